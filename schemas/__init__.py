@@ -1,0 +1,1 @@
+"""The shipped schemas, importable so that they travel in wheels and eggs."""

@@ -1,0 +1,19 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    """Each test works in an empty folder with its own database, and crawls loopback without delay."""
+    for name in [name for name in os.environ if name.startswith("ZEDBOT_") or name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ZEDBOT_DATABASE", f"sqlite:///{tmp_path / 'state.db'}")
+    monkeypatch.setenv("ZEDBOT_DELAY", "0")

@@ -1,0 +1,50 @@
+"""Run the installed commands as a user would."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+BIN = Path(sys.executable).parent
+ROOT = Path(__file__).parents[1]
+
+
+def zedbot(*arguments, **options):
+    done = subprocess.run(
+        [BIN / "zedbot", *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=300, **options
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def start_crawl(*arguments):
+    """Start `scrapy crawl zedbot` in the current folder."""
+    return subprocess.Popen(
+        [BIN / "scrapy", "crawl", "zedbot", *map(str, arguments)],
+        env=os.environ | {"SCRAPY_SETTINGS_MODULE": "zedbot_scrapy.settings"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+    )
+
+
+def scrapy_crawl(*arguments):
+    with start_crawl(*arguments) as process:
+        try:
+            output, log = process.communicate(timeout=300)
+        finally:
+            process.kill()
+    return subprocess.CompletedProcess(process.args, process.returncode, output, log)
+
+
+def json_lines(source):
+    text = source.read_text("utf-8") if isinstance(source, Path) else source
+    return [json.loads(line) for line in text.split("\n") if line]
+
+
+def write_json(path, data):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(data), "utf-8")
+    return path

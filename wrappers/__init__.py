@@ -1,0 +1,1 @@
+"""The shipped wrappers, importable so that they travel in wheels and eggs."""

@@ -1,0 +1,42 @@
+"""ZedBot turns web shops into clean product records.
+
+The names in `__all__` are the library's whole public surface. They import their machinery when called,
+so that importing the package stays quick.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from zedbot_scrapy.errors import ZedBotError
+
+if TYPE_CHECKING:
+    from zedbot_scrapy.rules.wrapper import Wrapper
+
+__all__ = ["ZedBotError", "extract", "load_wrapper"]
+__version__ = "0.1.0"
+
+
+def load_wrapper(source: str | Path | Mapping[str, Any]) -> "Wrapper":
+    """Load and check a wrapper, given its name, its path or its content."""
+    from zedbot_scrapy.rules import wrapper
+
+    return wrapper.load_wrapper(source)
+
+
+def extract(
+    html: str | bytes,
+    url: str,
+    wrapper: "Wrapper | str | Path | Mapping[str, Any] | None" = None,
+    *,
+    threshold: float | None = None,
+) -> list[dict[str, Any]]:
+    """Return the records on one page. With no wrapper, the automatic extractor reads it."""
+    from zedbot_scrapy.extraction.records import extract_records
+    from zedbot_scrapy.page.document import Page
+    from zedbot_scrapy.rules.wrapper import Wrapper, automatic_wrapper
+
+    if not isinstance(wrapper, Wrapper):
+        wrapper = automatic_wrapper() if wrapper is None else load_wrapper(wrapper)
+    page = Page(url, html) if isinstance(html, str) else Page.from_bytes(url, html)
+    return extract_records(page, wrapper, threshold)

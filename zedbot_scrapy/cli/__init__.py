@@ -1,0 +1,39 @@
+"""The `zedbot` command."""
+
+import os
+import pkgutil
+import sys
+from importlib import import_module
+
+import typer
+
+from zedbot_scrapy.cli import commands
+from zedbot_scrapy.errors import ZedBotError
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Turn web shops into clean product records.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(lambda: None)
+    for module in pkgutil.iter_modules(commands.__path__):
+        # A trailing underscore lets a module be named after a keyword.
+        app.command(module.name.rstrip("_"))(import_module(f"{commands.__name__}.{module.name}").command)
+    return app
+
+
+def main() -> None:
+    try:
+        build_app()(prog_name="zedbot")
+    except ZedBotError as error:
+        from zedbot_scrapy.cli.terminal import complain
+
+        complain(error)
+        sys.exit(1)
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,34 @@
+"""Show how each field of a record came about."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice
+
+from zedbot_scrapy.cli.terminal import console, plain, say, table
+from zedbot_scrapy.extraction.records import Extraction
+
+_ENTRIES_SHOWN = 3
+
+
+def explain(url: str, extractions: Sequence[Extraction], threshold: float) -> None:
+    if not extractions:
+        say(f"{url}: no record, because the root rule matches nothing.", stderr=True)
+    for found in extractions:
+        verdict = "kept" if found.passes(threshold) else "dropped"
+        say(f"{url}: score {found.record['score']}, threshold {threshold}, {verdict}", stderr=True)
+        output = console(stderr=True)
+        if found.refined.notes:
+            output.print(table(["field", "rule", "raw text", "value or reason"], _rule_rows(found)))
+        if reading := found.refined.located.reading:
+            rows = (
+                (name, plain(reading.values.get(name), 80), plain("\n".join(lines)))
+                for name, lines in reading.evidence.items()
+            )
+            output.print(table(["field", "value", "source and rivals"], rows))
+
+
+def _rule_rows(found: Extraction) -> Iterator[Sequence[object]]:
+    first_seen = {rule: n for n, rule in enumerate(dict.fromkeys(note.rule for note in found.refined.notes))}
+    for rule, notes in groupby(sorted(found.refined.notes, key=lambda note: first_seen[note.rule]), lambda n: n.rule):
+        for note in islice(notes, _ENTRIES_SHOWN):
+            result = f"blank: {note.reason}" if note.reason else note.value
+            yield rule.path, str(rule), plain(note.raw.text if note.raw else None, 60), plain(result, 60)

@@ -1,0 +1,37 @@
+"""The PAGES argument that several commands share."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+from zedbot_scrapy.cli.terminal import complain
+from zedbot_scrapy.errors import PageError
+from zedbot_scrapy.page.document import Page
+from zedbot_scrapy.page.saved import read_saved
+from zedbot_scrapy.rules.wrapper import Wrapper
+
+
+def is_url(argument: str) -> bool:
+    return argument.lower().startswith(("http://", "https://"))
+
+
+class Pages:
+    """Yields the pages that the arguments name. One that cannot be had is reported and counted in `failures`."""
+
+    def __init__(self, arguments: Sequence[str], wrapper: Wrapper | None = None) -> None:
+        self._arguments, self._wrapper = arguments, wrapper
+        self.failures = 0
+
+    def __iter__(self) -> Iterator[Page]:
+        for are_urls, arguments in groupby(self._arguments, is_url):
+            if are_urls:
+                from zedbot_scrapy.fetching import fetch_pages  # Saved pages need no Scrapy.
+
+                yield from fetch_pages(list(arguments), self._wrapper, self._report)
+            else:
+                for argument in arguments:
+                    yield from read_saved(Path(argument), self._report)
+
+    def _report(self, error: PageError) -> None:
+        self.failures += 1
+        complain(error)

@@ -1,0 +1,1 @@
+"""Run a wrapper on a page: locate, refine, score."""

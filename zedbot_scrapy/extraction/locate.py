@@ -1,0 +1,240 @@
+"""Walk a wrapper's rules and a page's tree side by side, and gather raw text."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from jmespath.exceptions import JMESPathError
+from selectolax.lexbor import LexborNode
+
+from zedbot_scrapy.extraction.located import Attempt, Group, Located, Raw
+from zedbot_scrapy.extraction.structure import TEXT_CLASS, textify, unflatten
+from zedbot_scrapy.extraction.values import Context
+from zedbot_scrapy.page.document import Page
+from zedbot_scrapy.page.items import Item, Shown, scalar_text
+from zedbot_scrapy.page.markup import Markup
+from zedbot_scrapy.page.scripts import json_values
+from zedbot_scrapy.page.text import own_text_of, price_text_of, text_of
+from zedbot_scrapy.rules.rule import Rule, Source
+from zedbot_scrapy.rules.wrapper import Wrapper
+
+if TYPE_CHECKING:
+    from zedbot_scrapy.extraction.automatic import Reading, ShopMemory
+
+T = TypeVar("T")
+_SOURCED_TAGS = frozenset({"img", "source", "video", "audio", "iframe", "embed"})
+
+
+@dataclass(frozen=True, slots=True)
+class _Scope:
+    """What a rule is relative to: an element, the markup item about it, and JSON or template data."""
+
+    node: LexborNode
+    item: Callable[[], Item | None]
+    data: Any = None
+
+
+def locate(page: Page, wrapper: Wrapper, memory: "ShopMemory | None" = None) -> list[Located]:
+    """One entry for each record that the page may hold. `memory` is what a crawl has learned of the shop."""
+    context = Context(page.base_url, wrapper.spec.locale or page.language, stated=wrapper.spec.locale is not None)
+    candidates = [(layout, _records(page, layout)) for layout in wrapper.layouts]
+    layout, groups = max(candidates, key=lambda candidate: _fit(candidate[1])) if candidates[1:] else candidates[0]
+    reading = _read_automatically(page, layout, context, memory) if groups else None
+    return [Located(page.url, page.canonical_url, layout, group, context, reading) for group in groups]
+
+
+def _records(page: Page, layout: Rule) -> list[Group]:
+    scope = _Scope(page.root, cache(lambda: page.markup.main(layout.field.itemtypes)))
+    return [found for found in _find(page, layout, scope) if isinstance(found, Group)]
+
+
+def _fit(groups: list[Group]) -> tuple[float, int]:
+    """How well a layout suits the page: the share and the number of its fields that found anything."""
+    filled = [any(attempt.found for attempt in attempts) for group in groups[:1] for attempts in group.fields.values()]
+    return (sum(filled) / len(filled), sum(filled)) if filled else (0, 0)
+
+
+def _read_automatically(page: Page, layout: Rule, context: Context, memory: "ShopMemory | None") -> "Reading | None":
+    rules = (layout, *(rule for alternatives in layout.children.values() for rule in alternatives))
+    if not any(rule.source is Source.AUTOMATIC for rule in rules):
+        return None
+    from zedbot_scrapy.extraction.automatic import read_product
+
+    return read_product(page, context, memory)
+
+
+def _find(page: Page, rule: Rule, scope: _Scope) -> tuple[Raw | Group, ...]:
+    if rule.source is Source.AUTOMATIC and rule.path:
+        return ()
+    if rule.children or not rule.path:
+        return tuple(_group(page, rule, inner) for inner in _pick(rule, _scopes(page, rule, scope)))
+    return tuple(_pick(rule, _texts(page, rule, scope)))
+
+
+def _group(page: Page, rule: Rule, scope: _Scope) -> Group:
+    fields = {
+        name: tuple(Attempt(child, _find(page, child, scope)) for child in alternatives)
+        for name, alternatives in rule.children.items()
+    }
+    return Group(fields, scope.node)
+
+
+def _pick(rule: Rule, found: Sequence[T]) -> Sequence[T]:
+    options = rule.options
+    found = found[options.skip_first : max(len(found) - options.skip_last, 0)]
+    if options.index is not None:
+        return found[options.index :][:1] if options.index >= -len(found) else []
+    return found if rule.field.multiple else found[:1]
+
+
+def _scopes(page: Page, rule: Rule, scope: _Scope) -> list[_Scope]:
+    """Where the children of a group rule look, once for each entry."""
+    if rule.json_path is not None:
+        return [_Scope(scope.node, lambda: None, data) for data in _json(page, rule, scope)]
+    if rule.source is Source.SLOT:
+        return [_Scope(scope.node, scope.item, data) for data in _slot(rule, scope)]
+    if rule.template is not None:
+        from zedbot_scrapy.extraction.templates import match_template
+
+        data = match_template(rule.template, page)
+        return [] if data is None else [_Scope(scope.node, scope.item, data)]
+    if rule.source is Source.MARKUP and rule.separator is None and not rule.options.textify:
+        items = [value for value in _markup_values(page, rule, scope) if isinstance(value, Item)]
+        return [_Scope(scope.node, _given(item)) for item in items] or [_Scope(scope.node, _given(None), scope.data)]
+    nodes = [node for node in _nodes(page, rule, scope) if not isinstance(node, str)]
+    return [_Scope(node, cache(_item_finder(page, rule, scope, node))) for node in nodes]
+
+
+def _given(item: Item | None) -> Callable[[], Item | None]:
+    return lambda: item
+
+
+def _item_finder(page: Page, rule: Rule, scope: _Scope, node: LexborNode) -> Callable[[], Item | None]:
+    def find() -> Item | None:
+        if not rule.path and not rule.field.multiple:
+            return scope.item()
+        inside = Markup(node, page.base_url)
+        if own := next(iter(inside.of_type(rule.field.itemtypes) if rule.field.itemtypes else inside.top), None):
+            return own
+        # An entry of a list must not borrow another entry's markup.
+        outside = [] if rule.field.multiple else _markup_values(page, rule, scope)
+        return next((value for value in outside if isinstance(value, Item)), None)
+
+    return find
+
+
+def _nodes(page: Page, rule: Rule, scope: _Scope) -> Sequence[LexborNode | str]:
+    options = rule.options
+    found: Sequence[LexborNode | str]
+    if rule.css is None:
+        found = page.mirrors.select(rule.argument, scope.node) if rule.source is Source.XPATH else [scope.node]
+    elif rule.field.multiple or rule.json_path or options.skip_first or options.skip_last or options.index:
+        found = rule.css.all(scope.node)
+    else:
+        found = [] if (first := rule.css.first(scope.node)) is None else [first]
+    if rule.separator is not None:
+        found = [group for node in found if not isinstance(node, str) for group in unflatten(node, rule.separator)]
+    if options.textify:
+        found = [node if isinstance(node, str) else textify(node) for node in found]
+    return found
+
+
+def _texts(page: Page, rule: Rule, scope: _Scope) -> list[Raw]:
+    if rule.json_path is not None:
+        return [Raw(text, True) for data in _json(page, rule, scope) if (text := scalar_text(data)) is not None]
+    match rule.source:
+        case Source.CONSTANT:
+            return [Raw(rule.argument, machine=True)]
+        case Source.SLOT:
+            return [Raw(text) for text in _slot(rule, scope) if isinstance(text, str)]
+        case Source.MARKUP:
+            texts = (_item_text(value, rule) for value in _markup_values(page, rule, scope))
+            return [Raw(text, not isinstance(text, Shown)) for text in texts if text]
+        case Source.ATTRIBUTE:
+            return _attribute(scope.node, rule.argument)
+        case Source.OWN_TEXT:
+            is_price = rule.field.type == "money" and not scope.node.text(deep=False).strip()
+            return [Raw(price_text_of(scope.node) if is_price else own_text_of(scope.node), node=scope.node)]
+    nodes = _nodes(page, rule, scope)
+    if rule.options.textify:
+        nodes = [span for node in nodes if not isinstance(node, str) for span in _wrapped_texts(node)]
+    return [Raw(node) if isinstance(node, str) else node_value(node, rule) for node in nodes]
+
+
+def _wrapped_texts(node: LexborNode) -> list[LexborNode]:
+    return [child for child in node.iter() if child.attrs.get("class") == TEXT_CLASS]
+
+
+def node_value(node: LexborNode, rule: Rule) -> Raw:
+    """A node's `content`, `src`, `href` or text, unless the rule's options choose."""
+    options, leaf_type, tag = rule.options, rule.field.type, node.tag
+    if options.value is not None:
+        return Raw(options.value, True, node)
+    if options.use_attribute is not None:
+        return next(iter(_attribute(node, options.use_attribute.lower())), Raw("", node=node))
+    if options.use_html or (leaf_type == "html" and tag != "meta" and not options.use_content):
+        return Raw(node.inner_html or "", node=node)
+    if not options.use_content:
+        default = "src" if tag in _SOURCED_TAGS else "href" if tag in ("a", "link", "area") else None
+        for name in ("content", default or {"input": "value", "time": "datetime"}.get(tag or "")):
+            if name and node.attrs.get(name):
+                return _attribute(node, name)[0]
+    if tag == "script":
+        return Raw(node.text(), True, node)
+    return Raw(price_text_of(node) if leaf_type == "money" else text_of(node), node=node)
+
+
+def _attribute(node: LexborNode, name: str) -> list[Raw]:
+    text = node.attrs.get(name)
+    return [] if text is None else [Raw(text, not re.fullmatch("alt|title|aria-label", name), node)]
+
+
+def _markup_values(page: Page, rule: Rule, scope: _Scope) -> Sequence[Item | str]:
+    field = rule.field
+    if not rule.path:
+        return page.markup.of_type(field.itemtypes)
+    if field.itemtypes and not rule.children:  # A leaf with its own itemtype reads another item of the page.
+        items = page.markup.of_type(field.itemtypes)[:1]
+    else:
+        items = [item] if field.itemprops and (item := scope.item()) is not None else []
+    for item in items:
+        for path in field.itemprops:
+            if values := item.get(path):
+                return values
+    return page.markup.of_type(field.itemtypes) if rule.children and not field.itemprops else []
+
+
+def _item_text(value: Item | str, rule: Rule) -> str | None:
+    if isinstance(value, str):
+        return value
+    if rule.field.type == "url":
+        return value.text("contentUrl") or value.text("url") or value.id
+    return value.text("name") or value.text("value") or (value.id if rule.field.type == "availability" else None)
+
+
+def _slot(rule: Rule, scope: _Scope) -> list[Any]:
+    return _entries(scope.data.get(rule.argument)) if isinstance(scope.data, dict) else []
+
+
+def _json(page: Page, rule: Rule, scope: _Scope) -> list[Any]:
+    """The first document in which the rule's path leads somewhere gives the result."""
+    if rule.source is Source.JSON and scope.data is not None:
+        documents: Any = [scope.data]
+    else:
+        attribute = rule.argument if rule.source is Source.ATTRIBUTE else rule.options.use_attribute
+        nodes = scope.node.css("script") if rule.source is Source.JSON else _nodes(page, rule, scope)
+        texts = (n if isinstance(n, str) else n.attrs.sget(attribute) if attribute else n.text() for n in nodes)
+        documents = (value for text in texts for value in json_values(text))
+    for document in documents:
+        try:
+            if entries := _entries(rule.json_path.search(document)):
+                return entries
+        except (JMESPathError, TypeError):  # This document has another shape.
+            continue
+    return []
+
+
+def _entries(value: Any) -> list[Any]:
+    return [entry for entry in (value if isinstance(value, list) else [value]) if entry is not None]

@@ -1,0 +1,46 @@
+"""What `locate` hands to `refine`: raw text for every alternative of every rule."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from selectolax.lexbor import LexborNode
+
+from zedbot_scrapy.extraction.values import Context
+from zedbot_scrapy.rules.rule import Rule
+
+if TYPE_CHECKING:
+    from zedbot_scrapy.extraction.automatic import Reading
+
+
+@dataclass(frozen=True, slots=True)
+class Raw:
+    text: str
+    machine: bool = False
+    node: LexborNode | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    fields: Mapping[str, tuple["Attempt", ...]]
+    node: LexborNode | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """What one rule found."""
+
+    rule: Rule
+    found: tuple[Raw | Group, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Located:
+    """One record before refinement."""
+
+    page_url: str
+    canonical_url: str | None
+    rule: Rule = field(repr=False)
+    group: Group = field(repr=False)
+    context: Context = field(repr=False)
+    reading: "Reading | None" = field(default=None, repr=False)

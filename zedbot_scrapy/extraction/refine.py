@@ -1,0 +1,133 @@
+"""Turn raw text into typed values, and keep a note of how each rule fared."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from typing import Any
+
+from zedbot_scrapy import limits
+from zedbot_scrapy.extraction.located import Attempt, Group, Located, Raw
+from zedbot_scrapy.extraction.values import Context, Unreadable, Value, read_value
+from zedbot_scrapy.extraction.values.money import format_money
+from zedbot_scrapy.rules.rule import Rule, Source
+
+NOTHING_FOUND = "nothing found"
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """One rule's result on one piece of the page: a value, or the reason for none."""
+
+    rule: Rule
+    raw: Raw | None = None
+    value: Any = None
+    reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Refined:
+    located: Located
+    values: dict[str, Any]
+    notes: list[Note] = field(repr=False)
+
+
+def refine(located: Located) -> Refined:
+    refiner = _Refiner(located, {False: located.context, True: replace(located.context, machine=True)}, [])
+    values = refiner.group(located.rule, located.group)
+    if located.rule.source is Source.AUTOMATIC and located.reading is not None:
+        # A rule that finds nothing leaves its field blank. Filling it in would hide the breakage.
+        values = {k: v for k, v in located.reading.values.items() if k not in located.rule.children} | values
+    return Refined(located, values, refiner.notes)
+
+
+def refine_text(text: str, rule: Rule, context: Context) -> Value:
+    """Apply a rule's options in their fixed order, then its type. Raises Unreadable."""
+    options = rule.options
+    if rule.pattern is not None:
+        text = _search(rule.pattern, text)
+    for old, new in options.replace:
+        text = text.replace(old, new) if old else text
+    if options.map is not None:
+        text = _look_up(options.map, text)
+    if options.format is not None and text.strip():
+        text = options.format.replace("[value]", text.strip())
+    value = read_value(rule.field.type, text, context)
+    if options.divide and rule.field.type in ("money", "number"):
+        quotient = Decimal(str(value)) / options.divide
+        return format_money(quotient) if rule.field.type == "money" else float(quotient)
+    return value
+
+
+def _search(pattern: Any, text: str) -> str:
+    try:
+        found = pattern.search(text, timeout=limits.PATTERN_SECONDS)
+    except TimeoutError:
+        raise Unreadable("the pattern took too long") from None
+    if found is None:
+        raise Unreadable("the pattern does not match")
+    return next((group for group in found.groups() if group is not None), "") if pattern.groups else str(found[0])
+
+
+def _look_up(table: Mapping[str, str | None], text: str) -> str:
+    text = text.strip()
+    key = text if text in table else next((key for key in table if key.casefold() == text.casefold()), "")
+    return (table[key] or "") if key in table else text
+
+
+@dataclass(frozen=True, slots=True)
+class _Refiner:
+    located: Located
+    contexts: Mapping[bool, Context]
+    notes: list[Note]
+
+    def group(self, rule: Rule, group: Group) -> dict[str, Any]:
+        values, sources = {}, {}
+        for name, attempts in group.fields.items():
+            for attempt in attempts:
+                if (value := self._attempt(attempt)) is not None:
+                    values[name], sources[name] = value, attempt
+                    break
+        for name, child in rule.field.children.items():
+            if child.read_from in sources and name not in group.fields:
+                derived = self._derive(child.type, sources[child.read_from], values[child.read_from])
+                values |= {} if derived is None else {name: derived}
+        return values
+
+    def _attempt(self, attempt: Attempt) -> Any:
+        rule = attempt.rule
+        if rule.source is Source.AUTOMATIC:
+            value = self.located.reading.values.get(rule.path) if self.located.reading else None
+            self.notes.append(Note(rule, value=value, reason=NOTHING_FOUND if value is None else None))
+            return value
+        if not attempt.found:
+            self.notes.append(Note(rule, reason=NOTHING_FOUND))
+            return None
+        entries = [value for found in attempt.found if (value := self._entry(rule, found)) is not None]
+        if not rule.field.multiple:
+            return entries[0] if entries else None
+        return (list(dict.fromkeys(entries)) if rule.field.type == "url" and not rule.children else entries) or None
+
+    def _entry(self, rule: Rule, found: Raw | Group) -> Any:
+        if isinstance(found, Group):
+            first_note = len(self.notes)
+            values = self.group(rule, found)
+            from_page = any(n.reason is None and n.rule.source is not Source.CONSTANT for n in self.notes[first_note:])
+            return values if from_page else None
+        try:
+            value = refine_text(found.text, rule, self.contexts[found.machine])
+        except Unreadable as error:
+            self.notes.append(Note(rule, found, reason=str(error)))
+            return None
+        self.notes.append(Note(rule, found, value))
+        return value
+
+    def _derive(self, leaf_type: str, source: Attempt, value: Any) -> Value | None:
+        """Read a field that has no rule from its sibling: the currency from the price's text, for one."""
+        first = value[0] if isinstance(value, list) else value
+        raw = [found.text for found in source.found[:1] if isinstance(found, Raw)]
+        for text in (str(first), *raw):
+            try:
+                return read_value(leaf_type, text, self.located.context)
+            except Unreadable:
+                continue
+        return None

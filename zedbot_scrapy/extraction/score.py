@@ -1,0 +1,30 @@
+"""The match ratio: matched rules over rules."""
+
+from collections.abc import Iterator
+
+from zedbot_scrapy.extraction.refine import Refined
+from zedbot_scrapy.rules.rule import Rule, Source
+
+
+def score(refined: Refined) -> float:
+    located = refined.located
+    if located.rule.source is Source.AUTOMATIC and located.reading is not None:
+        return round(located.reading.score, 3)
+    matched = {note.rule for note in refined.notes if note.reason is None and note.rule.source is not Source.CONSTANT}
+    if counted := list(_counted(located.rule, matched)):
+        return round(sum(counted) / len(counted), 3)
+    return float(bool(matched))
+
+
+def _counted(group: Rule, matched: set[Rule]) -> Iterator[bool]:
+    """Whether each leaf that counts has matched. A field's alternatives count as one rule."""
+    for alternatives in group.children.values():
+        if any(rule.optional or rule.source is Source.CONSTANT for rule in alternatives):
+            continue
+        winner = next((rule for rule in alternatives if _any_matched(rule, matched)), None)
+        leaves = list(_counted(winner or alternatives[0], matched))
+        yield from leaves or [winner is not None]
+
+
+def _any_matched(rule: Rule, matched: set[Rule]) -> bool:
+    return rule in matched or any(_any_matched(child, matched) for rules in rule.children.values() for child in rules)

@@ -1,0 +1,36 @@
+"""What reading a value depends on besides its text."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from babel import Locale, UnknownLocaleError
+
+
+class Unreadable(Exception):
+    """The text is no value of its type. The message is a short, fixed reason, so that reasons can be counted."""
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    base_url: str = ""
+    language: str | None = None
+    """The wrapper's locale or, failing that, the page's language."""
+    stated: bool = False
+    """The wrapper gave the locale. A page's own `lang` is often a theme's default, and is trusted less."""
+    machine: bool = False
+    """The text was written for programs (markup, JSON), where a point is always the decimal mark."""
+
+    @property
+    def locale(self) -> Locale:
+        return _locale(self.language)
+
+
+@lru_cache(maxsize=256)
+def _locale(language: str | None) -> Locale:
+    name = (language or "en").replace("-", "_")
+    for candidate in (name, name.partition("_")[0]):
+        try:
+            return Locale.parse(candidate)
+        except (ValueError, UnknownLocaleError):
+            continue
+    return Locale("en")

@@ -1,0 +1,1 @@
+"""Learners. Each one writes an ordinary wrapper."""

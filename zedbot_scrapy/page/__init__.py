@@ -1,0 +1,1 @@
+"""One parsed document: its tree, selectors, text, embedded markup and links."""

@@ -1,0 +1,74 @@
+"""A page, parsed once into the tree that a browser would build."""
+
+from functools import cached_property
+from urllib.parse import urldefrag, urljoin, urlsplit
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+from w3lib.encoding import html_to_unicode
+
+from zedbot_scrapy import limits
+from zedbot_scrapy.errors import PageError
+from zedbot_scrapy.page.markup import Markup
+from zedbot_scrapy.page.xpath import Mirrors
+
+_TOO_DEEP = ">".join("*" * (limits.TREE_DEPTH + 1))
+
+
+class Page:
+    """Selectors mark the tree while they run, so use a page from one thread at a time."""
+
+    def __init__(self, url: str, html: str) -> None:
+        if len(html) > limits.PAGE_BYTES:
+            raise PageError(f"{url}: the page is larger than the limit of {limits.PAGE_BYTES // 2**20} MiB.")
+        self.url = url
+        self.html = html
+        self.tree = LexborHTMLParser(html.removeprefix("\ufeff"), scripting=True)
+        root = self.tree.root
+        assert root is not None  # HTML5 parsing always makes an <html> element.
+        self.root: LexborNode = root
+        if root.css_first(_TOO_DEEP) is not None:
+            raise PageError(f"{url}: elements nest deeper than the limit of {limits.TREE_DEPTH}.")
+        self.mirrors = Mirrors()
+
+    @classmethod
+    def from_bytes(cls, url: str, body: bytes, content_type: str | None = None) -> "Page":
+        return cls(url, html_to_unicode(content_type, body)[1])
+
+    @cached_property
+    def base_url(self) -> str:
+        base = self.root.css_first("base[href]")
+        return (base is not None and absolute_url(self.url, base.attrs.sget("href"))) or self.url
+
+    @cached_property
+    def canonical_url(self) -> str | None:
+        """The address that the page declares as its own, if that is on the same site."""
+        link = self.root.css_first('link[rel~="canonical" i][href]')
+        url = absolute_url(self.base_url, link.attrs.sget("href")) if link is not None else None
+        if url is None or (self.url.startswith("http") and site_of(url) != site_of(self.url)):
+            return None
+        return urldefrag(url).url
+
+    @cached_property
+    def language(self) -> str | None:
+        return (self.root.attrs.sget("lang") or self.root.attrs.sget("xml:lang")).strip() or None
+
+    @cached_property
+    def markup(self) -> Markup:
+        return Markup(self.root, self.base_url, [self.url, self.canonical_url or self.url])
+
+
+def absolute_url(base: str, reference: str) -> str | None:
+    """Resolve a reference to a web address; None for any other scheme or for nonsense."""
+    try:
+        url = urljoin(base, reference.strip())
+        parts = urlsplit(url)
+        return url if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 else None
+    except ValueError:
+        return None
+
+
+def site_of(url: str) -> str:
+    """The host and port, with `www.` and the scheme set aside."""
+    parts = urlsplit(url)
+    port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
+    return (parts.hostname or "").removeprefix("www.") + port

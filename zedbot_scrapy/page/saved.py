@@ -1,0 +1,102 @@
+"""Read saved pages: HTML files, folders of them, WARC files and JSON Lines."""
+
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from zedbot_scrapy import limits
+from zedbot_scrapy.errors import PageError
+from zedbot_scrapy.page.document import Page
+
+_HTML = (".html", ".htm", ".xhtml")
+_LINES = (".jsonl", ".ndjson", ".jl")
+_WARC = (".warc", ".warc.gz")
+
+OnError = Callable[[PageError], None]
+
+
+def read_saved(path: Path, on_error: OnError) -> Iterator[Page]:
+    """Yield the pages in a file or a folder. One that cannot be read goes to `on_error`, and the rest go on."""
+    name = path.name.lower()
+    try:
+        if path.is_dir():
+            found = [file for file in sorted(path.rglob("*")) if file.name.lower().endswith(_HTML + _LINES + _WARC)]
+            if not found:
+                raise PageError(f"{path}: the folder holds no HTML, JSON Lines or WARC file.")
+            for file in filter(Path.is_file, found):
+                yield from read_saved(file, on_error)
+        elif name.endswith((*_LINES, ".json")):
+            yield from _read_lines(path, on_error)
+        elif name.endswith(_WARC):
+            yield from _read_warc(path, on_error)
+        else:
+            yield _read_html(path)
+    except OSError as error:
+        on_error(PageError(f"{path}: {error.strerror or error}."))
+    except PageError as error:
+        on_error(error)
+
+
+def json_lines(path: Path, on_error: OnError) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield each line's place, for messages, and its object with the keys in lower case."""
+    try:
+        with path.open(encoding="utf-8-sig") as lines:
+            for number, line in enumerate(lines, 1):
+                where = f"{path}, line {number}"
+                try:
+                    row = json.loads(line) if line.strip() else None
+                except (ValueError, RecursionError):
+                    on_error(PageError(f"{where}: not valid JSON. Each line must hold one whole object."))
+                    continue
+                if isinstance(row, dict):
+                    yield where, {key.strip().lower(): value for key, value in row.items()}
+                elif line.strip():
+                    on_error(PageError(f"{where}: expected one object a line, in braces."))
+    except UnicodeDecodeError:
+        raise PageError(f"{path}: the file is not UTF-8. Save it as UTF-8.") from None
+
+
+def _read_lines(path: Path, on_error: OnError) -> Iterator[Page]:
+    for where, row in json_lines(path, on_error):
+        try:
+            if not isinstance(row.get("url"), str) or not isinstance(row.get("html"), str):
+                raise PageError(f'{where}: a page needs "url" and "html", both as text.')
+            yield Page(row["url"].strip(), row["html"])
+        except PageError as error:
+            on_error(error)
+
+
+def _read_html(path: Path) -> Page:
+    with path.open("rb") as stream:
+        page = Page.from_bytes(path.resolve().as_uri(), _within_limit(stream.read(limits.PAGE_BYTES + 1), path))
+    if "\x00" in page.html[:1000] or "<" not in page.html:
+        raise PageError(f"{path}: this is not an HTML page. Give HTML, JSON Lines (.jsonl) or WARC.")
+    return page
+
+
+def _read_warc(path: Path, on_error: OnError) -> Iterator[Page]:
+    from warcio.archiveiterator import ArchiveIterator
+    from warcio.exceptions import ArchiveLoadFailed
+
+    with path.open("rb") as stream:
+        try:
+            for entry in ArchiveIterator(stream):
+                headers = entry.http_headers
+                if entry.rec_type != "response" or headers is None or headers.get_statuscode() != "200":
+                    continue
+                if "html" in (content_type := headers.get_header("Content-Type", "text/html")).lower():
+                    url = entry.rec_headers.get_header("WARC-Target-URI", "")
+                    try:
+                        body = _within_limit(entry.content_stream().read(limits.PAGE_BYTES + 1), url)
+                        yield Page.from_bytes(url, body, content_type)
+                    except PageError as error:
+                        on_error(error)
+        except ArchiveLoadFailed:
+            raise PageError(f"{path}: this is not a readable WARC file.") from None
+
+
+def _within_limit(body: bytes, where: object) -> bytes:
+    if len(body) > limits.PAGE_BYTES:
+        raise PageError(f"{where}: the page is larger than the limit of {limits.PAGE_BYTES // 2**20} MiB.")
+    return body

@@ -1,0 +1,1 @@
+"""Schemas and wrappers: their file formats, loading and compiled form."""

@@ -1,0 +1,153 @@
+"""The file formats of wrappers and schemas. docs/rules.md is their reference."""
+
+from typing import Annotated, Any, Literal, TypeVar, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from zedbot_scrapy.errors import WrapperError, suggestion
+
+FORMAT = 1
+LeafType = Literal["text", "html", "url", "money", "currency", "availability", "number", "gtin", "date"]
+LEAF_TYPES: tuple[str, ...] = get_args(LeafType)
+Role = Literal["label", "code", "context"]
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _pairs(value: Any) -> Any:
+    return [value] if isinstance(value, list) and value and isinstance(value[0], str) else value
+
+
+Strings = Annotated[list[str], BeforeValidator(_listed)]
+
+
+class Spec(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        known = {field.alias or name for name, field in cls.model_fields.items()}
+        for key in data.keys() - known:
+            if key in Options.model_fields and "options" in known:
+                raise ValueError(f'{key!r} belongs inside "options".')
+            raise ValueError(f"{key!r} is not a known key. {suggestion(str(key), known)}")
+        return data
+
+
+class Options(Spec):
+    multiple: bool | None = None
+    index: int | None = None
+    skip_first: int = Field(0, ge=0)
+    skip_last: int = Field(0, ge=0)
+    textify: bool = False
+    unflatten: str | None = None
+    use_content: bool = False
+    use_html: bool = False
+    use_attribute: str | None = None
+    value: str | None = None
+    regex: str | None = None
+    replace: Annotated[list[tuple[str, str]], BeforeValidator(_pairs)] = []
+    map: dict[str, str | None] | None = None
+    format: str | None = None
+    divide: int | None = Field(None, gt=0)
+
+
+class Described(Spec):
+    """What a schema says of a field, and a rule may say in its place."""
+
+    note: str | None = None
+    type: str | None = None
+    itemtype: Strings = []
+    itemprop: Strings = []
+    multiple: bool | None = None
+    options: Options = Field(default_factory=Options)
+
+    @property
+    def repeats(self) -> bool | None:
+        return self.options.multiple if self.multiple is None else self.multiple
+
+
+class FieldSpec(Described):
+    role: Role | None = None
+    read_from: str | None = Field(None, alias="from")
+    children: dict[str, "FieldSpec"] = {}
+
+
+class SchemaSpec(FieldSpec):
+    format: Literal[1] = 1
+
+
+class RuleSpec(Described):
+    selector: str | None = None
+    xpath: str | None = None
+    json_path: str | None = Field(None, alias="json")
+    template: dict[str, Any] | None = None
+    slot: str | None = None
+    automatic: bool = False
+    optional: bool = False
+    children: dict[str, "Alternatives"] = {}
+
+
+def _alternatives(value: Any) -> Any:
+    return [{"selector": entry} if isinstance(entry, str) else entry for entry in _listed(value)]
+
+
+Alternatives = Annotated[list[RuleSpec], BeforeValidator(_alternatives), Field(min_length=1)]
+
+
+class RenderSpec(Spec):
+    wait_for: str | None = None
+    scroll: bool = False
+    click: str | None = None
+    limit: int = Field(10, ge=1, le=1000)
+
+
+def _render(value: Any) -> Any:
+    return {} if value is True else None if value is False else value
+
+
+class WrapperSpec(RuleSpec):
+    editor_schema: str | None = Field(None, alias="$schema")
+    format: Literal[1] = 1
+    schema_name: str = Field("product", alias="schema")
+    extends: str | None = None
+    layouts: list[RuleSpec] = []
+    start_urls: Strings = []
+    locale: str | None = None
+    threshold: float | None = Field(None, ge=0, le=1)
+    dataset: str | None = Field(None, pattern=r"^[\w.-]{1,100}$")
+    allow: Strings = []
+    deny: Strings = []
+    delay: float | None = Field(None, ge=0)
+    headers: dict[str, str] = {}
+    cookies: dict[str, str] = {}
+    render: Annotated[RenderSpec | None, BeforeValidator(_render)] = None
+
+
+S = TypeVar("S", bound=Spec)
+
+
+def validate(model: type[S], data: Any, origin: str) -> S:
+    """Check a file's content; the error names the file and each faulty key."""
+    if isinstance(data, dict) and isinstance(version := data.get("format"), int) and version > FORMAT:
+        raise WrapperError(f"{origin}: format {version} is newer than this ZedBot reads ({FORMAT}). Upgrade ZedBot.")
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise WrapperError("\n".join(f"{origin}: {_describe(fault)}" for fault in error.errors()[:5])) from None
+
+
+def _describe(fault: ErrorDetails) -> str:
+    where = ".".join(str(step) for step in fault["loc"] if step != "children" and not isinstance(step, int))
+    message = fault["msg"].removeprefix("Value error, ")
+    if fault["type"] == "model_type":
+        message = "expected an object in braces"
+    return f"{where}: {message}" if where else message
