@@ -1,0 +1,85 @@
+"""Read a page with a RoadRunner grammar. What the grammar does not foresee is passed over."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from zedbot_scrapy.extraction.templates.outline import Found, Node, Outline
+from zedbot_scrapy.extraction.templates.siblings import likeness, line_up
+from zedbot_scrapy.rules.template.grammar import FIELD, LIST, TEXT, Term
+
+
+@dataclass(frozen=True, slots=True)
+class _Place:
+    term: Term
+    lists: tuple[Term, ...]
+    """The lists among its siblings that hold it, outermost first."""
+
+
+def read_grammar(grammar: Term, outline: Outline) -> tuple[Found, float]:
+    """The slots, and the share of the grammar's required terms that the page has."""
+    found: Found = {}
+    met: set[Term] = set()
+    _read(grammar, outline.root, found, met)
+    required = _required(grammar)
+    return found, len(met.intersection(required)) / len(required) if required else 1.0
+
+
+def _required(grammar: Term) -> list[Term]:
+    required, pending = [], list(grammar.children)
+    while pending:
+        if not (term := pending.pop()).optional:
+            pending += term.children
+            required += [term] * (term.tag != LIST)
+    return required
+
+
+def _read(term: Term, node: Node, found: Found, met: set[Term]) -> None:
+    if term.tag != TEXT or term.text in node.texts:
+        met.add(term)
+    if term.tag == FIELD:
+        if term.slot is not None:
+            found[term.slot] = node.span
+    elif [child.tag for child in term.children] == [FIELD]:  # A field alone in its element takes all of it.
+        _read(term.children[0], node, found, met)
+    elif term.children:
+        places: list[_Place] = []
+        loops: list[range] = []
+        _flatten(term.children, (), places, loops)
+        entries: list[Found] = [found]
+        last = -1
+        for n, child in line_up(places, loops, node.children, _worth):
+            lists = places[n].lists
+            shared = sum(a is b for a, b in zip(lists, places[last].lists, strict=False)) if last >= 0 else 0
+            del entries[max(shared - (n <= last), 0) + 1 :]  # Going back begins a new round of the innermost list.
+            for repeated in lists[len(entries) - 1 :]:
+                entries.append(_new_entry(entries[-1], repeated.slot))
+            _read(places[n].term, node.children[child], entries[-1], met)
+            last = n
+
+
+def _flatten(terms: Sequence[Term], lists: tuple[Term, ...], places: list[_Place], loops: list[range]) -> None:
+    for term in terms:
+        if term.tag == LIST:
+            start = len(places)
+            _flatten(term.children, (*lists, term), places, loops)
+            loops.append(range(start, len(places)))
+        else:
+            places.append(_Place(term, lists))
+
+
+def _new_entry(parent: Found, slot: str | None) -> Found:
+    entry: Found = {}
+    if slot is not None and isinstance(entries := parent.setdefault(slot, []), list):
+        entries.append(entry)
+    return entry
+
+
+def _worth(place: _Place, node: Node) -> float:
+    term = place.term
+    if node.tag != TEXT:
+        worth = likeness(term, node) if term.tag == node.tag else 0.0
+    elif term.tag == TEXT:
+        worth = 3.0 if term.text in node.texts else 0.1
+    else:
+        worth = 0.5 if term.tag == FIELD else 0.0
+    return worth + 0.1 if worth and not term.optional else worth

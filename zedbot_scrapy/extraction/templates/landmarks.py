@@ -1,0 +1,30 @@
+"""Read a page with a template of landmarks."""
+
+from functools import lru_cache
+
+from zedbot_scrapy.extraction.templates.outline import Found, Outline, Span
+from zedbot_scrapy.extraction.templates.splitting import Tokens, grow, is_tag, split, tokenize
+from zedbot_scrapy.rules.template.landmarks import GAP, Landmarks
+
+_tokens_of = lru_cache(maxsize=1)(tokenize)
+
+
+def read_landmarks(landmarks: Landmarks, outline: Outline) -> tuple[Found, float]:
+    """The slots, and the share of the landmarks' tokens that the page has."""
+    page = _tokens_of(outline)
+    sequences = (landmarks.tokens, page.tokens)
+    places = {column[0]: column[1] for column in grow(sequences, split(sequences))}
+    found: Found = {}
+    for position, slot in landmarks.slots.items():
+        if (left := places.get(position - 1)) is None:
+            continue
+        closer = landmarks.tokens[position + 1]
+        right = page.ends[left] if closer == page.tokens[page.ends[left]] else places.get(position + 1)
+        if right is not None and right > left + 1:
+            found[slot] = span_between(page, left, right)
+    return found, len(places) / max(len(landmarks.tokens) - landmarks.tokens.count(GAP), 1)
+
+
+def span_between(page: Tokens, left: int, right: int) -> Span:
+    """The whole texts that a gap touches, so that a value keeps the sign or unit that all pages share."""
+    return Span(page.places[left + 1], page.places[right - 1] + (not is_tag(page.tokens[right - 1])))

@@ -1,0 +1,156 @@
+"""A page as templates see it: elements with their marks, and the visible texts in order."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import NamedTuple, TypeAlias
+
+from selectolax.lexbor import LexborNode
+
+from zedbot_scrapy.page.document import Page
+from zedbot_scrapy.page.text import INLINE_TAGS, STRUCK_TAGS, UNSHOWN_TAGS, text_of, tidy
+from zedbot_scrapy.rules.template.grammar import TEXT
+
+MAX_DEPTH = 80
+"""An element this deep is read as one text, which bounds every recursion over an outline."""
+
+_SEPARATORS = " ,;:|/\\·•>»›<«‹-–—()[]."
+_PASSING_STATE = re.compile(r"(?:.*[-_])?(?:odd|even|alt|first|last|active|selected|current)", re.IGNORECASE)
+_LABEL_TAGS = frozenset({"th", "dt", "label", "b", "strong", "h2", "h3", "h4", "h5", "h6"})
+_LABEL_LENGTH = 40
+_LEADING_LABEL = re.compile(r"[^\W\d][^:：]{0,29}[:：](?!//)")
+
+
+class Span(NamedTuple):
+    """A run of an outline's texts."""
+
+    start: int
+    end: int
+
+
+Found: TypeAlias = dict[str, "Span | list[Found]"]
+
+
+@dataclass(eq=False)
+class Node:
+    outline: "Outline" = field(repr=False)
+    tag: str
+    marks: frozenset[str]
+    span: Span
+    children: list["Node"]
+    names: slice
+    """The part of the outline's `names` that lies inside."""
+
+    @cached_property
+    def texts(self) -> frozenset[str]:
+        return frozenset(self.outline.texts[self.span.start : self.span.end])
+
+    @cached_property
+    def shape(self) -> frozenset[str]:
+        """The tags and marks inside."""
+        return frozenset(self.outline.names[self.names])
+
+
+class Outline:
+    """The title and the body's content under one root. Texts that only separate others get no node."""
+
+    def __init__(self, page: Page) -> None:
+        self.texts: list[str] = []
+        self.names: list[str] = []
+        self._spaced: list[str] = []
+        self._struck: set[int] = set()
+        self._space = ""
+        title, body = page.root.css_first("head > title"), page.tree.body
+        children = [] if title is None else [self._element(title, "title", 1)]
+        children += [] if body is None else self._children(body, 1)
+        self.root = Node(self, "html", frozenset(), Span(0, len(self.texts)), children, slice(None))
+
+    def text(self, span: Span) -> str:
+        """Struck text, such as an old price, yields to any other."""
+        live = tidy("".join(self._spaced[n] for n in range(*span) if n not in self._struck))
+        return live if live.strip(_SEPARATORS) else tidy("".join(self._spaced[span.start : span.end]))
+
+    def before(self, span: Span) -> int | None:
+        """The position of the text that a reader meets just before the span."""
+        return next((n for n in range(span.start - 1, -1, -1) if self.texts[n].strip(_SEPARATORS)), None)
+
+    @cached_property
+    def labels(self) -> dict[int, int]:
+        """The position of each text that is set like a label, and the position where its reach ends."""
+        labels: dict[int, int] = {}
+        pending = [self.root]
+        while pending:
+            parent = pending.pop()
+            shown = [child for child in parent.children if child.span.end > child.span.start]
+            pending += shown
+            for child in shown[:-1]:
+                if self._is_label(child, leads_pair=len(shown) == 2 and child is shown[0]):
+                    labels[child.span.start] = parent.span.end
+        return labels
+
+    def _is_label(self, node: Node, *, leads_pair: bool) -> bool:
+        start, end = node.span
+        text = self.texts[start]
+        if len(text) > _LABEL_LENGTH or not any(map(str.isalpha, text)):
+            return False
+        has_colon = self.texts[start + 1].startswith((":", "："))
+        if end - start > 1 and not (end - start == 2 and self.texts[start + 1] in ":："):
+            return False
+        return (
+            has_colon or text.endswith((":", "：")) or node.tag in _LABEL_TAGS or (leads_pair and node.tag != "title")
+        )
+
+    def _element(self, element: LexborNode, tag: str, depth: int) -> Node:
+        attributes = element.attributes
+        marks = marks_of(attributes.get("class"), attributes.get("id"))
+        name = re.sub(r"[^\w:-]", "-", tag) if not tag.isalnum() else tag
+        self.names += (name, *marks)
+        first_text, first_name, is_block = len(self.texts), len(self.names), tag not in INLINE_TAGS
+        self._space += " " * is_block
+        children = self._children(element, depth + 1) if depth < MAX_DEPTH else self._text(text_of(element))
+        self._space += " " * is_block
+        span = Span(first_text, len(self.texts))
+        if tag in STRUCK_TAGS:
+            self._struck.update(range(*span))
+        return Node(self, name, marks, span, children, slice(first_name, len(self.names)))
+
+    def _children(self, parent: LexborNode, depth: int) -> list[Node]:
+        children, run = [], ""
+        for child in parent.iter(include_text=True):
+            tag = child.tag or "-"
+            if tag == "-text":
+                run += child.text_content or ""
+            elif tag not in UNSHOWN_TAGS and not tag.startswith("-"):
+                children += self._text(run)
+                children.append(self._element(child, tag.lower(), depth))
+                run = ""
+        return children + self._text(run)
+
+    def _text(self, raw: str) -> list[Node]:
+        if not raw or raw.isspace() or not (text := tidy(raw)):
+            self._space = self._space[:1] or raw[:1]
+            return []
+        self.texts.append(text)
+        self._spaced.append(self._space + raw)
+        self._space = ""
+        span = Span(len(self.texts) - 1, len(self.texts))
+        return [Node(self, TEXT, frozenset(), span, [], slice(0))] if text.strip(_SEPARATORS) else []
+
+
+@lru_cache(maxsize=1)
+def outline_of(page: Page) -> Outline:
+    """The layouts of a wrapper ask for the same page in turn."""
+    return Outline(page)
+
+
+@lru_cache(maxsize=4096)
+def marks_of(classes: str | None, identifier: str | None) -> frozenset[str]:
+    """An element's classes and id as in CSS, without those that only tell its place in a list."""
+    marks = [f".{name}" for name in (classes or "").split()] + [f"#{identifier or ''}"]
+    return frozenset(m for m in marks if re.fullmatch(r"[\w-]{1,60}", m[1:]) and not _PASSING_STATE.fullmatch(m[1:]))
+
+
+def leading_label(text: str) -> str | None:
+    """The `Weight:` of `Weight: 3 kg`."""
+    found = _LEADING_LABEL.match(text)
+    return found[0] if found and found.end() < len(text) else None

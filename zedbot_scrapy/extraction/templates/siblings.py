@@ -1,0 +1,80 @@
+"""Line up one element's children with the terms that a grammar has for them.
+
+A table over terms and children replaces backtracking, and only the chosen pairs are looked into,
+so the work grows with the page and never exponentially.
+"""
+
+import re
+from collections.abc import Callable, Sequence, Set
+from functools import lru_cache
+from math import sqrt
+from typing import Protocol, TypeVar
+
+from zedbot_scrapy.extraction.templates.outline import Node
+
+MAX_PAIRS = 400_000
+"""Children times terms. Siblings past this are not lined up."""
+
+T = TypeVar("T")
+_Trail = tuple[int, int, "_Trail"] | None
+
+
+class Pattern(Protocol):
+    @property
+    def marks(self) -> Set[str]: ...
+    @property
+    def texts(self) -> Set[str]: ...
+    @property
+    def shape(self) -> Set[str]: ...
+
+
+def likeness(pattern: Pattern, node: Node) -> float:
+    """How well an element suits a pattern of the same tag; zero where their classes say that they differ."""
+    texts, shape = len(pattern.texts & node.texts), len(pattern.shape & node.shape)
+    marks = len(pattern.marks & node.marks)
+    resemblance = shape / sqrt(len(pattern.shape) * len(node.shape)) if shape else 0.0
+    if pattern.marks and not marks and not texts and resemblance < 0.6 and not stems(pattern) & stems(node):
+        return 0.0
+    same_marks = marks / len(pattern.marks | node.marks) if marks else 0.2 * (pattern.marks == node.marks)
+    same_texts = 1 + texts / len(pattern.texts) if texts else 0.0
+    same_shape = resemblance if shape else 0.3 * (pattern.shape == node.shape)
+    return 0.2 + 2 * same_marks + sqrt(texts) * same_texts + same_shape * (1 + sqrt(shape)) / 2
+
+
+def stems(pattern: Pattern) -> set[str]:
+    """Marks without their numbers: `#row-1` and `#row-2` are of one kind."""
+    return set(map(_stem, pattern.marks))
+
+
+def line_up(
+    terms: Sequence[T], loops: Sequence[range], children: Sequence[Node], worth: Callable[[T, Node], float]
+) -> list[tuple[int, int]]:
+    """The pairs of (term, child) of the greatest total worth. They keep order, but the terms in a loop may recur."""
+    if len(terms) * len(children) > MAX_PAIRS:
+        return []
+    # best[n] is the best way to have used no term from n on, with the pairs that lead there.
+    best: list[tuple[float, _Trail]] = [(0.0, None)] * (len(terms) + 1)
+    for place, child in enumerate(children):
+        previous, best = best, best.copy()
+        for n, term in enumerate(terms):
+            total, trail = previous[n]
+            if (gain := worth(term, child)) and total + gain > best[n + 1][0] + 1e-9:
+                best[n + 1] = (total + gain, (n, place, trail))
+            if best[n][0] > best[n + 1][0]:
+                best[n + 1] = best[n]
+        for loop in loops:
+            # A small toll keeps a round from being cut in two where one will do.
+            again = (best[loop.stop][0] - 1e-3, best[loop.stop][1])
+            for n in loop:
+                if again[0] > best[n][0]:
+                    best[n] = again
+    pairs, trail = [], best[-1][1]
+    while trail is not None:
+        n, place, trail = trail
+        pairs.append((n, place))
+    return pairs[::-1]
+
+
+@lru_cache(maxsize=4096)
+def _stem(mark: str) -> str:
+    return re.sub(r"\d+", "", mark)

@@ -1,0 +1,68 @@
+"""The stored form of a learned template. docs/templates.md is its reference."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from zedbot_scrapy.errors import suggestion
+from zedbot_scrapy.rules.template.grammar import Term, parse_grammar, walk
+from zedbot_scrapy.rules.template.landmarks import Landmarks, parse_landmarks
+
+_KEYS = ("grammar", "landmarks", "labels", "unless")
+MAX_LENGTH = 200_000
+
+
+@dataclass(frozen=True, slots=True)
+class Template:
+    pattern: Term | Landmarks
+    labels: Mapping[str, str]
+    """The text that must stand before a slot's value."""
+    unless: frozenset[str]
+    """Classes, ids and texts that give away a page of another type."""
+
+    @property
+    def slots(self) -> list[str]:
+        if isinstance(self.pattern, Landmarks):
+            return list(self.pattern.slots.values())
+        return [term.slot for term in walk([self.pattern]) if term.slot is not None]
+
+
+def parse_template(data: dict[str, Any]) -> Template:
+    """Raises ValueError, with the key at fault."""
+    for key in data:
+        if key not in _KEYS:
+            raise ValueError(f"template: {key!r} is not a known key. {suggestion(str(key), _KEYS)}")
+    if ("grammar" in data) == ("landmarks" in data):
+        raise ValueError('template: give either "grammar" or "landmarks". `zedbot template` writes them.')
+    labels = data.get("labels", {})
+    if not isinstance(labels, dict) or not all(isinstance(label, str) for label in labels.values()):
+        raise ValueError('template: "labels" must give a text for each slot, like {"7": "Weight:"}.')
+    template = Template(_pattern(data), labels, frozenset(_strings(data, "unless")))
+    slots = Counter(template.slots)
+    if repeated := [slot for slot, count in slots.items() if count > 1]:
+        raise ValueError(f"template: slot {repeated[0]} stands twice. Give each its own number.")
+    if unknown := [slot for slot in labels if slot not in slots]:
+        raise ValueError(f'template: "labels" names slot {unknown[0]!r}, which the template lacks.')
+    return template
+
+
+def _pattern(data: dict[str, Any]) -> Term | Landmarks:
+    key = "grammar" if "grammar" in data else "landmarks"
+    source = " ".join(_strings(data, key))
+    try:
+        if len(source) > MAX_LENGTH:
+            raise ValueError(f"it is longer than the limit of {MAX_LENGTH:,} characters.")
+        if not source.strip():
+            raise ValueError("it is empty.")
+        return parse_grammar(source) if key == "grammar" else parse_landmarks(source)
+    except ValueError as error:
+        raise ValueError(f"template: {key}: {error}") from None
+
+
+def _strings(data: dict[str, Any], key: str) -> list[str]:
+    value = data.get(key, [])
+    lines = value if isinstance(value, list) else [value]
+    if not all(isinstance(line, str) for line in lines):
+        raise ValueError(f'template: "{key}" must be a text or a list of texts.')
+    return lines
