@@ -24,7 +24,12 @@ if TYPE_CHECKING:
     from zedbot_scrapy.extraction.automatic import Reading, ShopMemory
 
 T = TypeVar("T")
-_SOURCED_TAGS = frozenset({"img", "source", "video", "audio", "iframe", "embed"})
+_VALUE_ATTRIBUTES = {
+    **dict.fromkeys(("img", "source", "video", "audio", "iframe", "embed"), "src"),
+    **dict.fromkeys(("a", "link", "area"), "href"),
+    "input": "value",
+    "time": "datetime",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +48,12 @@ def locate(page: Page, wrapper: Wrapper, memory: "ShopMemory | None" = None) -> 
     layout, groups = max(candidates, key=lambda candidate: _fit(candidate[1])) if candidates[1:] else candidates[0]
     reading = _read_automatically(page, layout, context, memory) if groups else None
     return [Located(page.url, page.canonical_url, layout, group, context, reading) for group in groups]
+
+
+def locate_field(page: Page, parent: Rule, node: LexborNode, context: Context) -> Located:
+    """Run the children of `parent` within a given node, as learners do to try a rule."""
+    scope = _Scope(node, cache(lambda: page.markup.main(parent.field.itemtypes)))
+    return Located(page.url, None, parent, _group(page, parent, scope), context)
 
 
 def _records(page: Page, layout: Rule) -> list[Group]:
@@ -164,7 +175,7 @@ def _texts(page: Page, rule: Rule, scope: _Scope) -> list[Raw]:
 
 
 def _wrapped_texts(node: LexborNode) -> list[LexborNode]:
-    return [child for child in node.iter() if child.attrs.get("class") == TEXT_CLASS]
+    return [child for child in node.iter() if child.tag == "span" and child.attrs.get("class") == TEXT_CLASS]
 
 
 def node_value(node: LexborNode, rule: Rule) -> Raw:
@@ -176,14 +187,17 @@ def node_value(node: LexborNode, rule: Rule) -> Raw:
         return next(iter(_attribute(node, options.use_attribute.lower())), Raw("", node=node))
     if options.use_html or (leaf_type == "html" and tag != "meta" and not options.use_content):
         return Raw(node.inner_html or "", node=node)
-    if not options.use_content:
-        default = "src" if tag in _SOURCED_TAGS else "href" if tag in ("a", "link", "area") else None
-        for name in ("content", default or {"input": "value", "time": "datetime"}.get(tag or "")):
-            if name and node.attrs.get(name):
-                return _attribute(node, name)[0]
+    if not options.use_content and (name := default_attribute(node)):
+        return _attribute(node, name)[0]
     if tag == "script":
         return Raw(node.text(), True, node)
     return Raw(price_text_of(node) if leaf_type == "money" else text_of(node), node=node)
+
+
+def default_attribute(node: LexborNode) -> str | None:
+    """The attribute that holds the node's value, if its text does not."""
+    names = ("content", _VALUE_ATTRIBUTES.get(node.tag or ""))
+    return next((name for name in names if name and node.attrs.get(name)), None)
 
 
 def _attribute(node: LexborNode, name: str) -> list[Raw]:

@@ -1,0 +1,223 @@
+"""Rules that would read one value from one page, each with a cost: the lower, the likelier it holds elsewhere."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from selectolax.lexbor import LexborNode
+
+from zedbot_scrapy.extraction.locate import default_attribute
+from zedbot_scrapy.extraction.values.money import find_amounts
+from zedbot_scrapy.learning.names import ELSEWHERE, Hints, name_cost, words_of
+from zedbot_scrapy.learning.patterns import cuts
+from zedbot_scrapy.learning.selectors import ancestry, common_ancestor
+from zedbot_scrapy.learning.sightings import Sighting, View, Wanted
+from zedbot_scrapy.learning.steps import Step, label_cost, named_steps, neighbour_steps, tag_of
+from zedbot_scrapy.page.css import css_string
+from zedbot_scrapy.page.text import STRUCK_TAGS, text_of, tidy
+
+RuleJson = dict[str, Any]
+
+_SIGHTINGS = 7
+_WRAPPERS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    rule: RuleJson
+    cost: float
+    place: object = None
+    """Candidates with the same place read the same spot of the page, so they tend to fail together."""
+    spare: bool = False
+    """It reads nothing on the page that it came from, and is meant for other layouts."""
+
+    @property
+    def key(self) -> str:
+        return json.dumps(self.rule, sort_keys=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """Options that take the value out of one node."""
+
+    options: RuleJson
+    cost: float = 0.0
+    step: Step | None = None
+    """A way to name the node that these options bring with them."""
+
+
+def rule_with(selector: str, options: RuleJson) -> RuleJson:
+    return {"selector": selector, "options": options} if options else {"selector": selector}
+
+
+def likeliest(view: View, wanted: Wanted, hints: Hints) -> list[Sighting]:
+    """The sightings that are most likely to be the field itself, and not a mention or a coincidence."""
+
+    def promise(sighting: Sighting) -> float:
+        near = ancestry(sighting.node, view.scope)[:_WRAPPERS]
+        steps = [
+            (n, s) for n, node in enumerate(near) for s in (*named_steps(node, hints), *neighbour_steps(node, hints))
+        ]
+        named = min((0.4 * level + step.cost for level, step in steps), default=4)
+        reading = min((reading.cost for reading in readings(view, sighting, wanted, hints)), default=20)
+        return min(named, 0 if sighting.node.tag == "h1" else 4) + reading + place_cost(view, sighting, hints)
+
+    return sorted(view.sightings(wanted), key=promise)[:_SIGHTINGS]
+
+
+def node_candidates(view: View, sighting: Sighting, wanted: Wanted, hints: Hints) -> Iterator[Candidate]:
+    """Rules for the sighted node, and for the elements around it that show little else."""
+    base, place = place_cost(view, sighting, hints), sighting.node.mem_id
+    for level, node in enumerate(_holders(view, sighting, wanted, hints)):
+        options = readings(view, replace(sighting, node=node), wanted, hints)
+        # Around a price, the outer element is the safer: it sees a second amount appear, and then reads none.
+        bias = -0.1 * level if wanted.type == "money" else 0.05 * level
+        for rank, reading in enumerate(options):
+            steps = view.finder.selectors(node, hints, [reading.step] if reading.step else [])
+            for step in steps[: 3 if rank else None]:
+                yield Candidate(rule_with(step.css, reading.options), base + bias + reading.cost + step.cost, place)
+    if sighting.attribute is None:
+        yield from (
+            replace(found, cost=found.cost + base) for found in _after_label(view, sighting.node, wanted, hints)
+        )
+        if wanted.type == "money" and hints.rivals:
+            yield from (replace(found, cost=found.cost + base) for found in _price_box(view, sighting.node, hints))
+
+
+def readings(view: View, sighting: Sighting, wanted: Wanted, hints: Hints) -> list[Reading]:
+    node, attribute = sighting.node, sighting.attribute
+    default = default_attribute(node)
+    if attribute is None:
+        text, context = view.shown_text(node, wanted), view.context
+        whole = Reading({"use_content": True} if default else {})
+    else:
+        text, context = tidy(node.attrs.sget(attribute)), replace(view.context, machine=True)
+        whole = _attribute_reading(node, attribute, default, wanted, hints)
+    if wanted.is_read_from(text, context):
+        # A typed value is read out of any text, but a long one may hold another next time.
+        cost = whole.cost + (min(len(text) / 60, 3) if wanted.type not in ("text", "html", "url") else 0)
+        label = re.match(r"[^\d:]+:", text) if attribute is None and wanted.type != "text" else None
+        return [Reading(whole.options, cost, _labelled(node, label[0], hints) if label else whole.step)]
+    found = list(_own_texts(node, wanted, view)) if attribute is None else []
+    if span := wanted.span_in(text, context):
+        for cut in cuts(text, *span, hints, numeric=wanted.type in ("money", "number")):
+            step = _labelled(node, cut.label, hints) if cut.label and attribute is None else whole.step
+            cost = whole.cost + cut.cost + min(len(text) / 200, 2)
+            found.append(Reading(whole.options | {"regex": cut.pattern}, cost, step))
+    return sorted(found, key=lambda reading: reading.cost)[:4]
+
+
+def place_cost(view: View, sighting: Sighting, hints: Hints) -> float:
+    """What the surroundings say: far from the heading, among other products or struck out is suspect."""
+    chain = ancestry(sighting.node, view.scope)
+    names = [f"{node.attrs.sget('class')} {node.attrs.sget('id')}" for node in chain if node.tag != "body"]
+    cost = 0.0
+    if hints.rivals and any(node.tag in STRUCK_TAGS for node in chain):
+        cost += 8
+    if any(hints.names_rival(name) and hints.names_field(name) for name in names[:2]):
+        cost += 1
+    if not view.is_page or sighting.node.tag in ("meta", "link"):
+        return cost
+    if any(node.tag in ("nav", "footer", "aside", "select") for node in chain):
+        cost += 1.5
+    if any(not ELSEWHERE.isdisjoint(words_of(name)) for name in names):
+        cost += 1.5
+    if headings := view.finder.matches("h1"):
+        shared = (len(ancestry(common_ancestor([h1, sighting.node], view.scope), view.scope)) for h1 in headings[:3])
+        cost += 0.8 * (1 - max(shared) / max(len(ancestry(headings[0], view.scope)), 1)) ** 2
+    return cost
+
+
+def _holders(view: View, sighting: Sighting, wanted: Wanted, hints: Hints) -> Iterator[LexborNode]:
+    yield sighting.node
+    if sighting.attribute is None:
+        inner = len(text_of(sighting.node))
+        for node in [*ancestry(sighting.node, view.scope), view.scope][1 : 1 + _WRAPPERS]:
+            if node.tag in ("html", "head", "body") or len(text := view.shown_text(node, wanted)) > inner + 40:
+                return
+            if wanted.type == "money" and not wanted.is_read_from(text, view.context):
+                return
+            yield node
+
+
+def _attribute_reading(node: LexborNode, name: str, default: str | None, wanted: Wanted, hints: Hints) -> Reading:
+    if name == default:
+        return Reading({}, 0.0 if wanted.type == "url" else 1.2 if name == "value" else 0.4)
+    cost = 0.3 if wanted.type == "url" else 0.9 if hints.names_field(name) else 2.0
+    cost += 2 * hints.names_rival(name)
+    is_plain = re.fullmatch("data-[a-z0-9_-]+", name)
+    return Reading(
+        {"use_attribute": name}, cost, Step(name_cost(name[5:], hints) + 0.2, f"[{name}]") if is_plain else None
+    )
+
+
+def _labelled(node: LexborNode, label: str, hints: Hints) -> Step | None:
+    cost = label_cost(label, hints)
+    return None if cost is None else Step(min(cost, 2.0), f"{tag_of(node)}:contains({css_string(label)})")
+
+
+def _texts_in(node: LexborNode) -> list[LexborNode]:
+    return [child for child in node.iter(include_text=True) if (child.text_content or "").strip()]
+
+
+def _own_texts(node: LexborNode, wanted: Wanted, view: View) -> Iterator[Reading]:
+    texts = _texts_in(node)
+    for index, text in enumerate(texts):
+        if wanted.is_read_from(tidy(text.text_content or ""), view.context):
+            yield Reading({"textify": True, "index": index}, 0.7 if len(texts) == 1 else 1.8 if index else 1.0)
+            return
+
+
+def _after_label(view: View, node: LexborNode, wanted: Wanted, hints: Hints) -> Iterator[Candidate]:
+    """Loose text after a label element, in a block of several such lines. CSS cannot name it."""
+    texts = _texts_in(node)
+    for text in texts if len(texts) > 1 else ():
+        label, shown = text.prev, tidy(text.text_content or "")
+        label = label.prev if label is not None and label.tag == "br" else label
+        if label is None or not label.is_element_node or tag_of(label) == "*":
+            continue
+        options = {} if wanted.is_read_from(shown, view.context) else {"regex": r"^\W*(.+)"}
+        if options and not wanted.is_read_from(re.sub(r"^\W*", "", shown), view.context):
+            continue
+        words = text_of(label)
+        if "'" not in words and (cost := label_cost(words, hints, label)) is not None:
+            path = f".//{label.tag}[normalize-space()='{words}']/following-sibling::text()[normalize-space()][1]"
+            yield Candidate({"xpath": path} | ({"options": options} if options else {}), 0.6 * cost + 0.6, node.mem_id)
+
+
+def _price_box(view: View, node: LexborNode, hints: Hints) -> Iterator[Candidate]:
+    """The element around a sale price and the old one. Off sale, it shows one amount."""
+    for box in ancestry(node, view.scope)[1 : 1 + _WRAPPERS]:
+        if len(text := text_of(box)) > 80:
+            return
+        if len({amount.value for amount in find_amounts(text, view.context) if amount.sign}) > 1:
+            for step in view.finder.selectors(box, hints)[:2]:
+                yield Candidate({"selector": step.css}, step.cost + 0.5, box.mem_id, spare=True)
+            return
+
+
+def list_candidates(view: View, sightings: Sequence[Sighting], wanted: Wanted, hints: Hints) -> Iterator[Candidate]:
+    """Rules for a list of values, given the sighting of each known entry. `wanted` is the first of them."""
+    first = sightings[0]
+    base = place_cost(view, first, hints) / 2
+    if first.attribute is None and len({sighting.node.mem_id for sighting in sightings}) == 1:
+        if len(_texts_in(first.node)) > 1:
+            for step in view.finder.selectors(first.node, hints)[:3]:
+                yield Candidate(rule_with(step.css, {"textify": True}), base + step.cost + 0.5)
+        if len(sightings) > 1:
+            return
+    nodes = [sighting.node for sighting in sightings]
+    for level in range(2):
+        if any(node.mem_id == view.scope.mem_id for node in nodes):
+            return
+        steps = view.finder.list_selectors(nodes, hints)
+        for reading in readings(view, replace(first, node=nodes[0]), wanted, hints)[:2]:
+            for step in steps[:5]:
+                yield Candidate(rule_with(step.css, reading.options), base + reading.cost + step.cost + 0.2 * level)
+        if first.attribute is not None:
+            return
+        # Entries may differ inside, as the last of the breadcrumbs is no link.
+        deepest = max(len(ancestry(node, view.scope)) for node in nodes)
+        nodes = [(n.parent or n) if len(ancestry(n, view.scope)) == deepest else n for n in nodes]

@@ -1,0 +1,139 @@
+"""Try candidate rules on the examples, and put together the alternatives that explain them best."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from zedbot_scrapy.errors import WrapperError
+from zedbot_scrapy.extraction.locate import locate_field
+from zedbot_scrapy.extraction.refine import refine
+from zedbot_scrapy.learning.candidates import Candidate, RuleJson
+from zedbot_scrapy.learning.sightings import View, Wanted
+from zedbot_scrapy.rules.rule import Compiler
+from zedbot_scrapy.rules.schema import Field, SchemaLoader
+from zedbot_scrapy.rules.specs import RuleSpec, validate
+
+Expected = Wanted | list["Expected"] | dict[str, "Expected"] | None
+
+# One example that comes out right outweighs this much cost.
+_EXAMPLE_WORTH = 8.0
+_MOST_RULES = 5
+_FALLBACKS = 2
+_FALLBACK_COST = 3.6
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    """What one field should give within one scope. None means that the scope has no such value."""
+
+    view: View
+    expected: Expected
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    candidate: Candidate
+    marks: tuple[bool | None, ...]
+    """For each lesson: right, wrong, or None for no value."""
+    unlabelled: tuple[Any, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Bench:
+    """Runs rules for one field of `parent`."""
+
+    parent: Field
+    field: Field
+    lessons: Sequence[Lesson]
+    unlabelled: Sequence[View] = ()
+
+    def values(self, rules: RuleJson | list[RuleJson], views: Sequence[View]) -> list[Any]:
+        name = self.field.name
+        parent = replace(self.parent, children={name: self.field})
+        try:
+            root = Compiler(name, SchemaLoader()).rule(validate(RuleSpec, {"children": {name: rules}}, name), parent)
+        except WrapperError:  # Such as a selector that is past the length limit.
+            return [None] * len(views)
+        return [refine(locate_field(view.page, root, view.scope, view.context)).values.get(name) for view in views]
+
+    def run(self, candidate: Candidate) -> Trial | None:
+        """None for a candidate that reproduces nothing."""
+        values = self.values(candidate.rule, [lesson.view for lesson in self.lessons])
+        pairs = list(zip(self.lessons, values, strict=True))
+        marks = tuple(None if value is None else agrees(lesson.expected, value) for lesson, value in pairs)
+        if not any(marks) and not candidate.spare:
+            return None
+        others = self.values(candidate.rule, self.unlabelled) if self.unlabelled else []
+        cost = candidate.cost + sum(_surplus(lesson.expected, value) for lesson, value in pairs) / len(pairs)
+        if others:
+            cost += 4 * others.count(None) / len(others)
+            seen = [repr(value) for value in (*values, *others) if value is not None]
+            if len(seen) > 2 and len(set(seen)) == 1:
+                cost += 5  # Probably the template's own text. Where the field is constant, all candidates pay alike.
+        return Trial(replace(candidate, cost=cost), marks, tuple(others))
+
+
+def agrees(expected: Expected, value: Any) -> bool:
+    """A list agrees if it has the example's entries, and a record if it has the example's fields."""
+    if isinstance(expected, Wanted):
+        return expected.equals(value)
+    if isinstance(expected, list):
+        return isinstance(value, list) and all(any(agrees(entry, got) for got in value) for entry in expected)
+    if isinstance(expected, dict):
+        return isinstance(value, dict) and all(agrees(entry, value.get(name)) for name, entry in expected.items())
+    return value is None
+
+
+def choose(trials: Sequence[Trial], *, fallbacks: bool) -> list[Trial]:
+    """Alternatives in order. Each one added must mend enough examples to pay for its cost."""
+    trials = sorted(trials, key=lambda trial: (trial.candidate.cost, len(trial.candidate.key)))
+    proven = [trial for trial in trials if any(trial.marks)]
+    if not proven:
+        return []
+    # The widest rule may be a poor base, so the cheapest and the surest get a turn as well.
+    starts = [max(proven, key=lambda trial: _merit([trial])), proven[0]]
+    starts.append(max(proven, key=lambda trial: (False not in trial.marks, _merit([trial]))))
+    chosen = max((_grow([start], proven) for start in starts), key=_merit)
+    for trial in trials if fallbacks else ():
+        if len(chosen) <= _FALLBACKS and _is_safe_fallback(trial, chosen):
+            chosen.append(trial)
+    return chosen
+
+
+def _grow(chosen: list[Trial], trials: Sequence[Trial]) -> list[Trial]:
+    while len(chosen) < _MOST_RULES:
+        longer = ([*chosen[:at], trial, *chosen[at:]] for trial in trials for at in range(len(chosen), -1, -1))
+        best = max(longer, key=_merit)
+        if _merit(best) <= _merit(chosen):
+            break
+        chosen = best
+    return chosen
+
+
+def _merit(chosen: Sequence[Trial]) -> float:
+    columns = zip(*(trial.marks for trial in chosen), strict=True)
+    marks = [next((mark for mark in column if mark is not None), None) for column in columns]
+    cost = sum(max(trial.candidate.cost, 0) + 0.5 for trial in chosen)
+    # A rule that overrules another on the word of a single example may only be fitting that example's mistake.
+    cost += sum(len(marks) / 2 for trial in chosen[:-1] if sum(map(bool, trial.marks)) == 1)
+    return _EXAMPLE_WORTH * (marks.count(True) - marks.count(False)) - cost
+
+
+def _is_safe_fallback(trial: Trial, chosen: Sequence[Trial]) -> bool:
+    """It is cheap, reads another spot, and never contradicts what is known."""
+    if trial.candidate.cost > _FALLBACK_COST or False in trial.marks:
+        return False
+    if any(trial.candidate.place == other.candidate.place for other in chosen):
+        return False
+    known = zip(*(other.unlabelled for other in chosen), strict=True)
+    firsts = (next((value for value in column if value is not None), None) for column in known)
+    return all(None in (first, own) or first == own for first, own in zip(firsts, trial.unlabelled, strict=True))
+
+
+def _surplus(expected: Expected, value: Any) -> float:
+    """One or two entries stand for a longer list; more are probably all of it."""
+    if not isinstance(expected, list) or not isinstance(value, list):
+        return 0.0
+    if len(expected) > 2:
+        return 2.0 * (len(value) > len(expected))
+    return 1.5 * (len(value) == 1)

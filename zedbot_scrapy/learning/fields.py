@@ -1,0 +1,132 @@
+"""Learn the rule for one field: a value, a list of values, a record or a list of records."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from zedbot_scrapy.learning.candidates import Candidate, RuleJson, likeliest, list_candidates, node_candidates
+from zedbot_scrapy.learning.choice import Bench, Expected, Lesson, Trial, agrees, choose
+from zedbot_scrapy.learning.embedded import embedded_candidates
+from zedbot_scrapy.learning.entries import Frame, entry_views, frames, heading_candidates, parallel_sightings
+from zedbot_scrapy.learning.names import Hints
+from zedbot_scrapy.learning.sightings import View, Wanted
+from zedbot_scrapy.rules.schema import Field
+
+Rules = RuleJson | list[RuleJson]
+
+_ALWAYS_STUDIED = 2
+_MOST_STUDIED = 8
+_TRIED_PER_LESSON = 70
+_UNLABELLED_ENTRIES = 12
+
+
+def learn_field(bench: Bench) -> Rules | None:
+    """A rule or a list of alternatives; None if nothing reproduces any lesson."""
+    trials: dict[str, Trial | None] = {}
+    chosen: list[Trial] = []
+    studied = 0
+    for number, lesson in enumerate(bench.lessons):
+        mark = next((trial.marks[number] for trial in chosen if trial.marks[number] is not None), None)
+        if lesson.expected is None or studied >= _MOST_STUDIED or (mark and studied >= _ALWAYS_STUDIED):
+            continue
+        studied += 1
+        for candidate in _shortlist(_candidates(bench, lesson)):
+            if candidate.key not in trials:
+                trials[candidate.key] = bench.run(candidate)
+        is_single_value = isinstance(lesson.expected, Wanted) and lesson.view.is_page
+        chosen = choose([trial for trial in trials.values() if trial], fallbacks=is_single_value)
+    return as_rules(chosen)
+
+
+def as_rules(chosen: Sequence[Trial]) -> Rules | None:
+    rules = [trial.candidate.rule for trial in chosen]
+    return rules if len(rules) > 1 else next(iter(rules), None)
+
+
+def field_for(parent: Field, name: str, sample: Any) -> Field:
+    """The schema's field, or one of the sample's shape."""
+    return parent.children.get(name) or Field(name, multiple=isinstance(sample, list))
+
+
+def with_key(rules: Rules, key: str) -> Rules:
+    return [rule | {key: True} for rule in rules] if isinstance(rules, list) else rules | {key: True}
+
+
+def learn_children(field: Field, lessons: Sequence[Lesson], unlabelled: Sequence[View]) -> dict[str, Rules]:
+    """Rules for the fields of a record. Each lesson expects a dict."""
+    records = [(lesson.view, lesson.expected) for lesson in lessons if isinstance(lesson.expected, dict)]
+    children = {}
+    for name in dict.fromkeys(name for _, record in records for name in record):
+        own = [Lesson(view, record[name]) for view, record in records if name in record]
+        bench = Bench(field, field_for(field, name, own[0].expected), own, unlabelled)
+        if (rules := learn_field(bench)) is not None:
+            children[name] = with_key(rules, "multiple") if bench.field.multiple > (name in field.children) else rules
+    return children
+
+
+def record_list_candidates(bench: Bench, lesson: Lesson) -> Iterator[Candidate]:
+    """Rules with children, one for each plausible way to cut the list into entries."""
+    assert isinstance(lesson.expected, list)
+    for frame in frames(lesson.view, lesson.expected, Hints.for_field(bench.field.name)):
+        taught, others = _entry_lessons(bench, frame)
+        if taught and (children := learn_children(bench.field, taught, others[:_UNLABELLED_ENTRIES])):
+            yield Candidate(frame.rule | {"children": children}, frame.cost)
+
+
+def _shortlist(candidates: Iterator[Candidate]) -> list[Candidate]:
+    """The cheapest ones, with room for every place: the examples may yet rule out the cheapest place."""
+    ranked, counts = list[tuple[float, int, Candidate]](), dict[object, int]()
+    for candidate in sorted(candidates, key=lambda candidate: candidate.cost):
+        counts[candidate.place] = counts.get(candidate.place, 0) + 1
+        ranked.append((candidate.cost + 0.3 * counts[candidate.place], len(ranked), candidate))
+    return sorted((entry[2] for entry in sorted(ranked)[:_TRIED_PER_LESSON]), key=lambda candidate: candidate.cost)
+
+
+def _candidates(bench: Bench, lesson: Lesson) -> Iterator[Candidate]:
+    view, expected, field = lesson.view, lesson.expected, bench.field
+    if view.is_page and field.itemprops and not bench.parent.itemprops:
+        yield Candidate({}, 0.3, "markup")
+    if isinstance(expected, Wanted):
+        hints = Hints.for_field(field.name, expected.text)
+        for sighting in (sightings := likeliest(view, expected, hints)):
+            yield from node_candidates(view, sighting, expected, hints)
+        yield from embedded_candidates(view, expected, hints)
+        if not sightings and not view.is_page:
+            yield from heading_candidates(view, expected)
+    elif isinstance(expected, dict):
+        if children := learn_children(replace(field, itemprops=(field.name,)), bench.lessons, bench.unlabelled):
+            yield Candidate({"children": children}, 2.0)
+    elif expected and isinstance(first := expected[0], Wanted):
+        values = [entry for entry in expected if isinstance(entry, Wanted)]
+        for sightings in parallel_sightings(view, values):
+            yield from list_candidates(view, sightings, first, Hints.for_field(field.name))
+    elif expected:
+        yield from record_list_candidates(bench, lesson)
+
+
+def _entry_lessons(bench: Bench, frame: Frame) -> tuple[list[Lesson], list[View]]:
+    """Pair each example entry with the first entry of the frame that shows its values."""
+    taught: list[Lesson] = []
+    others: list[View] = []
+    for lesson in bench.lessons[:3]:
+        views = entry_views(lesson.view, frame)
+        for entry in lesson.expected[:4] if isinstance(lesson.expected, list) else ():
+            if views and (count := max(counts := [_shown(view, entry) for view in views])):
+                taught.append(Lesson(views.pop(counts.index(count)), entry))
+        others += views
+    return taught, others
+
+
+def _shown(view: View, expected: Expected) -> int:
+    if isinstance(expected, Wanted):
+        sightings = view.sightings(expected)
+        exact = (
+            s.attribute or expected.is_read_from(view.shown_text(s.node, expected), view.context) for s in sightings
+        )
+        return 2 * bool(sightings) + any(exact)
+    return sum(_shown(view, entry) for entry in (expected.values() if isinstance(expected, dict) else expected or ()))
+
+
+def reproduced(bench: Bench, rules: Rules) -> list[bool]:
+    values = bench.values(rules, [lesson.view for lesson in bench.lessons])
+    return [agrees(lesson.expected, value) for lesson, value in zip(bench.lessons, values, strict=True)]

@@ -1,0 +1,278 @@
+"""Learn a wrapper from pages and the values that they show."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+from urllib.parse import urljoin
+
+from babel import Locale, UnknownLocaleError
+from babel.numbers import get_decimal_symbol
+
+from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.extraction.records import extract_records, run_wrapper
+from zedbot_scrapy.extraction.values import Context, Unreadable
+from zedbot_scrapy.extraction.values.money import find_amounts
+from zedbot_scrapy.learning.choice import Bench, Expected, Lesson, agrees
+from zedbot_scrapy.learning.fields import Rules, field_for, learn_field, reproduced, with_key
+from zedbot_scrapy.learning.guard import learn_guard
+from zedbot_scrapy.learning.sightings import View, Wanted
+from zedbot_scrapy.page.css import css_string
+from zedbot_scrapy.page.document import Page, absolute_url
+from zedbot_scrapy.page.text import text_of
+from zedbot_scrapy.rules.schema import STAMPED_FIELDS, Field, load_schema
+from zedbot_scrapy.rules.wrapper import load_wrapper
+
+_MOST_UNLABELLED = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    page: Page
+    values: Mapping[str, Any] | Sequence[Mapping[str, Any]]
+    """Values by field, as shown or as typed; a list of such for a page with several records.
+
+    A list needs only one or two of its entries. None says that the page has no such value.
+    """
+
+
+@dataclass(frozen=True, slots=True)
+class Miss:
+    """An example's value that the learned rule does not give."""
+
+    url: str
+    value: Any
+    reason: str
+    nearest: str | None = None
+    """The page's most similar text, where the value is not on the page."""
+
+
+@dataclass(frozen=True, slots=True)
+class FieldReport:
+    name: str
+    rule: Rules | None
+    """As in the wrapper; None if the field was not learned."""
+    reproduced: int
+    examples: int
+    misses: tuple[Miss, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Learned:
+    wrapper: dict[str, Any] | None
+    """The wrapper's JSON; None if no field was learned."""
+    fields: tuple[FieldReport, ...]
+    unguarded: tuple[str, ...] = ()
+    """The negative pages that still give a record."""
+
+
+def induce(
+    examples: Sequence[Example],
+    *,
+    unlabelled: Sequence[Page] = (),
+    negatives: Sequence[Page] = (),
+    schema: str | Field = "product",
+    locale: str | None = None,
+) -> Learned:
+    """Learn a wrapper. A minority of the values may be wrong or missing.
+
+    `unlabelled` pages are of the examples' kind, and `negatives` must give no record. `schema` is a name, a path,
+    or a loaded schema, which the result names by its `name`. Without `locale`, the pages' own is taken if it fits.
+    """
+    root = load_schema(schema) if isinstance(schema, str) else schema
+    stated = locale or _agreed_locale(examples)
+    views = [_view(example.page, stated) for example in examples]
+    others = [_view(page, stated) for page in unlabelled[:_MOST_UNLABELLED]]
+    if any(not isinstance(example.values, Mapping) for example in examples):
+        rule, reports = _learn_listing(root, examples, views)
+    else:
+        rule, reports = _learn_record(root, examples, views, others)
+    if not rule.get("children"):
+        return Learned(None, reports)
+    head: dict[str, Any] = {"format": 1, "schema": schema if isinstance(schema, str) else schema.name}
+    if start := absolute_url(examples[0].page.url, ""):
+        head["start_urls"] = [urljoin(start, "/")]
+    head |= {"locale": stated} if stated else {}
+    if negatives and "selector" not in rule:
+        rule, unguarded = _guarded(head, rule, [example.page for example in examples] + list(unlabelled), negatives)
+        return Learned(head | rule, reports, unguarded)
+    if sum(not _is_optional(rules) for rules in rule["children"].values()) == 2:
+        head["threshold"] = 0.6  # Or any page with a heading would make a record.
+    return Learned(head | rule, reports)
+
+
+def _view(page: Page, locale: str | None) -> View:
+    return View(page, Context(page.base_url, locale or page.language, stated=locale is not None))
+
+
+def _learn_record(
+    root: Field, examples: Sequence[Example], views: Sequence[View], others: Sequence[View]
+) -> tuple[dict[str, Any], tuple[FieldReport, ...]]:
+    records = [example.values for example in examples if isinstance(example.values, Mapping)]
+    children: dict[str, Rules] = {}
+    reports = []
+    for name in dict.fromkeys(name for record in records for name in record):
+        if name in STAMPED_FIELDS:
+            raise ZedBotError(f"{name}: every record already has this field. Choose another name.")
+        given = [(view, record[name]) for view, record in zip(views, records, strict=True) if name in record]
+        sample = next((value for _, value in given if value is not None), None)
+        report = _learn(root, field_for(root, name, sample), given, others)
+        if (rules := report.rule) is not None:
+            bench = Bench(root, field_for(root, name, sample), [])
+            if name not in root.children and bench.field.multiple:
+                rules = with_key(rules, "multiple")
+            if _may_be_missing(root, name, bench.values(rules, [*views, *others])):
+                rules = with_key(rules, "optional")
+            children[name] = rules
+        reports.append(replace(report, rule=rules))
+    if all(map(_is_optional, children.values())):
+        children = {name: _required(rules) for name, rules in children.items()}
+    for name, field in root.children.items():
+        if field.type == "currency" and field.read_from in children and name not in children:
+            given = [
+                (view, record.get(name) or record.get(field.read_from))
+                for view, record in zip(views, records, strict=True)
+            ]
+            children |= _currency(root, field, children[field.read_from], given)
+    return {"children": children}, tuple(replace(report, rule=children.get(report.name)) for report in reports)
+
+
+def _learn_listing(
+    root: Field, examples: Sequence[Example], views: Sequence[View]
+) -> tuple[dict[str, Any], tuple[FieldReport, ...]]:
+    field = replace(root, name="records", multiple=True, itemprops=())
+    report = _learn(Field("page"), field, [(v, e.values) for v, e in zip(views, examples, strict=True)], [])
+    rule = report.rule[0] if isinstance(report.rule, list) else report.rule
+    return ({"multiple": True} | rule if rule else {}), (report,)
+
+
+def _learn(parent: Field, field: Field, given: Sequence[tuple[View, Any]], others: Sequence[View]) -> FieldReport:
+    lessons, shown, misses = [], [], []
+    for view, value in given:
+        try:
+            lessons.append(Lesson(view, _expected(value, field, view.context)))
+            shown.append(value)
+        except Unreadable as error:
+            misses.append(Miss(view.page.url, value, f"cannot be read as {_shape(field)}: {error}"))
+    bench = Bench(parent, field, lessons, others)
+    # A value that its page does not show is out of date or mistyped, and must not count against a good rule.
+    sound = [lesson for lesson in lessons if len(lessons) == 1 or _is_on_page(bench, lesson)]
+    rules = learn_field(replace(bench, lessons=sound or lessons))
+    marks = [False] * len(lessons) if rules is None else reproduced(bench, rules)
+    for lesson, value, mark in zip(lessons, shown, marks, strict=True):
+        if not mark and (rules is not None or value is not None):
+            misses.append(_miss(bench, lesson, value, rules))
+    return FieldReport(field.name, rules, sum(marks), len(given), tuple(misses))
+
+
+def _expected(value: Any, field: Field, context: Context) -> Expected:
+    if value is None:
+        return None
+    if field.multiple:
+        entries = value if isinstance(value, list | tuple) else [value]
+        single = replace(field, multiple=False)
+        return [_expected(entry, single, context) for entry in entries if entry not in (None, "", {})] or None
+    if isinstance(value, Mapping) and (field.children or field.type == "text"):
+        given = {name: entry for name, entry in value.items() if entry not in ("", [])}
+        return {name: _expected(entry, field_for(field, name, entry), context) for name, entry in given.items()}
+    if field.children or isinstance(value, Mapping | list | tuple):
+        raise Unreadable("it has another shape")
+    return Wanted.read(value, field.type, context)
+
+
+def _shape(field: Field) -> str:
+    return f"a record of {', '.join(field.children)}" if field.children else field.type
+
+
+def _absent(view: View, expected: Expected) -> Iterator[Wanted]:
+    if isinstance(expected, Wanted):
+        yield from () if view.sightings(expected) else [expected]
+    else:
+        for entry in expected.values() if isinstance(expected, dict) else expected or ():
+            yield from _absent(view, entry)
+
+
+def _is_on_page(bench: Bench, lesson: Lesson) -> bool:
+    expected = lesson.expected
+    if not isinstance(expected, Wanted) or lesson.view.sightings(expected):
+        return True
+    if bench.field.itemprops and agrees(expected, bench.values({}, [lesson.view])[0]):
+        return True
+    return any(str(expected.value) in script.text() for script in lesson.view.scope.css("script"))
+
+
+def _miss(bench: Bench, lesson: Lesson, value: Any, rules: Rules | None) -> Miss:
+    view = lesson.view
+    if absent := next(_absent(view, lesson.expected), None):
+        return Miss(view.page.url, absent.text, "is not on the page", view.nearest_text(absent.text))
+    got = None if rules is None else bench.values(rules, [view])[0]
+    return Miss(
+        view.page.url, value, "is on the page, but no sound rule reads it" if got is None else f"is read as {got!r}"
+    )
+
+
+def _may_be_missing(root: Field, name: str, values: Sequence[Any]) -> bool:
+    """Whether a page without the field can still be a good record."""
+    if (field := root.children.get(name)) is None:
+        return None in values
+    is_core = field.role == "label" or name == "price"
+    return not is_core and (None in values or name not in ("sku", "availability"))
+
+
+def _is_optional(rules: Rules) -> bool:
+    return bool((rules[0] if isinstance(rules, list) else rules).get("optional"))
+
+
+def _required(rules: Rules) -> Rules:
+    plain = [
+        {k: v for k, v in rule.items() if k != "optional"} for rule in (rules if isinstance(rules, list) else [rules])
+    ]
+    return plain if isinstance(rules, list) else plain[0]
+
+
+def _currency(root: Field, field: Field, price: Rules, given: Sequence[tuple[View, Any]]) -> dict[str, Rules]:
+    """A rule for the currency, where the examples show one and the price's rule reads a bare number."""
+    lessons = []
+    for view, value in given:
+        with suppress(Unreadable):
+            lessons.append(Lesson(view, Wanted.read(value, field.type, view.context)))
+    first = price[0] if isinstance(price, list) else price
+    bench = Bench(root, field, lessons)
+    if not lessons or ("selector" in first and all(reproduced(bench, first))):
+        return {}
+    if all(reproduced(bench, {})):
+        return {field.name: {"optional": True}}
+    codes = {str(lesson.expected.value) for lesson in lessons if isinstance(lesson.expected, Wanted)}
+    return {field.name: {"selector": css_string(codes.pop())}} if len(codes) == 1 else {}
+
+
+def _guarded(
+    head: dict[str, Any], rule: dict[str, Any], positives: Sequence[Page], negatives: Sequence[Page]
+) -> tuple[dict[str, Any], tuple[str, ...]]:
+    wrapper = load_wrapper(head | rule)
+    notes = (note for page in positives[:3] for found in run_wrapper(page, wrapper) for note in found.refined.notes)
+    landmarks = [note.raw.node for note in notes if note.raw and note.raw.node and not note.rule.optional]
+    landmarks += positives[0].root.css("body, h1")
+    mistaken = [page for page in negatives if extract_records(page, wrapper)]
+    if guard := learn_guard(positives, landmarks, mistaken, [page for page in negatives if page not in mistaken]):
+        rule = {"selector": guard} | rule
+        wrapper = load_wrapper(head | rule)
+    return rule, tuple(page.url for page in mistaken if extract_records(page, wrapper))
+
+
+def _agreed_locale(examples: Sequence[Example]) -> str | None:
+    """The pages' language, if their prices use its decimal mark. A theme's default `lang` often does not."""
+    languages = {example.page.language for example in examples}
+    if len(languages) != 1 or (language := languages.pop()) is None:
+        return None
+    try:
+        own = get_decimal_symbol(Locale.parse(language.replace("-", "_")), numbering_system="latn")
+    except (ValueError, UnknownLocaleError):
+        return None
+    marks = set()
+    for example in examples[:3]:
+        text = text_of(example.page.root)[:20_000]
+        amounts = (text[amount.start : amount.end] for amount in find_amounts(text, Context()) if amount.sign)
+        marks |= {found[1] for amount in amounts if (found := re.search(r"([.,])\d\d$", amount))}
+    return language if marks == {own} else None

@@ -1,0 +1,87 @@
+"""Learn a rule from nodes that a person pointed at."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from selectolax.lexbor import LexborNode
+
+from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.extraction.locate import default_attribute
+from zedbot_scrapy.extraction.values import Context, Unreadable
+from zedbot_scrapy.learning.candidates import Candidate, list_candidates, node_candidates
+from zedbot_scrapy.learning.choice import Bench, Lesson, choose
+from zedbot_scrapy.learning.fields import Rules, as_rules
+from zedbot_scrapy.learning.names import Hints
+from zedbot_scrapy.learning.selectors import ancestry
+from zedbot_scrapy.learning.sightings import Sighting, View, Wanted
+from zedbot_scrapy.page.document import Page
+from zedbot_scrapy.page.text import price_text_of, text_of
+from zedbot_scrapy.rules.schema import Field
+
+
+@dataclass(frozen=True, slots=True)
+class Pick:
+    page: Page
+    node: LexborNode
+    part: str | None = None
+    """The selected part of the node's text, if not all of it is meant."""
+    scope: LexborNode | None = None
+    """The node of the parent rule that holds this one. Default: the whole page."""
+
+
+def learn_rule(
+    picks: Sequence[Pick], field: Field, *, locale: str | None = None, unlabelled: Sequence[Page] = ()
+) -> Rules:
+    """A leaf rule, or a list of alternatives, that reads the picked nodes. Raises ZedBotError if none does.
+
+    For a field with `multiple`, the picks within one scope are entries of the list. For the rule of a group,
+    use `selector_for` or `list_selector`.
+    """
+
+    def view_of(page: Page, scope: LexborNode | None = None) -> View:
+        return View(page, Context(page.base_url, locale or page.language, stated=locale is not None), scope)
+
+    by_scope: dict[int, list[Pick]] = {}
+    for pick in picks:
+        by_scope.setdefault((pick.scope or pick.page.root).mem_id, []).append(pick)
+    lessons, candidates = [], list[Candidate]()
+    for together in by_scope.values():
+        view = view_of(together[0].page, together[0].scope)
+        seen = [_sighted(pick, field, view) for pick in together]
+        sighting, wanted = seen[0 if field.multiple else -1]
+        hints = Hints.for_field(field.name, "" if field.multiple else wanted.text)
+        if field.multiple:
+            lessons.append(Lesson(view, [value for _, value in seen]))
+            candidates += list_candidates(view, [place for place, _ in seen], wanted, hints)
+        else:
+            lessons.append(Lesson(view, wanted))
+            candidates += node_candidates(view, sighting, wanted, hints)
+    others = [view_of(page) for page in unlabelled if all(lesson.view.is_page for lesson in lessons)]
+    bench = Bench(Field("record"), replace(field, children={}), lessons, others)
+    cheapest = {candidate.key: candidate for candidate in sorted(candidates, key=lambda found: -found.cost)}
+    trials = [trial for candidate in cheapest.values() if (trial := bench.run(candidate))]
+    if (rules := as_rules(choose(trials, fallbacks=False))) is None:
+        raise ZedBotError(f"{field.name}: no rule reads this. Pick the element that holds the whole value.")
+    return rules
+
+
+def _sighted(pick: Pick, field: Field, view: View) -> tuple[Sighting, Wanted]:
+    """The first of the node's text and its attributes that is a value of the field's type."""
+    node = pick.node
+    try:
+        ancestry(node, view.scope)
+    except ValueError:
+        raise ZedBotError(f"{field.name}: pick an element inside the record that the field belongs to.") from None
+    text = pick.part or (price_text_of(node) if field.type == "money" else text_of(node))
+    names = [name for name in (default_attribute(node), "data-src", "alt") if name and node.attrs.get(name)]
+    sources = [
+        (name, node.attrs.sget(name)) for name in names if not pick.part and (name, field.type) != ("alt", "url")
+    ]
+    ordered: list[tuple[str | None, str]] = [*sources] if field.type == "url" and sources else [(None, text), *sources]
+    reasons = []
+    for attribute, given in ordered:
+        try:
+            return Sighting(node, attribute), Wanted.read(given, field.type, view.context)
+        except Unreadable as error:
+            reasons.append(str(error))
+    raise ZedBotError(f"{field.name}: {ordered[0][1][:60]!r} cannot be read as {field.type}: {reasons[0]}.")

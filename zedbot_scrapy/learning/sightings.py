@@ -1,0 +1,189 @@
+"""Find where a value stands within a scope: in text, across child elements, or in an attribute."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+from selectolax.lexbor import LexborNode
+
+from zedbot_scrapy.extraction.values import Context, Unreadable, Value, read_value
+from zedbot_scrapy.extraction.values.money import find_amounts, format_money
+from zedbot_scrapy.learning.selectors import Finder, ancestry, common_ancestor
+from zedbot_scrapy.page.document import Page
+from zedbot_scrapy.page.items import scalar_text
+from zedbot_scrapy.page.text import UNSHOWN_TAGS, price_text_of, text_of, tidy
+
+_MOST = 60
+_SHORT = 120
+_LOOK_ALIKES = str.maketrans("‘’“”–—", "''\"\"--")
+
+
+def squeeze(text: str) -> str:
+    """Text as it is compared: without spaces, letter case or typographic marks."""
+    return tidy(text).replace(" ", "").lower().translate(_LOOK_ALIKES)
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    """An example's value: as the user gave it, and as a rule of its type would read it."""
+
+    text: str
+    type: str
+    value: Value
+
+    @classmethod
+    def read(cls, given: Any, leaf_type: str, context: Context) -> "Wanted":
+        """Raises Unreadable."""
+        text = scalar_text(given) or ""
+        return cls(tidy(text), leaf_type, read_value(leaf_type, text, replace(context, machine=text != given)))
+
+    def equals(self, value: Any) -> bool:
+        if self.type == "text" and isinstance(value, str):
+            return squeeze(value) == squeeze(str(self.value))
+        return bool(value == self.value)
+
+    def is_read_from(self, text: str, context: Context) -> bool:
+        try:
+            return self.equals(read_value(self.type, text, context))
+        except Unreadable:
+            return False
+
+    @property
+    def trace(self) -> str:
+        """Characters that any spelling of the value contains, for ruling texts out quickly."""
+        text = str(self.value)
+        match self.type:
+            case "money" | "number":
+                return text.partition(".")[0][-3:]
+            case "date":
+                return text[2:4]
+            case "gtin":
+                return text[-1]
+            case "availability" | "currency":
+                return ""
+            case "url":
+                text = text.rstrip("/").rpartition("/")[2]
+        return max(re.findall("[a-zA-Z0-9]+", text), key=len, default="").lower()
+
+    def span_in(self, text: str, context: Context) -> tuple[int, int] | None:
+        """Where the value stands in a longer text, as whole words."""
+        if self.type in ("money", "number"):
+            for amount in find_amounts(text, context):
+                if self.value in (format_money(amount.value), float(amount.value)):
+                    return amount.start, amount.end
+            return None
+        letters = squeeze(self.text)
+        kept = [at for at, character in enumerate(text) if character != " "]
+        plain = "".join(text[at].lower()[0] for at in kept).translate(_LOOK_ALIKES)
+        for found in re.finditer(re.escape(letters), plain) if letters else ():
+            start, end = kept[found.start()], kept[found.end() - 1] + 1
+            if not _splits_word(text, start) and not _splits_word(text, end):
+                return start, end
+        return None
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    node: LexborNode
+    attribute: str | None = None
+
+
+class View:
+    """One scope of one page, indexed for searching."""
+
+    def __init__(self, page: Page, context: Context, scope: LexborNode | None = None) -> None:
+        self.page, self.context, self.scope = page, context, scope or page.root
+        self.finder = Finder(self.scope)
+        self.is_page = self.scope.tag == "html"
+
+    def sightings(self, wanted: Wanted) -> list[Sighting]:
+        """The innermost elements that hold the value, text before attributes."""
+        nodes = self._typed(wanted) if wanted.type not in ("text", "html", "url") else self._literal(wanted.text)
+        shown = {node.mem_id: Sighting(node) for node in nodes}
+        return [*list(shown.values())[:_MOST], *list(self._in_attributes(wanted))[:_MOST]]
+
+    def shown_text(self, node: LexborNode, wanted: Wanted) -> str:
+        return price_text_of(node) if wanted.type == "money" else text_of(node)
+
+    def nearest_text(self, text: str) -> str | None:
+        texts = {tidy(node.text_content or "")[:200] for node, _ in self._texts}
+        return next(iter(get_close_matches(text[:200], texts, n=1, cutoff=0.3)), None)
+
+    @cached_property
+    def attributes(self) -> list[tuple[LexborNode, str, str]]:
+        return [
+            (node, name, value)
+            for node in self.scope.css("*")
+            for name, value in node.attributes.items()
+            if value and name not in ("class", "style", "d", "width", "height")
+        ]
+
+    @cached_property
+    def _texts(self) -> list[tuple[LexborNode, str]]:
+        texts, pending = [], [self.scope]
+        while pending:
+            node = pending.pop()
+            if node.is_text_node:
+                if (text := node.text_content or "").strip():
+                    texts.append((node, squeeze(text)))
+            elif node.tag not in UNSHOWN_TAGS:
+                pending.extend(list(node.iter(include_text=True))[::-1])
+        return texts
+
+    @cached_property
+    def _joined(self) -> tuple[str, list[int]]:
+        return "".join(text for _, text in self._texts), list(accumulate(len(text) for _, text in self._texts))
+
+    def _literal(self, text: str) -> Iterator[LexborNode]:
+        whole, ends = self._joined
+        for count, found in enumerate(re.finditer(re.escape(squeeze(text)), whole) if squeeze(text) else ()):
+            if count > 20 * _MOST:
+                return
+            first, last = (self._texts[bisect_right(ends, at)][0] for at in (found.start(), found.end() - 1))
+            holder = common_ancestor([first.parent or first, last.parent or last], self.scope)
+            is_whole = found.end() - found.start() == len(squeeze(first.text_content or ""))
+            if is_whole or Wanted(text, "text", text).span_in(text_of(holder), self.context):
+                yield holder
+
+    def _typed(self, wanted: Wanted) -> Iterator[LexborNode]:
+        trace = wanted.trace
+        for node, squeezed in self._texts:
+            if trace not in squeezed or len(squeezed) > _SHORT or node.parent is None:
+                continue
+            reach = 3 if wanted.type == "money" else 1
+            for holder in [*ancestry(node.parent, self.scope), self.scope][:reach]:
+                text = self.shown_text(holder, wanted)
+                if wanted.is_read_from(text[: 4 * _SHORT], self.context) or wanted.span_in(text, self.context):
+                    yield holder
+                    break
+                if len(text) > _SHORT:
+                    break
+
+    def _in_attributes(self, wanted: Wanted) -> Iterator[Sighting]:
+        trace, machine = wanted.trace, replace(self.context, machine=True)
+        longest = 40 if wanted.type not in ("text", "html", "url") else 2 * len(str(wanted.value)) + 200
+        for node, name, value in self.attributes:
+            if len(value) > longest or trace not in value.lower():
+                continue
+            if wanted.type in ("money", "number") and sum(map(str.isalpha, value)) > 3:
+                continue
+            if wanted.type == "availability" and re.fullmatch(r"true|false|-?\d+", value.lower()):
+                continue
+            if wanted.is_read_from(value, machine) or (
+                wanted.type == "text" and _describes_page(node, name) and wanted.span_in(tidy(value), machine)
+            ):
+                yield Sighting(node, name)
+
+
+def _describes_page(node: LexborNode, name: str) -> bool:
+    return (node.tag, name) == ("meta", "content") or (name == "href" and node.attrs.get("rel") == "canonical")
+
+
+def _splits_word(text: str, at: int) -> bool:
+    pair = text[max(at - 1, 0) : at + 1]
+    return len(pair) == 2 and (pair.isdigit() or (pair.isalpha() and pair.isascii() and not pair[1].isupper()))
