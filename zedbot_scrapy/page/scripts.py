@@ -4,6 +4,7 @@ import html
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from zedbot_scrapy import limits
@@ -12,6 +13,16 @@ _DECODER = json.JSONDecoder(strict=False)
 _VALUE_START = re.compile(r"""(?:^|[=(,:]|\breturn)\s*(?=\{\s*"|\[\s*[{\["])""")
 _DECIMAL_COMMA = re.compile(r'(":\s*)(\d+,\d+)(?=\s*[,}])')
 _MAX_FALSE_STARTS = 200
+_NAME_KEY = re.compile(r"""(?:[nN]ame|[tT]itle)["']?\s*:\s*\[?(?:"(?:[^"\\]|\\.)*|'(?:[^'\\]|\\.)*)$""")
+_BRACE = re.compile("[{}]")
+_MEMBER = re.compile(
+    r"""[{}]|(?<![\w-])(?P<key>[\w-]+)["']?\s*:\s*\[?
+    (?:(?P<quoted>"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')|(?P<bare>[0-9.]+|true|false))(?=\s*[,}\]])""",
+    re.VERBOSE,
+)
+_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)")
+_MAX_MENTIONS = 60
+_MAX_OBJECT = 30_000
 
 
 def read_json(text: str) -> Any:
@@ -43,3 +54,55 @@ def json_values(script: str) -> Iterator[Any]:
             position, false_starts = start.end() + 1, false_starts + 1
         else:
             yield value
+
+
+def objects_naming(script: str, words: str) -> Iterator[dict[str, Any]]:
+    """Yield the objects that have a name or a title with these words, without reading the rest of a large script.
+
+    They may be JSON, JSON inside a string, or JavaScript literals, of which only the plain members are read.
+    """
+    if words not in script:
+        return
+    if 'ame\\":' in script or 'itle\\":' in script:
+        yield from _objects_naming(script.replace('\\\\"', "'").replace('\\"', '"'), words)
+    yield from _objects_naming(script, words)
+
+
+def _objects_naming(script: str, words: str) -> Iterator[dict[str, Any]]:
+    seen = set()
+    for found in islice(re.finditer(re.escape(words), script), _MAX_MENTIONS):
+        key = _NAME_KEY.search(script, max(found.start() - 150, 0), found.start())
+        start = _opening_brace(script, key.start()) if key else None
+        if start is None or start in seen:
+            continue
+        seen.add(start)
+        try:
+            yield _DECODER.raw_decode(script, start)[0]
+        except (ValueError, RecursionError):
+            yield _plain_members(script, start)
+
+
+def _opening_brace(script: str, position: int) -> int | None:
+    depth = 0
+    for brace in _BRACE.finditer(script[max(position - _MAX_OBJECT, 0) : position][::-1]):
+        depth += 1 if brace[0] == "}" else -1
+        if depth < 0:
+            return position - brace.end()
+    return None
+
+
+def _plain_members(script: str, start: int) -> dict[str, Any]:
+    members: dict[str, Any] = {}
+    depth = 0
+    for token in _MEMBER.finditer(script, start, start + _MAX_OBJECT):
+        if token["key"] is None:
+            depth += {"{": 1, "}": -1}.get(token[0], 0)
+            if depth == 0:
+                break
+        elif depth == 1:
+            members.setdefault(token["key"], token["bare"] or _ESCAPE.sub(_unescape, token["quoted"][1:-1]))
+    return members
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    return chr(int(escape[1][1:], 16)) if len(escape[1]) > 1 else escape[1]

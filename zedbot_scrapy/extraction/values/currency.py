@@ -14,7 +14,7 @@ from zedbot_scrapy.extraction.values.context import Context, Unreadable
 # A sign's first code is its default. A later one wins where it is the locale's own currency.
 _SIGNS: dict[str, list[str | None]] = json.loads(files(__package__).joinpath("currency.json").read_bytes())
 # Codes in use, less those that are everyday words in capitals.
-_CODES = {
+CODES = {
     code
     for history in get_global("territory_currencies").values()
     for code, _, end, tender in history
@@ -34,7 +34,7 @@ SIGN = re.compile(
     "|".join(
         [
             *map(_sign_pattern, sorted(_SIGNS, key=len, reverse=True)),
-            rf"(?<!{_LETTER})(?:{'|'.join(sorted(_CODES))})(?!{_LETTER})",
+            rf"(?<!{_LETTER})(?:{'|'.join(sorted(CODES))})(?!{_LETTER})",
         ]
     )
 )
@@ -51,12 +51,16 @@ def currency_of(sign: str, locale: Locale) -> str | None:
     return home if (home := home_currency(locale)) and home in codes else codes[0]
 
 
+def may_mean(sign: str, code: str) -> bool:
+    return code in _SIGNS.get(sign, [sign])
+
+
 def read_currency(text: str, context: Context) -> str:
     if (code := text.strip().upper()) in get_global("all_currencies"):
         return code
     signs = SIGN.findall(text)
     # "$20 CAD" names its currency twice, and the code is the surer one.
-    for sign in sorted(signs, key=lambda sign: sign not in _CODES):
+    for sign in sorted(signs, key=lambda sign: sign not in CODES):
         if found := currency_of(sign, context.locale):
             return found
     raise Unreadable("the sign is ambiguous without a locale" if signs else "no currency")

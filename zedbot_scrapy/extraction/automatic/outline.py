@@ -1,0 +1,141 @@
+"""The visible page as a flat list of texts, each with the element that holds it and what its markup hints at."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from operator import attrgetter
+
+from selectolax.lexbor import LexborNode
+
+from zedbot_scrapy.extraction.automatic.words import hints_of
+from zedbot_scrapy.page.text import INLINE_TAGS, UNSHOWN_TAGS, tidy
+
+_SKIPPED = UNSHOWN_TAGS | {"textarea", "datalist", "object", "link", "meta"}
+_UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_NUMBER = attrgetter("number")
+_NO_HINTS: frozenset[str] = frozenset()
+
+
+@dataclass(eq=False, slots=True)
+class Box:
+    """An element. Its texts are `Outline.texts[start:end]`, and its descendants are numbered up to `last`."""
+
+    node: LexborNode = field(repr=False)
+    tag: str
+    parent: "Box | None" = field(repr=False)
+    attributes: dict[str, str | None]
+    hints: frozenset[str]
+    number: int
+    start: int
+    end: int = 0
+    last: int = 0
+
+    def get(self, name: str) -> str:
+        return self.attributes.get(name) or ""
+
+    def lineage(self) -> Iterator["Box"]:
+        """This box, then its ancestors."""
+        box: Box | None = self
+        while box is not None:
+            yield box
+            box = box.parent
+
+    def holds(self, other: "Box") -> bool:
+        return self.number <= other.number <= self.last
+
+    def shared_with(self, other: "Box") -> "Box":
+        """The smallest box that holds both."""
+        return next(box for box in self.lineage() if box.holds(other))
+
+    def closest(self, *tags: str) -> "Box | None":
+        return next((box for box in self.lineage() if box.tag in tags), None)
+
+    @property
+    def size(self) -> int:
+        return self.end - self.start
+
+
+@dataclass(eq=False, slots=True)
+class Text:
+    text: str
+    box: Box
+    index: int
+    line: int
+    """Texts that no block parts share a line."""
+
+
+class Outline:
+    def __init__(self, root: LexborNode) -> None:
+        self.texts: list[Text] = []
+        self.boxes: list[Box] = []
+        self._by_tag: dict[str, list[Box]] = {}
+        self._line = 0
+        body = root.css_first("body") or root
+        # A body's classes describe the whole site, so they hint at nothing.
+        self.body = Box(body, "body", None, body.attributes, _NO_HINTS, -1, 0)
+        self._enter(self.body)
+        self._hinting = [box for box in self.boxes if box.hints]
+
+    def tagged(self, *tags: str) -> list[Box]:
+        return sorted((box for tag in tags for box in self._by_tag.get(tag, ())), key=_NUMBER)
+
+    def inside(self, box: Box, tag: str) -> list[Box]:
+        """The elements of one kind in the box, itself included."""
+        boxes = self._by_tag.get(tag, [])
+        return boxes[bisect_left(boxes, box.number, key=_NUMBER) : bisect_right(boxes, box.last, key=_NUMBER)]
+
+    def children(self, box: Box) -> Iterator[Box]:
+        number = box.number + 1
+        while number <= box.last:
+            yield (child := self.boxes[number])
+            number = child.last + 1
+
+    def hinted(self, hint: str) -> list[Box]:
+        return [box for box in self._hinting if hint in box.hints]
+
+    def within(self, box: Box) -> list[Text]:
+        return self.texts[box.start : box.end]
+
+    def words(self, box: Box) -> str:
+        """The box's texts, parted by spaces: good for matching words, not for showing."""
+        return " ".join(text.text for text in self.texts[box.start : box.end])
+
+    def line_of(self, text: Text, reach: int = 8) -> list[Text]:
+        """The texts on the same line, as far as `reach` to either side."""
+        around = self.texts[max(text.index - reach, 0) : text.index + reach + 1]
+        return [other for other in around if other.line == text.line]
+
+    def _enter(self, parent: Box) -> None:
+        texts = self.texts
+        for node in parent.node.iter(include_text=True, skip_empty=True):
+            tag = node.tag or "-comment"
+            if tag == "-text":
+                if text := tidy(node.text_content or ""):
+                    texts.append(Text(text, parent, len(texts), self._line))
+            elif tag not in _SKIPPED:
+                attributes = node.attributes
+                box = Box(node, tag, parent, attributes, _hints(tag, attributes), len(self.boxes), len(texts))
+                self.boxes.append(box)
+                self._by_tag.setdefault(tag, []).append(box)
+                is_block = tag not in INLINE_TAGS
+                self._line += is_block
+                self._enter(box)
+                self._line += is_block
+        parent.end, parent.last = len(texts), len(self.boxes) - 1
+
+
+def _hints(tag: str, attributes: dict[str, str | None]) -> frozenset[str]:
+    get = attributes.get
+    hints = hints_of(tag, get("class"), get("id"), get("itemprop"), get("role"), get("data-testid") or get("data-test"))
+    if style := get("style"):
+        hints |= _style_hints(style)
+    return hints | {"hidden"} if "hidden" in attributes else hints
+
+
+@lru_cache(maxsize=1024)
+def _style_hints(style: str) -> frozenset[str]:
+    if _UNSEEN_STYLE.search(style):
+        return frozenset({"hidden"})
+    return frozenset({"struck"}) if "line-through" in style else _NO_HINTS

@@ -1,0 +1,159 @@
+"""The page seen from its title: what is near, what is the shop's frame, and what belongs to other products."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+
+from zedbot_scrapy.extraction.automatic.addresses import is_action, leads_away
+from zedbot_scrapy.extraction.automatic.amounts import Mention
+from zedbot_scrapy.extraction.automatic.outline import Box, Outline
+from zedbot_scrapy.extraction.automatic.words import opens_with, says
+from zedbot_scrapy.extraction.values import Context
+from zedbot_scrapy.page.document import Page
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+FOREIGN = frozenset({"card", "related", "chrome"})
+"""Zones that are not about the page's product."""
+UNSEEN = frozenset({"hidden", "popup"})
+
+_LARGEST_CARD = 40
+_SIBLINGS_COMPARED = 8
+
+
+class Scene:
+    def __init__(
+        self, page: Page, context: Context, outline: Outline, mentions: Sequence[Mention], title: Box | None
+    ) -> None:
+        self.page, self.context, self.outline, self.mentions, self.title = page, context, outline, mentions, title
+        self._positions = [mention.first for mention in mentions]
+        self._zones: dict[Box, frozenset[str]] = dict.fromkeys((title or outline.body).lineage(), frozenset())
+        self._away: dict[Box, bool] = {}
+        self._related = set(self._related_sections())
+
+    def zones(self, box: Box) -> frozenset[str]:
+        """The hints of the box and of its ancestors, but for those that hold the title: they describe the page."""
+        if (known := self._zones.get(box)) is None:
+            assert box.parent is not None  # The body is always known.
+            known = self.zones(box.parent) | box.hints
+            if "card" not in known and self._is_card(box):
+                known |= {"card"}
+            if box in self._related:
+                known |= {"related"}
+            self._zones[box] = known
+        return known
+
+    def is_own(self, box: Box) -> bool:
+        return self.zones(box).isdisjoint(FOREIGN)
+
+    def is_in_view(self, box: Box) -> bool:
+        return self.is_own(box) and self.zones(box).isdisjoint(UNSEEN)
+
+    def distance(self, position: int) -> int:
+        """Texts from the title. What comes before a title is less often about it, and counts treble."""
+        if self.title is None:
+            return len(self.outline.texts) + 1000
+        return max(position - self.title.end, 3 * (self.title.start - position), 0)
+
+    def is_by_button(self, position: int, reach: int = 12) -> bool:
+        return any(-reach // 2 <= button.start - position <= reach for button in self.buy_buttons[:3])
+
+    def mentions_in(self, box: Box) -> Sequence[Mention]:
+        return self.mentions[bisect_left(self._positions, box.start) : bisect_left(self._positions, box.end)]
+
+    @cached_property
+    def buy_buttons(self) -> list[Box]:
+        """The product's own, nearest the title first."""
+        outline = self.outline
+        controls = dict.fromkeys([*outline.tagged("button", "input", "a"), *outline.hinted("button")])
+        buttons: list[Box] = []
+        for box in sorted(filter(self._offers_to_buy, controls), key=lambda box: box.number):
+            if self.is_in_view(box) and not (buttons and buttons[-1].holds(box)):
+                buttons.append(box)
+        return sorted(buttons, key=lambda box: self.distance(box.start))
+
+    def caption(self, control: Box) -> str:
+        pictured = (image.get("alt") for image in self.outline.inside(control, "img"))
+        named = map(control.get, ("value", "alt", "aria-label", "title"))
+        return self.outline.words(control) or next(filter(None, (*named, *pictured)), "")
+
+    def _offers_to_buy(self, box: Box) -> bool:
+        if box.size > 4 or (box.tag == "input" and box.get("type").lower() not in ("submit", "image", "button")):
+            return False
+        caption = self.caption(box) if box.tag != "a" or box.size or box.hints else ""
+        if len(caption) > 60 or not ("buy" in box.hints or says("buy", caption)) or says("not_buy", caption):
+            return False
+        # "Buy a gift card" in a menu is a link like any other.
+        return (
+            box.tag != "a" or bool(box.hints & {"buy", "button"}) or (opens_with("buy", caption) and len(caption) < 16)
+        )
+
+    def _is_card(self, box: Box) -> bool:
+        """A small block with a price, which stands for another page."""
+        if not 0 < box.size <= _LARGEST_CARD or not self.mentions_in(box):
+            return False
+        links = self._links_away(box)
+        if not links:
+            return False
+        if links[0] is box:
+            return box.size > 1 or bool(self.outline.inside(box, "img")) or len(self.outline.words(box)) > 15
+        if any(self._names_a_product(link, box) for link in links):
+            return True
+        pictured = {link.get("href") for link in links if self.outline.inside(link, "img")}
+        if box.size <= 12 and any(link.size and link.get("href") in pictured for link in links):
+            return True
+        return any(self._is_twin(box, links[0], other) for other in self._neighbours(box))
+
+    def _names_a_product(self, link: Box, card: Box) -> bool:
+        if not link.size or link.start > self.mentions_in(card)[0].first + 3 or link.start - card.start > 4:
+            return False
+        boxes = (link, link.parent or link, self.outline.texts[link.start].box)
+        return any((box.tag in HEADINGS or "name" in box.hints) and box.size <= link.size for box in boxes)
+
+    def _is_twin(self, box: Box, link: Box, other: Box) -> bool:
+        if other.tag != box.tag or other.get("class").split()[:1] != box.get("class").split()[:1]:
+            return False
+        if not 0 < other.size <= _LARGEST_CARD or not self.mentions_in(other):
+            return False
+        return any(
+            theirs.get("href") != link.get("href")
+            and theirs.get("class") == link.get("class")
+            and theirs.start - other.start <= 3 >= link.start - box.start
+            for theirs in self._links_away(other)[:1]
+        )
+
+    def _neighbours(self, box: Box) -> Iterator[Box]:
+        boxes = self.outline.boxes
+        if box.last + 1 < len(boxes) and boxes[box.last + 1].parent is box.parent:
+            yield boxes[box.last + 1]
+        if box.parent is not None:
+            yield from (
+                other for other in islice(self.outline.children(box.parent), _SIBLINGS_COMPARED) if other is not box
+            )
+
+    def _links_away(self, box: Box) -> list[Box]:
+        links = self.outline.inside(box, "a")[:8]
+        for link in links:
+            if link not in self._away:
+                reference = link.get("href")
+                is_control = (link.hints & {"buy", "button"}) or is_action(reference)
+                self._away[link] = not is_control and "brand" not in link.hints and leads_away(self.page, reference)
+        return [link for link in links if self._away[link]]
+
+    def _related_sections(self) -> Iterator[Box]:
+        """What follows a heading such as "Others also bought", up to the next heading of its rank."""
+        for heading in self.outline.tagged(*HEADINGS[1:5]):
+            if not 0 < heading.size <= 3 or heading in self._zones:
+                continue
+            if len(words := self.outline.words(heading)) > 70 or not says("related", words):
+                continue
+            head = next(box for box in heading.lineage() if box.parent is None or box.parent.end > heading.end + 2)
+            if head.parent is None or (self.title is not None and self.title.holds(heading)):
+                continue
+            for sibling in self.outline.children(head.parent):
+                if sibling.number > head.number:
+                    if sibling in self._zones or sibling.tag in HEADINGS[: HEADINGS.index(heading.tag) + 1]:
+                        break
+                    yield sibling
+                    if head.parent in self._zones:  # Beside the product itself, only the next block is surely meant.
+                        break

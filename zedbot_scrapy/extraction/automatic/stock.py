@@ -1,0 +1,104 @@
+"""Choose the availability, and the number in stock."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from zedbot_scrapy.extraction.automatic.candidates import Candidate, Finding, choose, found, holding
+from zedbot_scrapy.extraction.automatic.claims import read_typed
+from zedbot_scrapy.extraction.automatic.codes import Stated
+from zedbot_scrapy.extraction.automatic.labels import Labelled
+from zedbot_scrapy.extraction.automatic.outline import Box, Text
+from zedbot_scrapy.extraction.automatic.scene import Scene
+from zedbot_scrapy.extraction.automatic.words import says
+
+_GONE = frozenset({"OutOfStock", "SoldOut", "Discontinued"})
+_COUNT = re.compile(r"\D*?(?<![<>+~])(?<![<>~] )([0-9]{1,6})(?! ?[+%–/.,:-]|[0-9])(\D*)")
+_NOT_PIECES = re.compile(
+    r"\b(?:h|hours?|days?|weeks?|tage?n?|jours?|días?|than|over|über|plus|päev\w*)\b", re.IGNORECASE
+)
+_REACH = 45
+_LONGEST_NOTICE = 70
+
+
+def find_stock(
+    scene: Scene, stated: Stated, labelled: Sequence[Labelled], is_chosen: bool, has_price: bool
+) -> dict[str, Finding]:
+    """The findings for `availability` and `stock`. `is_chosen` says that the URL selects a variant."""
+    can_buy = any(not _is_disabled(button) for button in scene.buy_buttons[:3])
+    sources = defaultdict(list)
+    for source, values in stated:
+        if "availability" in values:
+            sources[values["availability"]].append(source)
+    notices = list(_notices(scene, labelled))
+    candidates = []
+    for value, features, text in [*notices, *((value, (), None) for value in (*sources, "InStock", "OutOfStock"))]:
+        backing = [source for other, listed in sources.items() if _agree(value, other, text) for source in listed]
+        context = {
+            "chosen by the URL": is_chosen and backing,
+            "can be bought": can_buy and value not in _GONE and (text is not None or backing or value == "InStock"),
+            "yet it can be bought": can_buy and value in _GONE,
+            "no way to buy": value in _GONE and not can_buy and (text is not None or backing or scene.buy_buttons),
+            "no price": value in _GONE and not has_price and text is not None,
+            "more exact": value not in ("InStock", "OutOfStock"),
+        }
+        if features := (*features, *dict.fromkeys(backing), *holding(context)):
+            candidates.append(Candidate("availability", value, features, text.box.node if text else None))
+    availability = choose(candidate for candidate in candidates if candidate.score > 0)
+    return {"availability": availability, "stock": _count(availability, notices, stated)}
+
+
+def _agree(value: str, stated: str, text: Text | None) -> bool:
+    return value == stated or (text is not None and {value, stated} <= _GONE)
+
+
+def _is_disabled(button: Box) -> bool:
+    return "disabled" in button.attributes or "disabled" in button.hints or button.get("aria-disabled") == "true"
+
+
+_Notice = tuple[str, tuple[str, ...], Text]
+
+
+def _notices(scene: Scene, labelled: Sequence[Labelled]) -> Iterator[_Notice]:
+    """Stock wording near the title or the buy button, or in an element or a row that is named for it."""
+    outline = scene.outline
+    values = {entry.text: entry.value for entry in labelled if entry.kind == "stock"}
+    anchors = [box.start for box in (scene.title, *scene.buy_buttons[:1]) if box is not None]
+    near = [text for start in anchors for text in outline.texts[max(start - 12, 0) : start + _REACH]]
+    named = [text for box in outline.hinted("stock") if box.size <= 6 for text in outline.within(box)]
+    for text in dict.fromkeys([*values, *named, *near]):
+        words = values.get(text, text.text)
+        if len(words) > _LONGEST_NOTICE or (words.isdigit() and text not in values) or (words.endswith(":")):
+            continue
+        is_alert = says("notify", words)
+        value = "OutOfStock" if is_alert else read_typed("availability", words, scene.context)
+        if value is None or words.lower() in ("true", "false") or not scene.is_in_view(text.box):
+            continue
+        zones = scene.zones(text.box)
+        if (
+            zones & {"review", "breadcrumbs"}
+            or text.box.tag == "option"
+            or text.box.holds(scene.title or outline.body) > (text.box.size > 3)
+        ):
+            continue
+        line = " ".join(other.text for other in outline.line_of(text))
+        features = {
+            "shown": True,
+            "labelled": text in values,
+            "class says stock": "stock" in zones,
+            "on the buy button": "buy" in zones and "button" in zones,
+            "near the title or button": scene.distance(text.index) <= 15 or scene.is_by_button(text.index, 8),
+            "far from the title": scene.distance(text.index) > 2 * _REACH and not scene.is_by_button(text.index),
+            "of a size, store or service": "option" in zones or (not is_alert and says("elsewhere", words)),
+            "in a sentence": len(line) > _LONGEST_NOTICE or len(words.split()) > 6 or "prose" in zones,
+            "an offer to notify": is_alert,
+        }
+        yield value, holding(features), text
+
+
+def _count(availability: Finding, notices: Sequence[_Notice], stated: Stated) -> Finding:
+    for _, _, text in notices:
+        if availability.value == "InStock" and availability.node is text.box.node:
+            if (count := _COUNT.fullmatch(text.text)) and not _NOT_PIECES.search(text.text):
+                return found(int(count[1]), "the stock notice", text.box.node)
+    return next((found(values["stock"], source) for source, values in stated if "stock" in values), Finding())

@@ -1,0 +1,103 @@
+"""Find the heading that names what the page is about."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from itertools import islice
+from urllib.parse import urlsplit
+
+from zedbot_scrapy.extraction.automatic.addresses import leads_away
+from zedbot_scrapy.extraction.automatic.amounts import Mention
+from zedbot_scrapy.extraction.automatic.candidates import Candidate, Finding, choose, holding
+from zedbot_scrapy.extraction.automatic.outline import Box, Outline
+from zedbot_scrapy.extraction.automatic.words import likeness, says, words_of
+from zedbot_scrapy.page.document import Page
+from zedbot_scrapy.page.text import text_of, tidy
+
+_SEPARATOR = re.compile(r"\s[-–—|:·•»/]+\s|\s?[|｜]\s?|: ")
+_MOST_HEADINGS = 80
+_LONGEST_NAME = 400
+
+
+def find_title(
+    page: Page,
+    outline: Outline,
+    mentions: Sequence[Mention],
+    meta: dict[str, list[str]],
+    marked_name: str | None,
+    is_template: Callable[[Box], bool],
+) -> tuple[Finding, Box | None]:
+    """The name, and the element that shows it."""
+    tag = page.root.css_first("title")
+    window = tidy(tag.text()) if tag is not None else ""
+    titles = [title for title in (window, *meta.get("og:title", ())[:1]) if title]
+    runs = {run for title in titles for run in _runs(title)}
+    marked = _key(marked_name or "")
+    shop = {_key(name) for name in (*meta.get("og:site_name", ()), *(urlsplit(page.url).hostname or "").split("."))}
+    positions = [mention.first for mention in mentions if mention.value]
+
+    def candidate(box: Box) -> Candidate:
+        words = outline.words(box)
+        key = _key(words)
+        around = frozenset().union(*(outer.hints for outer in box.lineage() if outer.size < len(outline.texts) * 0.4))
+        link = box.closest("a") or next(iter(outline.inside(box, "a")), None)
+        price = bisect_left(positions, box.start - 2)
+        alike = max((likeness(words, title) for title in titles), default=0)
+        features = {
+            "h1": box.tag == "h1",
+            "lower heading": box.tag in ("h2", "h3"),
+            "class says name": "name" in box.hints or (box.get("itemprop") == "name" and key == marked),
+            "class says title": "title" in box.hints,
+            "markup's name": marked_name and (key == marked or likeness(words, marked_name) >= 0.7),
+            "in the window title": key in runs,
+            "like the window title": alike >= 0.5,
+            "a price follows": price < len(positions) and positions[price] - box.end < 20,
+            "links elsewhere": link is not None and link.size >= box.size and leads_away(page, link.get("href")),
+            "in the page's frame": not around.isdisjoint(("chrome", "breadcrumbs")),
+            "set aside": not around.isdisjoint(("hidden", "popup", "related", "review")),
+            "the shop's name": key in shop,
+            "names a section": len(words) < 40 and key not in runs and says("related", words),
+            "on every page": is_template(box),
+        }
+        return Candidate("name", box, holding(features))
+
+    headings = [*outline.tagged("h1")[:_MOST_HEADINGS], *outline.tagged("h2", "h3")[:_MOST_HEADINGS]]
+    named = outline.hinted("name")[:_MOST_HEADINGS]
+    wanted = (runs | {marked}) - {""}
+    initials = {key[0] for key in wanted}
+    echoes = (
+        text.box
+        for text in outline.texts
+        if text.box.size == 1 and (text.text[0].casefold() in initials or not text.text[0].isalnum())
+        if _key(text.text) in wanted and not text.box.closest("h1", "option")
+    )
+    boxes = dict.fromkeys([*headings, *named, *islice(echoes, _MOST_HEADINGS)])
+    ranked = [candidate(box) for box in boxes if 0 < box.size <= 8 and 1 < len(outline.words(box)) <= _LONGEST_NAME]
+    ranked.sort(key=lambda candidate: -candidate.score)
+    shown = [
+        Candidate("name", _name(outline, best.value, wanted, marked), best.features, best.value.node)
+        for best in ranked[:6]
+    ]
+    if marked_name:
+        shown.append(Candidate("name", marked_name, ("only in markup",)))
+    finding = choose(shown)
+    return finding, ranked[0].value if finding.node is not None else None
+
+
+def _name(outline: Outline, box: Box, wanted: set[str], marked: str) -> str:
+    """The heading's text, less a badge or a code that shares the heading."""
+    if box.size > 1 and _key(outline.words(box)) not in wanted:
+        longest = max(outline.within(box), key=lambda text: len(text.text))
+        if (key := _key(longest.text)) == marked or (key in wanted and longest.index == box.start):
+            return longest.text
+    return text_of(box.node)
+
+
+def _key(text: str) -> str:
+    return "".join(words_of(text))
+
+
+def _runs(title: str) -> set[str]:
+    """Each run of a window title's parts, since a name may hold a dash of its own."""
+    parts = [_key(part) for part in _SEPARATOR.split(title[:_LONGEST_NAME])][:8]
+    return {"".join(parts[start:end]) for end in range(len(parts) + 1) for start in range(end)} - {""}

@@ -1,0 +1,99 @@
+"""Decide whether a page is a product's own page."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from zedbot_scrapy.extraction.automatic.addresses import kinds_of
+from zedbot_scrapy.extraction.automatic.candidates import Candidate, Finding, holding
+from zedbot_scrapy.extraction.automatic.claims import Claim
+from zedbot_scrapy.extraction.automatic.scene import Scene
+from zedbot_scrapy.extraction.automatic.words import opens_with, pattern, says
+
+_ARTICLES = frozenset({"Article", "NewsArticle", "BlogPosting", "Recipe", "DiscussionForumPosting"})
+_LISTINGS = frozenset({"CollectionPage", "SearchResultsPage", "OfferCatalog"})
+_BY_THE_TITLE = frozenset({"beside the title", "near the title", "by the buy button"})
+
+
+def page_features(
+    scene: Scene, findings: Mapping[str, Finding], claims: Sequence[Claim], meta: Mapping[str, list[str]]
+) -> tuple[str, ...]:
+    name, price = findings["name"], findings["price"]
+    kinds = kinds_of(scene.page.url)
+    marked = next((claim for claim in claims if claim.source == "markup"), None)
+    declared_type = " ".join(meta.get("og:type", ())).lower()
+    types = {kind for item in scene.page.markup.top for kind in item.types}
+    has_tag = not _BY_THE_TITLE.isdisjoint(price.features) and "in a sentence" not in price.features
+    buttons = [button for button in scene.buy_buttons if scene.distance(button.start) <= 250]
+    is_sold = bool(buttons) and price.value is not None
+    cards_follow = _cards_follow(scene, has_tag)
+    return holding(
+        {
+            "product markup": marked,
+            "markup has an offer": marked and marked.prices,
+            "meta tags say product": "product" in declared_type and "group" not in declared_type,
+            "page data names it": any(claim.source == "page data" and claim.prices for claim in claims),
+            "a price": price.value is not None,
+            "a price tag by the title": has_tag,
+            "a buy button": buttons,
+            "a stock notice": "shown" in findings["availability"].features,
+            "a labelled code": any(
+                {"labelled", "labelled as a model", "class names it"} & {*findings[field].features}
+                for field in ("sku", "gtin", "mpn")
+            ),
+            "the URL says product": "product" in kinds,
+            "the URL names the product's id": "in the URL" in findings["sku"].features,
+            "the heading's class says product": "class says name" in name.features,
+            "no name": name.value is None,
+            "an error page": name.value and _is_error(name.value) and not is_sold,
+            "other products follow the title": cards_follow,
+            "sorting or paging": not is_sold and _has_listing_controls(scene),
+            "several things for sale": _sells_several(scene) and not marked,
+            "marked as a listing": not is_sold and (types & _LISTINGS or "listing" in kinds),
+            "marked as an article": not marked and (types & _ARTICLES or "article" in kinds),
+            "the home page": "home" in kinds,
+            "the URL names a side page": "side" in kinds,
+        }
+    )
+
+
+def judge(features: tuple[str, ...]) -> tuple[float, str]:
+    """A score from 0 to 1, with 0.5 at the least evidence that is enough, and its reasons."""
+    candidate = Candidate("page", None, features)
+    return 1 / (1 + math.exp(-candidate.margin)), candidate.reasons or "no sign of a product"
+
+
+def _is_error(name: str) -> bool:
+    """A name may hold "404", so the phrase must be most of it."""
+    found = pattern("error").search(name.lower())
+    return found is not None and len(found[0]) * 4 >= len(name)
+
+
+def _cards_follow(scene: Scene, has_tag: bool) -> bool:
+    """On a listing, the first amounts after the title are those of other products."""
+    start = scene.title.end if scene.title else 0
+    later = [m for m in scene.mentions if m.first >= start and not scene.zones(m.box) & {"chrome", "side", "hidden"}]
+    cards = [m for m in later[:12] if scene.zones(m.box) & {"card", "related"} == {"card"}]
+    if not cards or any(button.start < cards[0].first for button in scene.buy_buttons):
+        return False
+    return cards[0] is later[0] and not has_tag if len(cards) < 4 else not (has_tag and scene.buy_buttons)
+
+
+def _has_listing_controls(scene: Scene) -> bool:
+    if scene.title is None:
+        return False
+    following = scene.outline.texts[scene.title.end : scene.title.end + 40]
+    boxes = [text.box for text in following if len(text.text) < 40 and opens_with("sorting", text.text)]
+    boxes += [box for box in scene.outline.hinted("paging") if box.size > 1]
+    return any(not scene.zones(box) & {"review", "slider", "gallery", "related"} for box in boxes[:10])
+
+
+def _sells_several(scene: Scene) -> bool:
+    """Blocks that each have a heading, a price and a button are a list, even with no links."""
+    outline, blocks = scene.outline, set()
+    for button in scene.buy_buttons[:10]:
+        block = next((box for box in button.lineage() if scene.mentions_in(box)), None)
+        for box in (block, block.parent) if block is not None and block.parent is not None else ():
+            headings = [heading for tag in ("h2", "h3", "h4") for heading in outline.inside(box, tag)]
+            if box.size <= 20 and len(headings) == 1 and not says("now", words := outline.words(headings[0])):
+                blocks.add(words)
+    return len(blocks) >= 3
