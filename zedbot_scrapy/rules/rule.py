@@ -91,7 +91,11 @@ class Compiler:
         specs = spec.children
         if not specs and source is not Source.AUTOMATIC:
             # A group that names no fields takes from markup whichever of them the page has.
-            specs = {name: [RuleSpec(optional=True)] for name, child in field.children.items() if child.itemprops}
+            specs = {
+                name: [RuleSpec.model_validate({"optional": True})]
+                for name, child in field.children.items()
+                if child.itemprops
+            }
         return {
             name: tuple(
                 self.rule(entry, field.children.get(name) or Field(name), f"{path}.{name}" if path else name)

@@ -4,7 +4,7 @@ from typing import Any
 
 from zedbot_scrapy.extraction.templates.grammar import read_grammar
 from zedbot_scrapy.extraction.templates.landmarks import read_landmarks
-from zedbot_scrapy.extraction.templates.outline import Found, Outline, Span, outline_of
+from zedbot_scrapy.extraction.templates.outline import UNNUMBERED, Found, Outline, Span, outline_of
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.rules.template import Template
 from zedbot_scrapy.rules.template.grammar import Term
@@ -19,7 +19,7 @@ def match_template(template: Template, page: Page) -> dict[str, Any] | None:
 
 
 def match_outline(template: Template, outline: Outline) -> dict[str, Any] | None:
-    if template.unless and 2 * len(template.unless & signs_of(outline)) > len(template.unless):
+    if template.unless and template.unless & signs_of(outline):
         return None
     found, fit = find_slots(template.pattern, outline)
     return _values(found, template, outline) if fit >= _LEAST_FIT else None
@@ -38,7 +38,11 @@ def signs_of(outline: Outline) -> frozenset[str]:
 def _values(found: Found, template: Template, outline: Outline) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for slot, place in found.items():
-        if isinstance(place, list):
+        if isinstance(place, list) and slot.startswith(UNNUMBERED):
+            for entry in place:
+                for inner, value in _values(entry, template, outline).items():
+                    values.setdefault(inner, []).extend(value if isinstance(value, list) else [value])
+        elif isinstance(place, list):
             values[slot] = [value for entry in place if (value := _values(entry, template, outline))]
         elif slot not in template.labels or _has_label(place, template.labels[slot], outline):
             values[slot] = outline.text(place)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from zedbot_scrapy.extraction.templates.outline import Found, Node, Outline
+from zedbot_scrapy.extraction.templates.outline import UNNUMBERED, Found, Node, Outline
 from zedbot_scrapy.extraction.templates.siblings import likeness, line_up
 from zedbot_scrapy.rules.template.grammar import FIELD, LIST, TEXT, Term
 
@@ -16,12 +16,15 @@ class _Place:
 
 
 def read_grammar(grammar: Term, outline: Outline) -> tuple[Found, float]:
-    """The slots, and the share of the grammar's required terms that the page has."""
+    """The slots, and the share of the kinds of required term that the page has."""
     found: Found = {}
     met: set[Term] = set()
     _read(grammar, outline.root, found, met)
     required = _required(grammar)
-    return found, len(met.intersection(required)) / len(required) if required else 1.0
+    kinds = {(term.tag, term.marks, term.text) for term in required}
+    return found, len({(term.tag, term.marks, term.text) for term in required if term in met}) / len(
+        kinds
+    ) if kinds else 1.0
 
 
 def _required(grammar: Term) -> list[Term]:
@@ -52,7 +55,7 @@ def _read(term: Term, node: Node, found: Found, met: set[Term]) -> None:
             shared = sum(a is b for a, b in zip(lists, places[last].lists, strict=False)) if last >= 0 else 0
             del entries[max(shared - (n <= last), 0) + 1 :]  # Going back begins a new round of the innermost list.
             for repeated in lists[len(entries) - 1 :]:
-                entries.append(_new_entry(entries[-1], repeated.slot))
+                entries.append(_new_entry(entries[-1], repeated.slot or f"{UNNUMBERED}{id(repeated)}"))
             _read(places[n].term, node.children[child], entries[-1], met)
             last = n
 
@@ -67,9 +70,9 @@ def _flatten(terms: Sequence[Term], lists: tuple[Term, ...], places: list[_Place
             places.append(_Place(term, lists))
 
 
-def _new_entry(parent: Found, slot: str | None) -> Found:
+def _new_entry(parent: Found, slot: str) -> Found:
     entry: Found = {}
-    if slot is not None and isinstance(entries := parent.setdefault(slot, []), list):
+    if isinstance(entries := parent.setdefault(slot, []), list):
         entries.append(entry)
     return entry
 

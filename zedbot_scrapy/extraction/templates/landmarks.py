@@ -10,7 +10,7 @@ _tokens_of = lru_cache(maxsize=1)(tokenize)
 
 
 def read_landmarks(landmarks: Landmarks, outline: Outline) -> tuple[Found, float]:
-    """The slots, and the share of the landmarks' tokens that the page has."""
+    """The slots, and the share of the landmarks' distinct tokens that the page has."""
     page = _tokens_of(outline)
     sequences = (landmarks.tokens, page.tokens)
     places = {column[0]: column[1] for column in grow(sequences, split(sequences))}
@@ -22,7 +22,7 @@ def read_landmarks(landmarks: Landmarks, outline: Outline) -> tuple[Found, float
         right = page.ends[left] if closer == page.tokens[page.ends[left]] else places.get(position + 1)
         if right is not None and right > left + 1:
             found[slot] = span_between(page, left, right)
-    return found, len(places) / max(len(landmarks.tokens) - landmarks.tokens.count(GAP), 1)
+    return found, len({landmarks.tokens[n] for n in places}) / max(len({*landmarks.tokens} - {GAP}), 1)
 
 
 def span_between(page: Tokens, left: int, right: int) -> Span:

@@ -16,9 +16,6 @@ MAX_DEPTH = 80
 
 _SEPARATORS = " ,;:|/\\·•>»›<«‹-–—()[]."
 _PASSING_STATE = re.compile(r"(?:.*[-_])?(?:odd|even|alt|first|last|active|selected|current)", re.IGNORECASE)
-_LABEL_TAGS = frozenset({"th", "dt", "label", "b", "strong", "h2", "h3", "h4", "h5", "h6"})
-_LABEL_LENGTH = 40
-_LEADING_LABEL = re.compile(r"[^\W\d][^:：]{0,29}[:：](?!//)")
 
 
 class Span(NamedTuple):
@@ -29,6 +26,8 @@ class Span(NamedTuple):
 
 
 Found: TypeAlias = dict[str, "Span | list[Found]"]
+UNNUMBERED = "+"
+"""Begins the key of a list that has no number. Each slot in such a list gives a list of texts."""
 
 
 @dataclass(eq=False)
@@ -73,32 +72,6 @@ class Outline:
     def before(self, span: Span) -> int | None:
         """The position of the text that a reader meets just before the span."""
         return next((n for n in range(span.start - 1, -1, -1) if self.texts[n].strip(_SEPARATORS)), None)
-
-    @cached_property
-    def labels(self) -> dict[int, int]:
-        """The position of each text that is set like a label, and the position where its reach ends."""
-        labels: dict[int, int] = {}
-        pending = [self.root]
-        while pending:
-            parent = pending.pop()
-            shown = [child for child in parent.children if child.span.end > child.span.start]
-            pending += shown
-            for child in shown[:-1]:
-                if self._is_label(child, leads_pair=len(shown) == 2 and child is shown[0]):
-                    labels[child.span.start] = parent.span.end
-        return labels
-
-    def _is_label(self, node: Node, *, leads_pair: bool) -> bool:
-        start, end = node.span
-        text = self.texts[start]
-        if len(text) > _LABEL_LENGTH or not any(map(str.isalpha, text)):
-            return False
-        has_colon = self.texts[start + 1].startswith((":", "："))
-        if end - start > 1 and not (end - start == 2 and self.texts[start + 1] in ":："):
-            return False
-        return (
-            has_colon or text.endswith((":", "：")) or node.tag in _LABEL_TAGS or (leads_pair and node.tag != "title")
-        )
 
     def _element(self, element: LexborNode, tag: str, depth: int) -> Node:
         attributes = element.attributes
@@ -148,9 +121,3 @@ def marks_of(classes: str | None, identifier: str | None) -> frozenset[str]:
     """An element's classes and id as in CSS, without those that only tell its place in a list."""
     marks = [f".{name}" for name in (classes or "").split()] + [f"#{identifier or ''}"]
     return frozenset(m for m in marks if re.fullmatch(r"[\w-]{1,60}", m[1:]) and not _PASSING_STATE.fullmatch(m[1:]))
-
-
-def leading_label(text: str) -> str | None:
-    """The `Weight:` of `Weight: 3 kg`."""
-    found = _LEADING_LABEL.match(text)
-    return found[0] if found and found.end() < len(text) else None

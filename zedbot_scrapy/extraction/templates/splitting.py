@@ -54,6 +54,7 @@ def tokenize(outline: Outline) -> Tokens:
         found.ends.extend([0] * len(tokens))
 
     add(outline.root)
+    found.ends[-1] = len(found.tokens) - 1
     return found
 
 

@@ -34,8 +34,7 @@ def lexemes(source: str) -> Iterator[re.Match[str]]:
 
 
 def escape(text: str) -> str:
-    # A leading digit or equals sign would run into the slot or the bracket before it.
-    return re.sub(r"[\\<()#]|^[0-9=]", r"\\\g<0>", text)
+    return re.sub(r"[\\<()#]", r"\\\g<0>", text)
 
 
 def unescape(text: str) -> str:
@@ -66,5 +65,7 @@ def in_lines(pieces: Iterable[str]) -> list[str]:
     for piece in pieces:
         if piece.startswith("<") and lines[-1] and len(lines[-1] + piece) > _LINE_WIDTH:
             lines.append("")
-        lines[-1] += piece
+        # A digit or an equals sign would run into the slot or the bracket before it.
+        runs_on = re.match("[0-9=]", piece) and not lines[-1].endswith((">", "("))
+        lines[-1] += " " * bool(runs_on) + piece
     return lines

@@ -1,0 +1,1 @@
+"""Learn templates from pages alone: clustering, RoadRunner and landmarks."""

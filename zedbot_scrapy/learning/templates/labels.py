@@ -1,0 +1,92 @@
+"""Find the texts that are set like labels: `Weight:`, a table's row heading, the first of a pair."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from zedbot_scrapy.extraction.templates.outline import Node, Outline, Span
+
+_COLONS = (":", "：")
+_FIRM_TAGS = frozenset({"th", "dt", "label"})
+_HEADING_TAGS = frozenset({"b", "strong", "h2", "h3", "h4", "h5", "h6"})
+_LONGEST = 40
+_LEADING = re.compile(r"[^\W\d][^:：]{0,29}(?::(?=\s)|：)")
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    text: str
+    reach: int
+    """The position of the first text that it says nothing about."""
+    firm: bool
+    """Its colon or its tag leaves no doubt. A bold or leading text may as well be a value."""
+
+
+class Labels:
+    """The labels of some pages of one type."""
+
+    def __init__(self, outlines: Sequence[Outline]) -> None:
+        self._found = {outline: _labels_on(outline) for outline in outlines}
+        pages = Counter(text for found in self._found.values() for text in {label.text for label in found.values()})
+        firm = {label.text for found in self._found.values() for label in found.values() if label.firm}
+        least = {True: max(2, len(outlines) / 4), False: max(2, len(outlines) * 0.6)}
+        self.recurring = {text for text, count in pages.items() if count >= least[text in firm]}
+        self._places = {
+            outline: sorted(n for n, label in found.items() if label.firm or label.text in self.recurring)
+            for outline, found in self._found.items()
+        }
+
+    def heading(self, node: Node) -> str | None:
+        """The label of a row: one that begins the node and is the only one in it."""
+        places = self._places[node.outline]
+        first = bisect_left(places, node.span.start)
+        if [place for place in places[first : first + 2] if place < node.span.end] != [node.span.start]:
+            return None
+        return self._found[node.outline][node.span.start].text
+
+    def within(self, node: Node) -> set[str]:
+        """The labels of the template that lie in the node."""
+        places, found = self._places[node.outline], self._found[node.outline]
+        inside = places[bisect_left(places, node.span.start) : bisect_left(places, node.span.end)]
+        return {found[place].text for place in inside} & self.recurring
+
+    def beside(self, outline: Outline, span: Span) -> Label | None:
+        """The label that a value begins with, or else the one just before it."""
+        found, before = self._found[outline], outline.before(span)
+        if (own := found.get(span.start)) and own.firm and own.text in self.recurring:
+            return own
+        label = None if before is None else found.get(before)
+        return label if label and span.end <= label.reach else None
+
+
+def leading_label(text: str) -> str | None:
+    """The `Weight:` of `Weight: 3 kg`."""
+    found = _LEADING.match(text)
+    return found[0] if found and found.end() < len(text) else None
+
+
+def _labels_on(outline: Outline) -> dict[int, Label]:
+    labels = {n: Label(label, n + 1, True) for n, text in enumerate(outline.texts) if (label := leading_label(text))}
+    pending = [outline.root]
+    while pending:
+        parent = pending.pop()
+        shown = [child for child in parent.children if child.span.end > child.span.start]
+        pending += shown
+        for child in shown[:-1]:
+            if label := _as_label(child, parent, leads_pair=len(shown) == 2):
+                labels.setdefault(child.span.start, label)
+    return labels
+
+
+def _as_label(node: Node, parent: Node, *, leads_pair: bool) -> Label | None:
+    start, end = node.span
+    text, following = node.outline.texts[start : start + 2]
+    is_alone = end - start == 1 or (end - start == 2 and following in _COLONS)
+    if not is_alone or len(text) > _LONGEST or not any(map(str.isalpha, text)) or leading_label(text):
+        return None
+    firm = text.endswith(_COLONS) or following.startswith(_COLONS) or node.tag in _FIRM_TAGS
+    if firm or node.tag in _HEADING_TAGS or (leads_pair and node.tag not in ("title", "h1")):
+        return Label(text, parent.span.end, firm or (leads_pair and node.tag == "td"))
+    return None

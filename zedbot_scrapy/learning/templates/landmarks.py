@@ -1,0 +1,112 @@
+"""Inferlink's template learner: what pages share once each splits them, and the gaps are the slots."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from operator import lt
+
+from zedbot_scrapy.extraction.templates.outline import Outline
+from zedbot_scrapy.extraction.templates.splitting import Column, Tokens, grow, is_tag, split, tokenize
+from zedbot_scrapy.learning.templates.labels import Labels, leading_label
+from zedbot_scrapy.rules.template import notation
+from zedbot_scrapy.rules.template.landmarks import GAP, Landmarks
+
+SAMPLE_SIZE = 5
+_CONTEXT = 16
+"""The tokens kept on each side of a slot."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Stretch:
+    """The tokens of one page that lie between two landmarks."""
+
+    outline: Outline
+    page: Tokens
+    start: int
+    end: int
+
+    def text_at(self, offset: int) -> str:
+        return self.outline.texts[self.page.places[self.start + offset]]
+
+    def labels(self) -> set[str]:
+        offsets = (n for n, token in enumerate(self.page.tokens[self.start : self.end]) if not is_tag(token))
+        return {leading_label(text) or text for text in set(map(self.text_at, offsets))}
+
+
+def learn_landmarks(outlines: Sequence[Outline], labels: Labels) -> Landmarks:
+    """Every gap has a slot."""
+    pages = [_Stretch(outline, page := tokenize(outline), 0, len(page.tokens)) for outline in outlines]
+    tokens = tuple(_decompose(pages, labels))
+    return Landmarks(tokens, {n: str(n) for n, token in enumerate(tokens) if token == GAP})
+
+
+def _decompose(stretches: Sequence[_Stretch], labels: Labels) -> Iterator[str]:
+    sequences = [stretch.page.tokens[stretch.start : stretch.end] for stretch in stretches]
+    columns = grow(sequences, [column for column in split(sequences) if _is_fixed(column, stretches)])
+    bounds = _with_ends([(-1,) * len(sequences), *columns, tuple(map(len, sequences))], stretches)
+    for left, right in pairwise(bounds):
+        gaps = [
+            replace(s, start=s.start + a + 1, end=s.start + b) for s, a, b in zip(stretches, left, right, strict=True)
+        ]
+        if any(gap.end > gap.start for gap in gaps):
+            sharing = _sharing_a_row(gaps, labels)
+            yield from _decompose(sharing, labels) if 1 < len(sharing) < len(gaps) else [GAP]
+        yield from sequences[0][right[0] : right[0] + 1]
+
+
+def _is_fixed(column: Column, stretches: Sequence[_Stretch]) -> bool:
+    """Five values often share a word by chance. Within a text that varies, only a leading label is a landmark."""
+    if is_tag(stretches[0].page.tokens[stretches[0].start + column[0]]):
+        return True
+    texts = {stretch.text_at(n) for n, stretch in zip(column, stretches, strict=True)}
+    if len(texts) == 1:
+        return True
+    label, *others = set(map(leading_label, texts))
+    if label is None or others:
+        return False
+    size = len(notation.words(label))
+    places = ((stretch.page.tokens, stretch.start + n) for n, stretch in zip(column, stretches, strict=True))
+    return all(any(map(is_tag, tokens[max(n - size, 0) : n])) for tokens, n in places)
+
+
+def _with_ends(columns: Sequence[Column], stretches: Sequence[_Stretch]) -> Iterator[Column]:
+    """Add the end of the element in which a gap begins, so that a slot keeps to its element."""
+    yield columns[0]
+    for left, right in pairwise(columns):
+        while True:
+            left = tuple(s.page.ends[max(s.start + n, 0)] - s.start for s, n in zip(stretches, left, strict=True))
+            closers = {s.page.tokens[s.start + n] for s, n in zip(stretches, left, strict=True)}
+            if len(closers) > 1 or not all(map(lt, left, right)):
+                break
+            yield left
+        yield right
+
+
+def _sharing_a_row(gaps: Sequence[_Stretch], labels: Labels) -> list[_Stretch]:
+    """The gaps that hold the commonest label. A row that only some pages have is learned from those pages."""
+    held = [gap.labels() & labels.recurring for gap in gaps]
+    counts = Counter(label for each in held for label in sorted(each))
+    best = max((label for label in counts if counts[label] < len(gaps)), key=counts.__getitem__, default=None)
+    return [gap for gap, each in zip(gaps, held, strict=True) if best in each]
+
+
+def write_landmarks(landmarks: Landmarks, numbers: Mapping[str, str]) -> list[str]:
+    """The stored form, with the given slots renumbered, and without the tokens that are far from all of them."""
+    slots = {position: numbers[slot] for position, slot in landmarks.slots.items() if slot in numbers}
+    kept = {position + offset for position in slots for offset in range(-_CONTEXT, _CONTEXT + 1)}
+    return notation.in_lines(_pieces(landmarks.tokens, slots, kept))
+
+
+def _pieces(tokens: Sequence[str], slots: Mapping[int, str], kept: set[int]) -> Iterator[str]:
+    last = "<html>"
+    for position, original in enumerate(tokens):
+        token = original if position in kept else GAP
+        if token == GAP:
+            yield from [notation.field(slots.get(position))] * (last != GAP)
+        elif is_tag(token):
+            yield token
+        else:
+            is_word = token[0].isalnum() or token[0] == "_"
+            yield f" {token}" if is_word and not is_tag(last) else notation.escape(token)
+        last = token

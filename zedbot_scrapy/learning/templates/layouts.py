@@ -1,0 +1,89 @@
+"""From pages of any types to a wrapper with one layout for each type."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.extraction.templates import find_slots, match_outline, signs_of
+from zedbot_scrapy.extraction.templates.outline import Outline
+from zedbot_scrapy.learning.templates.labels import Labels
+from zedbot_scrapy.learning.templates.landmarks import SAMPLE_SIZE, learn_landmarks, write_landmarks
+from zedbot_scrapy.learning.templates.naming import number_slots, recognise, write_rules
+from zedbot_scrapy.learning.templates.roadrunner import learn_grammar, write_grammar
+from zedbot_scrapy.learning.templates.slots import Slot, choose_slots
+from zedbot_scrapy.page.document import Page
+from zedbot_scrapy.rules.schema import load_schema
+from zedbot_scrapy.rules.template import parse_template
+from zedbot_scrapy.rules.template.grammar import Term
+
+Method = Literal["roadrunner", "landmarks"]
+T = TypeVar("T")
+
+PAGES_STUDIED = 20
+_SIGNS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    rule: dict[str, Any]
+    outlines: Sequence[Outline]
+
+
+def sample(pages: Sequence[T], size: int) -> list[T]:
+    """Seeded, so that the same pages always give the same template."""
+    return [pages[n] for n in sorted(random.Random(0).sample(range(len(pages)), min(size, len(pages))))]
+
+
+def learn_layout(pages: Sequence[Page], method: Method) -> Layout:
+    """Learn from pages of one type. Raises ZedBotError, with the reason, where they give no template."""
+    if len(pages) < 2:
+        raise ZedBotError("one page does not show what varies")
+    outlines = [Outline(page) for page in pages]
+    labels = Labels(outlines)
+    pattern = (
+        learn_grammar(outlines, labels)
+        if method == "roadrunner"
+        else learn_landmarks(sample(outlines, SAMPLE_SIZE), labels)
+    )
+    slots = choose_slots([(n, find_slots(pattern, outline)[0]) for n, outline in enumerate(outlines)], outlines, labels)
+    if not slots:
+        raise ZedBotError("no text varies from page to page")
+    numbers = number_slots(slots)
+    template: dict[str, Any] = (
+        {"grammar": write_grammar(pattern, numbers)}
+        if isinstance(pattern, Term)
+        else {"landmarks": write_landmarks(pattern, numbers)}
+    )
+    if guards := {numbers[key]: label for key, label in _firm_labels(slots)}:
+        template["labels"] = guards
+    try:
+        parse_template(template)
+    except ValueError as error:
+        raise ZedBotError(str(error).rstrip(".")) from None
+    schema = load_schema("product")
+    children = write_rules(slots, numbers, schema, recognise(slots, pages, schema))
+    return Layout({"children": children, "template": template}, outlines)
+
+
+def _firm_labels(slots: Sequence[Slot]) -> Iterator[tuple[str, str]]:
+    for slot in slots:
+        yield from _firm_labels(slot.children)
+        if slot.label and slot.label.firm and not slot.children:
+            yield slot.key, slot.label.text
+
+
+def tell_apart(layout: Layout, others: Sequence[Layout]) -> dict[str, Any]:
+    """The layout's rule, with the signs of each other type whose pages its template would also accept."""
+    template = parse_template(layout.rule["template"])
+    own = frozenset[str]().union(*map(signs_of, layout.outlines))
+    unless = []
+    for other in others:
+        if other is not layout and any(match_outline(template, outline) for outline in sample(other.outlines, 3)):
+            seen = Counter(sign for outline in other.outlines for sign in signs_of(outline) - own)
+            sure = [sign for sign, pages in seen.items() if pages >= 0.9 * len(other.outlines)]
+            unless += sorted(sure, key=lambda sign: (-seen[sign], not sign.startswith((".", "#")), sign))[:_SIGNS]
+    extra = {"unless": sorted(set(unless))} if unless else {}
+    return layout.rule | {"template": layout.rule["template"] | extra}

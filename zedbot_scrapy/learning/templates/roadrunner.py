@@ -1,0 +1,155 @@
+"""RoadRunner (Crescenzi, Mecca and Merialdo, 2001): generalise one page by the others into a grammar.
+
+The search goes one level of the tree at a time. A square is therefore a run of whole siblings, and
+the mismatches inside squares are solved when their contents are generalised in turn.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from zedbot_scrapy.extraction.templates.outline import Node, Outline
+from zedbot_scrapy.learning.templates.labels import Labels
+from zedbot_scrapy.learning.templates.squares import MAX_PARTS, Loop, Part, Place, Wrapper, places_in
+from zedbot_scrapy.rules.template.grammar import FIELD, LIST, TEXT, Term, print_grammar, walk
+from zedbot_scrapy.rules.template.notation import in_lines
+
+MAX_LISTS = 8
+"""The most lists within one another."""
+_MAX_SAMPLES = 200
+"""The most instances of one element that shape its grammar."""
+_STRAY_TERMS = 3
+_PROSE_LENGTH = 80
+_MARKS_KEPT = 4
+_TEXT_KEPT = 80
+
+_Round = list[tuple[Place, Node]]
+"""The nodes that one pass over some parts has met."""
+
+
+def learn_grammar(outlines: Sequence[Outline], labels: Labels) -> Term:
+    """Every field and list has a slot."""
+    return _Learner(labels).element([outline.root for outline in outlines], 0)
+
+
+@dataclass(frozen=True, slots=True)
+class _Learner:
+    labels: Labels
+    numbers: Iterator[int] = field(default_factory=lambda: count(1))
+
+    def element(self, nodes: Sequence[Node], lists: int) -> Term:
+        first = nodes[0]
+        if first.tag == TEXT:  # A string mismatch is a field.
+            is_constant = all(node.texts == first.texts for node in nodes)
+            return Term(TEXT, text=min(first.texts)) if is_constant else self._field()
+        nodes = nodes[:: len(nodes) // _MAX_SAMPLES + 1]
+        marks = first.marks.intersection(*(node.marks for node in nodes))
+        return Term(first.tag, self._content(nodes, lists), frozenset(sorted(marks)[:_MARKS_KEPT]))
+
+    def _field(self) -> Term:
+        return Term(FIELD, slot=str(next(self.numbers)))
+
+    def _content(self, nodes: Sequence[Node], lists: int) -> tuple[Term, ...]:
+        if not any(node.children for node in nodes):
+            return ()
+        wrapper = Wrapper(self.labels)
+        for node in nodes:
+            wrapper.generalise(node.children)
+            if len(wrapper.parts) > MAX_PARTS and node is not nodes[0]:
+                return (self._field(),)
+        if lists >= MAX_LISTS and any(isinstance(part, Loop) for part in wrapper.parts):
+            return (self._field(),)
+        rounds = [[(place, node.children[n]) for n, place in wrapper.match(node.children)] for node in nodes]
+        terms = self._terms(wrapper.parts, rounds, lists)
+        if not terms or self._is_unexplained(terms, nodes):
+            return (self._field(),)
+        return terms
+
+    def _terms(self, parts: Sequence[Part], rounds: Sequence[_Round], lists: int) -> tuple[Term, ...]:
+        owner = {place: part for part in parts for place in places_in([part])}
+        met: dict[Part, dict[int, _Round]] = defaultdict(lambda: defaultdict(list))
+        for n, pairs in enumerate(rounds):
+            for place, node in pairs:
+                met[owner[place]][n].append((place, node))
+        terms, absences = [], {tuple(range(len(rounds))): 0}
+        for part in parts:
+            if part not in met:
+                continue
+            if isinstance(part, Loop):
+                inner = [each for pairs in met[part].values() for each in _rounds_of(part, pairs)]
+                term = Term(LIST, self._terms(part.parts, inner, lists + 1), slot=str(next(self.numbers)))
+            else:
+                term = self.element([node for pairs in met[part].values() for _, node in pairs], lists)
+            terms.append(replace(term, optional=absences.setdefault(tuple(met[part]), len(absences))))
+        return tuple(terms)
+
+    def _is_unexplained(self, terms: Sequence[Term], nodes: Sequence[Node]) -> bool:
+        """Free text, whose tags are its author's and not the template's."""
+        inside = list(walk(terms))
+        if nodes[0].tag == "html" or not any(term.optional or term.tag == LIST for term in inside):
+            return False
+        if any(term.marks and term.children and not term.optional for term in inside) or any(map(_has_records, inside)):
+            return False
+        if 2 * sum(bool(self.labels.within(node)) for node in nodes) > len(nodes):
+            return False
+        stray = sum(bool(term.optional and (term.children or term.text)) and not _slots([term]) for term in inside)
+        lengths = [len(text) for node in nodes for text in node.texts]
+        return stray > _STRAY_TERMS or 2 * sum(n for n in lengths if n > _PROSE_LENGTH) > sum(lengths)
+
+
+def _has_records(term: Term) -> bool:
+    """Whether it is a list whose every round has several fields, each in an element."""
+    if term.tag != LIST or any(child.tag == FIELD for child in term.children):
+        return False
+    fields, pending = 0, list(term.children)
+    while pending:
+        if not (inner := pending.pop()).optional:
+            fields += inner.tag == FIELD
+            pending += inner.children
+    return fields > 1
+
+
+def _rounds_of(loop: Loop, pairs: _Round) -> list[_Round]:
+    order = {place: n for n, part in enumerate(loop.parts) for place in places_in([part])}
+    rounds: list[_Round] = []
+    last = len(loop.parts)
+    for place, node in pairs:
+        if order[place] < last or (order[place] == last and loop.parts[last] is place):
+            rounds.append([])
+        rounds[-1].append((place, node))
+        last = order[place]
+    return rounds
+
+
+def _slots(terms: Sequence[Term]) -> list[str]:
+    return [term.slot for term in walk(terms) if term.slot is not None]
+
+
+def write_grammar(grammar: Term, numbers: Mapping[str, str]) -> list[str]:
+    """The stored form, with the given slots renumbered, and without the parts of the page that hold none."""
+    return in_lines(print_grammar([_pruned(grammar, numbers)]))
+
+
+def _pruned(term: Term, numbers: Mapping[str, str]) -> Term:
+    if term.tag == TEXT:
+        return term if len(term.text) <= _TEXT_KEPT else Term(FIELD, optional=term.optional)
+    if term.tag != LIST and term.children and numbers.keys().isdisjoint(_slots([term])):
+        return _stub(term)
+    wanted = [not numbers.keys().isdisjoint(_slots([child])) for child in term.children]
+    tags = {child.tag for child, is_wanted in zip(term.children, wanted, strict=True) if is_wanted}
+    # A sibling stays if it could be mistaken for a wanted one, or tells where one stands.
+    children = [
+        _pruned(child, numbers)
+        for n, child in enumerate(term.children)
+        if any(wanted[max(n - 1, 0) : n + 2]) or child.tag in tags or tags & {LIST, FIELD} or not tags
+    ]
+    return replace(term, children=tuple(children), slot=numbers.get(term.slot or ""))
+
+
+def _stub(term: Term) -> Term:
+    """An element with just the way to its first text, which is enough to know it by."""
+    child = next((child for child in term.children if child.texts and not child.optional), None)
+    if child is None or child.tag == LIST or len(child.text) > _TEXT_KEPT:
+        return replace(term, children=())
+    return replace(term, children=(child if child.tag == TEXT else _stub(child),))
