@@ -1,0 +1,77 @@
+"""What a crawl is asked to do, checked before any request."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+from scrapy.settings import BaseSettings
+
+from zedbot_scrapy.errors import ZedBotError, suggestion
+from zedbot_scrapy.frontier.frontier import STRATEGIES
+from zedbot_scrapy.page.document import absolute_url, site_of
+from zedbot_scrapy.rules.wrapper import Wrapper, automatic_wrapper, load_wrapper
+from zedbot_scrapy.store.runs import Plan
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    wrapper: Wrapper
+    start_urls: list[str]
+    strategy: str
+    threshold: float
+    fresh: bool
+
+    @property
+    def host(self) -> str:
+        return site_of(self.start_urls[0])
+
+    @property
+    def plan(self) -> Plan:
+        asked = repr((self.wrapper.fingerprint, self.start_urls, self.strategy, self.threshold))
+        fingerprint = hashlib.sha256(asked.encode()).hexdigest()
+        # Headers and cookies may hold secrets, which the database must not.
+        stored = {key: value for key, value in self.wrapper.data.items() if key not in ("headers", "cookies")}
+        return Plan(fingerprint, self.strategy, self.start_urls, self.wrapper.origin, stored)
+
+
+def make_job(
+    settings: BaseSettings,
+    site: str | None = None,
+    url: str | None = None,
+    strategy: str = "focused",
+    fresh: Any = False,
+) -> Job:
+    """Read the spider's arguments."""
+    if not site and not url:
+        raise ZedBotError("Name a wrapper with -a site=NAME, or a shop with -a url=https://...")
+    if url and absolute_url("", url := url.strip()) is None:
+        raise ZedBotError(f"{url!r} is not a web address. Begin it with https://.")
+    if strategy not in STRATEGIES:
+        raise ZedBotError(f"There is no strategy {strategy!r}. {suggestion(strategy, STRATEGIES)}")
+    if site:
+        folders, schema_folders = settings.getlist("ZEDBOT_WRAPPERS"), settings.getlist("ZEDBOT_SCHEMAS")
+        wrapper = load_wrapper(site, folders=folders, schema_folders=schema_folders)
+    else:
+        wrapper = automatic_wrapper(site_of(url or ""))
+    start_urls = [url] if url else wrapper.spec.start_urls
+    if not start_urls:
+        raise ZedBotError(f'{wrapper.origin} has no "start_urls". Give the shop\'s address with -a url=https://...')
+    return Job(wrapper, start_urls, strategy, _threshold(settings, wrapper), is_on("fresh", fresh))
+
+
+def is_on(name: str, value: Any) -> bool:
+    word = str(value).strip().lower()
+    if word not in ("1", "true", "yes", "on", "0", "false", "no", "off", ""):
+        raise ZedBotError(f"The argument {name} takes 1 or 0, not {value!r}.")
+    return word in ("1", "true", "yes", "on")
+
+
+def _threshold(settings: BaseSettings, wrapper: Wrapper) -> float:
+    given = settings.get("ZEDBOT_THRESHOLD")
+    try:
+        threshold = wrapper.threshold(None if given is None else float(given))
+    except ValueError:
+        threshold = -1
+    if not 0 <= threshold <= 1:
+        raise ZedBotError(f"ZEDBOT_THRESHOLD takes a number from 0 to 1, not {given!r}.")
+    return threshold

@@ -1,0 +1,36 @@
+"""`scrapy crawl`, with an exit status and plain errors for ZedBot's spider.
+
+Scrapy exits with 0 however a crawl ends, and an add-on loads too late to change that. So this command is
+installed as an entry point. Any other spider runs exactly as before.
+"""
+
+import argparse
+import asyncio
+import sys
+
+from scrapy.commands import crawl
+from twisted.internet.defer import Deferred
+
+from zedbot_scrapy.errors import ZedBotError
+
+
+class Command(crawl.Command):
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if args != ["zedbot"]:
+            super().run(args, opts)
+            return
+        assert self.crawler_process
+        crawler = self._create_crawler("zedbot")
+        errors: list[BaseException | None] = []
+        running = self.crawler_process.crawl(crawler, **opts.spargs)
+        if isinstance(running, asyncio.Task):
+            running.add_done_callback(lambda task: errors.append(None if task.cancelled() else task.exception()))
+        elif isinstance(running, Deferred):
+            running.addErrback(lambda failure: errors.append(failure.value))
+        self.crawler_process.start()
+        for error in filter(None, errors):
+            if not isinstance(error, ZedBotError):
+                raise error
+            print(f"zedbot: {error}", file=sys.stderr)
+        ending = getattr(getattr(crawler.spider, "session", None), "ending", None)
+        self.exitcode = 0 if ending and ending.is_sound else 1

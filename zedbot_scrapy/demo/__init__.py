@@ -1,0 +1,1 @@
+"""A small generated shop on loopback, for `zedbot demo`, the tests and the benchmarks."""

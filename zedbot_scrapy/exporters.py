@@ -1,0 +1,122 @@
+"""Feed formats that stay valid and inert whatever a shop writes, and when a file is appended to."""
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+from xml.sax.saxutils import escape, quoteattr
+
+from scrapy import exporters
+
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+_NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_XML_NAME = re.compile(r"(?!xml)[A-Za-z_][A-Za-z0-9_.-]*", re.IGNORECASE)
+
+
+class _Lenient(exporters.BaseItemExporter):
+    """Replaces what JSON and UTF-8 cannot hold."""
+
+    def serialize_field(self, field: Any, name: str, value: Any) -> Any:
+        return _storable(super().serialize_field(field, name, value))
+
+
+class JsonLinesExporter(_Lenient, exporters.JsonLinesItemExporter):
+    pass
+
+
+class JsonExporter(_Lenient, exporters.JsonItemExporter):
+    def start_exporting(self) -> None:
+        earlier = _reopen(self.file, b"]")
+        if earlier is None:
+            super().start_exporting()
+        else:
+            self.first_item = earlier.endswith(b"[")
+
+
+class CsvExporter(_Lenient, exporters.CsvItemExporter):
+    """Give it `fields_to_export`, or it takes the first record's keys for all."""
+
+    def __init__(self, file: BytesIO, **kwargs: Any) -> None:
+        kwargs["include_headers_line"] = not _size(file) and kwargs.get("include_headers_line", True)
+        super().__init__(file, **kwargs)
+
+    def serialize_field(self, field: Any, name: str, value: Any) -> Any:
+        value = _storable(value)
+        if isinstance(value, dict | list):
+            return json.dumps(value, ensure_ascii=False, default=str)
+        return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+class XmlExporter(exporters.BaseItemExporter):
+    def __init__(self, file: BytesIO, **kwargs: Any) -> None:
+        super().__init__(dont_fail=True, **kwargs)
+        self.file, self.encoding = file, self.encoding or "utf-8"
+
+    def start_exporting(self) -> None:
+        if _reopen(self.file, b"</items>") is None:
+            self._write(f'<?xml version="1.0" encoding="{self.encoding}"?>\n<items>')
+
+    def export_item(self, item: Any) -> None:
+        self._write("\n" + _element("item", dict(self.get_serialized_fields(item))))
+
+    def finish_exporting(self) -> None:
+        self._write("\n</items>\n")
+
+    def _write(self, text: str) -> None:
+        self.file.write(_NOT_XML.sub("\ufffd", text).encode(self.encoding or "utf-8", "xmlcharrefreplace"))
+
+
+FORMATS: dict[str, type[exporters.BaseItemExporter]] = {
+    "jsonl": JsonLinesExporter,
+    "jsonlines": JsonLinesExporter,
+    "jl": JsonLinesExporter,
+    "json": JsonExporter,
+    "csv": CsvExporter,
+    "xml": XmlExporter,
+}
+
+
+def _storable(value: Any) -> Any:
+    if isinstance(value, str):
+        return value if value.isascii() else value.encode(errors="replace").decode()
+    if isinstance(value, float):
+        return value if abs(value) < float("inf") else None
+    if isinstance(value, list | tuple):
+        return [_storable(entry) for entry in value]
+    if isinstance(value, dict):
+        return {key: _storable(entry) for key, entry in value.items()}
+    return value
+
+
+def _element(name: str, value: Any) -> str:
+    content: Iterable[str]
+    if isinstance(value, dict):
+        content = (_element(str(key), entry) for key, entry in value.items())
+    elif isinstance(value, list | tuple):
+        content = (_element("value", entry) for entry in value)
+    else:
+        content = [] if value is None else [escape(str(value))]
+    start, end = (name, name) if _XML_NAME.fullmatch(name) else (f"field name={quoteattr(name)}", "field")
+    return f"<{start}>{''.join(content)}</{end}>"
+
+
+def _size(file: Any) -> int:
+    """What a file that was opened for appending holds already."""
+    return os.fstat(file.fileno()).st_size if "a" in str(getattr(file, "mode", "")) else 0
+
+
+def _reopen(file: Any, closing: bytes) -> bytes | None:
+    """Cut the closing mark off a document that is being appended to, and return the text before it."""
+    if not (size := _size(file)):
+        return None
+    with Path(file.name).open("rb") as reader:
+        start = reader.seek(max(size - 256, 0))
+        tail = reader.read().rstrip()
+    if not tail.endswith(closing):
+        raise ValueError(f"{file.name} does not end in {closing.decode()}, so it cannot be appended to")
+    earlier = tail.removesuffix(closing).rstrip()
+    file.truncate(start + len(earlier))
+    return earlier

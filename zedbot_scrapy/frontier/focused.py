@@ -1,0 +1,207 @@
+"""The default strategy: the thesis's link groups, mended so that it finds the whole catalogue."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import astuple, dataclass
+from functools import lru_cache
+from typing import Any
+
+from zedbot_scrapy.frontier.address import Address, digest, words_in
+from zedbot_scrapy.frontier.aliases import Aliases
+from zedbot_scrapy.frontier.languages import Languages
+from zedbot_scrapy.frontier.links import Group, Link, Yield
+from zedbot_scrapy.frontier.policies import MISS_FACTOR, Policy
+from zedbot_scrapy.frontier.words import WORDS
+
+PATIENCE = 8
+"""Fruitless fetches in a row before a group is parked. A group that has paid earns more."""
+_SHORT_PATIENCE = 2
+_LISTING_VALUE = 0.7
+"""Below a product's, so that links to products go before the search for more."""
+_SURE_VALUE = 0.8
+_EFFORT = 2.2
+"""Parked listings get a second look only while the run has made fewer fetches a product than this."""
+_LEAST_EFFORT = 150
+_LEAST_SEARCH = 500
+
+
+@dataclass(slots=True)
+class Tally:
+    """The results of one group's fetches, or of all with one URL shape, or of all in one place."""
+
+    value: float = 0.0
+    fetches: int = 0
+    products: int = 0
+    rewards: int = 0
+    relevant: int = 0
+    """Pages that had or linked to products, new or not."""
+    fruitless: float = 0.0
+
+    def add(self, reward: float, result: Yield, is_relevant: bool, miss: float) -> None:
+        self.fetches += 1
+        self.products += result.has_records
+        self.relevant += is_relevant
+        if reward:
+            self.reward(reward)
+        else:
+            self.value *= MISS_FACTOR if self.rewards else MISS_FACTOR**3
+            self.fruitless += miss
+
+    def reward(self, value: float) -> None:
+        self.value, self.rewards, self.fruitless = value, self.rewards + 1, 0
+
+
+class Focused(Policy):
+    is_selective = uses_places = True
+
+    def __init__(self, aliases: Aliases, languages: Languages) -> None:
+        super().__init__(aliases, languages)
+        self._tallies: defaultdict[int | str, Tally] = defaultdict(Tally)
+        self._listed: set[int] = set()
+        self._fetches = self._products = self._fruitless = 0
+        self._last: Group | None = None
+
+    def group_key(self, address: Address, place: int) -> int:
+        return _group_key(place, address.shape, address.language)
+
+    def is_parked(self, group: Group) -> bool:
+        own = self._tallies[group.key]
+        is_unpromising = _prior(group.sample) < 0.2 and not own.rewards
+        if own.fruitless >= (_SHORT_PATIENCE if is_unpromising else PATIENCE + min(own.rewards / 4, 100)):
+            return True
+        if own.rewards:
+            return False
+        shape, place = self._tallies[group.sample.shape], self._tallies[group.place]
+        patience = _SHORT_PATIENCE if is_unpromising else PATIENCE
+        return (not shape.rewards and shape.fruitless >= patience * (1 + bool(shape.relevant))) or (
+            not place.rewards and place.fruitless >= 3 * PATIENCE
+        )
+
+    def choose(self, groups: Collection[Group]) -> Group | None:
+        if self._fruitless >= max(_LEAST_SEARCH, self._products / 2):
+            return None
+        last = self._last
+        if last is None or not last.waiting or self._tallies[last.key].value < _SURE_VALUE:
+            active = [group for group in groups if not self.is_parked(group)]
+            self._last = max(active, key=self._priority, default=None)
+        return self._last or self._second_look(groups)
+
+    def learn(self, link: Link, group: Group | None, result: Yield) -> None:
+        shown, unlisted, leads_on = self._read_listing(result)
+        self._fetches += 1
+        self._products += result.new_records
+        self._fruitless = 0 if result.new_records or unlisted[True] else self._fruitless + 1
+        if result.new_records:
+            reward = max(result.score, _SURE_VALUE)
+            # The first listings cannot be judged until a link of theirs turns out to be a product.
+            if link.via and not (source := self._tallies[link.via]).products:
+                if not source.rewards:
+                    source.reward(_LISTING_VALUE)
+                source.fruitless = 0
+        else:
+            reward = _LISTING_VALUE * sum(unlisted) / (sum(unlisted) + 4)
+        if group is not None:
+            if not (own := self._tallies[group.key]).fetches:
+                own.value = self._estimate(group)
+            for key in (group.key, group.sample.shape, group.place):
+                self._tallies[key].add(reward, result, result.has_records or shown > 0, 0.5 if leads_on else 1)
+
+    def why_left(self, group: Group) -> str:
+        if not self.is_parked(group):
+            return "the crawl had stopped finding products"
+        if _is_filter(group.sample):
+            return "filters of known listings"
+        if self._tallies[group.key].relevant:
+            return "links like them showed only known products"
+        return "links like them led to no products"
+
+    def save(self) -> dict[str, Any]:
+        tallies = [[key, *astuple(tally)] for key, tally in self._tallies.items() if tally.fetches]
+        return {"tallies": tallies, "counts": [self._fetches, self._products, self._fruitless]}
+
+    def restore(self, saved: dict[str, Any], *, same_run: bool) -> None:
+        for key, *figures in saved.get("tallies", ()):
+            tally = Tally(*figures)
+            if not same_run:  # Keep what kind of page a group leads to, but give each a new chance.
+                kind = tally.products * 2 > tally.fetches
+                value = _SURE_VALUE if kind and tally.rewards else _LISTING_VALUE / 2 if tally.rewards else tally.value
+                tally = Tally(value, 1, kind, bool(tally.rewards), bool(tally.relevant))
+            self._tallies[key] = tally
+        if same_run and saved:
+            self._fetches, self._products, self._fruitless = saved["counts"]
+
+    def _read_listing(self, result: Yield) -> tuple[int, list[int], bool]:
+        """Count a page's product links, and those that no listing has shown yet: [unfetched, fetched].
+
+        Fetched ones count too. Otherwise, after a sitemap or the last run's products, paging would look fruitless.
+        """
+        shown, unlisted, leads_on = 0, [0, 0], False
+        for address, group, is_new in () if result.has_records else result.links:
+            is_fetched = self.aliases.is_fetched(address)
+            if is_fetched or (group is not None and self._leads_to_products(group)):
+                shown += 1
+                if (key := self.aliases.key(address)) not in self._listed:
+                    self._listed.add(key)
+                    unlisted[is_fetched] += 1
+            elif is_new and group is not None:
+                leads_on = leads_on or self._tallies[group.sample.shape].rewards > 0
+        return shown, unlisted, leads_on
+
+    def _leads_to_products(self, group: Group) -> bool:
+        tally = self._tallies[group.key]
+        tally = tally if tally.fetches else self._tallies[group.sample.shape]
+        return tally.products * 2 > tally.fetches and tally.fruitless < PATIENCE
+
+    def _estimate(self, group: Group) -> float:
+        own, shape = self._tallies[group.key], self._tallies[group.sample.shape]
+        if own.fetches:
+            return own.value
+        if self.languages.is_doubtful(group.sample):
+            return 0.01
+        prior = _prior(group.sample) * (1 + group.hint) * (1 + min(group.waiting, 10) / 20)
+        if shape.fetches and not shape.rewards:
+            return prior * MISS_FACTOR ** (3 * shape.fetches)
+        return max(min(prior, _LISTING_VALUE), shape.value * 0.9)
+
+    def _priority(self, group: Group) -> float:
+        # While a probe is out, others go first; but no connection waits for it.
+        return self._estimate(group) / (1 + group.in_flight)
+
+    def _second_look(self, groups: Collection[Group]) -> Group | None:
+        """Overlapping categories can hide one with products of its own, so spare effort goes to parked listings."""
+        if self._products:
+            if self._fetches >= max(_EFFORT * self._products, _LEAST_EFFORT):
+                return None
+            if self._fruitless >= max(_LEAST_EFFORT, self._products) / 2:
+                return None
+            groups = [group for group in groups if self._deserves_second_look(group)]
+        return min(
+            groups,
+            key=lambda g: self._tallies[g.key].fruitless / (1 + bool(self._tallies[g.key].rewards)),
+            default=None,
+        )
+
+    def _deserves_second_look(self, group: Group) -> bool:
+        own, shape = self._tallies[group.key], self._tallies[group.sample.shape]
+        return bool(own.rewards or (_prior(group.sample) >= 0.2 and (shape.relevant or not shape.fetches)))
+
+
+@lru_cache(maxsize=4096)
+def _group_key(place: int, shape: str, language: str) -> int:
+    return digest(place, shape, language)
+
+
+def _is_filter(address: Address) -> bool:
+    return not WORDS["filter_words"].isdisjoint(words_in(key for key, _ in address.query))
+
+
+@lru_cache(maxsize=4096)
+def _prior(address: Address) -> float:
+    """What a group's URLs promise before any is fetched."""
+    kind = words_in([address.family])
+    if _is_filter(address) or not WORDS["dull_words"].isdisjoint(kind):
+        return 0.05
+    is_paging = not WORDS["page_words"].isdisjoint(
+        [*address.segments, *(key for key, v in address.query if v.isdigit())]
+    )
+    return 0.4 if is_paging else 0.25

@@ -1,0 +1,86 @@
+"""Which URLs a crawl may fetch at all."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from zedbot_scrapy import limits
+from zedbot_scrapy.frontier.address import Address, parse_address
+from zedbot_scrapy.frontier.words import WORDS
+from zedbot_scrapy.page.document import absolute_url, site_of
+
+_CACHE_SIZE = 20_000
+_OBJECTS = "|".join(WORDS["act_objects"])
+_ACTION_NAME = re.compile(
+    rf"(?:add|remove)[-_]?(?:item|product)?[-_]?(?:to|from|2)[-_]?(?:{_OBJECTS})"
+    rf"|(?:{_OBJECTS})[-_]?(?:add|remove|update|delete)|(?:shopping|view|my)[-_]?(?:cart|basket)|buy[-_]?now"
+)
+
+
+class Scope:
+    def __init__(self, start_urls: Sequence[str], allow: Sequence[Any] = (), deny: Sequence[Any] = ()) -> None:
+        self._sites = {site_of(url) for url in start_urls}
+        self._allow, self._deny = allow, deny
+        self._resolved: dict[tuple[str, str], Address | None] = {}
+
+    def refusal(self, url: str) -> str | None:
+        """Why a URL must never be fetched, even as a sitemap or as the start URL's redirect."""
+        if site_of(url) not in self._sites:
+            return "it is on another host"
+        if len(url) > limits.URL_LENGTH:
+            return f"it is longer than the limit of {limits.URL_LENGTH} characters"
+        return "it acts on a cart or an account" if acts(parse_address(url)) else None
+
+    def resolve(self, base_url: str, href: str) -> Address | None:
+        """The page that a link leads to, if the crawl may follow it. Menus repeat, so answers are kept."""
+        if href.startswith(("http://", "https://")):
+            key = ("", href)
+        else:
+            key = (base_url[: base_url.find("/", 8)] if href.startswith("/") else base_url, href)
+        try:
+            return self._resolved[key]
+        except KeyError:
+            if len(self._resolved) >= _CACHE_SIZE:
+                self._resolved.clear()
+            url = absolute_url(base_url, href) if len(href) <= limits.URL_LENGTH else None
+            address = self._resolved[key] = parse_address(url) if url and self._follows(url) else None
+            return address
+
+    def _follows(self, url: str) -> bool:
+        if self.refusal(url):
+            return False
+        _, dot, extension = parse_address(url).tail.lower().rpartition(".")
+        if dot and extension in WORDS["file_types"]:
+            return False
+        return not _any_matches(self._deny, url) and (not self._allow or _any_matches(self._allow, url))
+
+
+def acts(address: Address) -> bool:
+    """Whether fetching the address may change a cart, a list or a session.
+
+    Only whole segments and values count, so a product named "golf-cart" stays reachable.
+    """
+    steps = [re.sub(r"\.\w+$", "", segment.lower()) for segment in address.segments]
+    if steps and steps[0] in WORDS["act_objects"] and (len(steps) == 1 or steps[1][0].isdigit()):
+        return True
+    for key, value in address.query:
+        key, value = key.lower(), value.lower()
+        if key in WORDS["act_keys"] or _ACTION_NAME.fullmatch(key):
+            return True
+        if key in ("action", "act", "do", "task", "cmd", "fnc") and re.split("[-_.]", value)[0] in WORDS["act_verbs"]:
+            return True
+        if key in WORDS["type_keys"] or f" {key}=" in address.family:
+            named = re.split(r"[/.|]", value)
+            if not WORDS["act_objects"].isdisjoint(named):
+                return True
+            steps += named
+    if any(step in WORDS["leave_words"] or step.endswith("-logout") or _ACTION_NAME.fullmatch(step) for step in steps):
+        return True
+    return not WORDS["act_objects"].isdisjoint(steps) and not WORDS["act_verbs"].isdisjoint(steps)
+
+
+def _any_matches(patterns: Sequence[Any], url: str) -> bool:
+    try:
+        return any(pattern.search(url, timeout=limits.PATTERN_SECONDS) for pattern in patterns)
+    except TimeoutError:
+        return False

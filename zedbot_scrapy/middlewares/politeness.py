@@ -1,0 +1,90 @@
+"""What Scrapy leaves out of good manners: Crawl-delay, Retry-After, and RFC 9309's rules for a missing robots.txt."""
+
+import logging
+import time
+from email.utils import parsedate_to_datetime
+from typing import Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.extensions.throttle import AutoThrottle
+from scrapy.http import Request, Response
+from scrapy.robotstxt import RobotParser
+
+from zedbot_scrapy.crawl.responses import Unwelcome, cause_of
+
+logger = logging.getLogger(__name__)
+
+LONGEST_PAUSE = 600.0
+
+
+def is_for_robots(request: Request) -> bool:
+    return bool(request.meta.get("dont_obey_robotstxt"))
+
+
+class PolitenessMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._closed: dict[str, str] = {}
+        """The hosts that must be left alone, and why."""
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        middleware = cls(crawler)
+        crawler.signals.connect(middleware._apply_crawl_delay, signals.robots_parsed)
+        crawler.signals.connect(middleware._apply_retry_after, signals.response_downloaded)
+        return middleware
+
+    def process_request(self, request: Request) -> None:
+        if self._closed and (reason := self._closed.get(self._host(request))):
+            raise Unwelcome(reason)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if not is_for_robots(request) or response.status == 200:
+            return response
+        if response.status >= 500 or response.status == 429:
+            self._closed[self._host(request)] = f"HTTP {response.status} for robots.txt"
+        return response.replace(body=b"")  # An error page holds no rules.
+
+    def process_exception(self, request: Request, exception: Exception) -> Response | None:
+        if not is_for_robots(request) or isinstance(exception, IgnoreRequest):
+            return None
+        self._closed[self._host(request)] = f"{cause_of(exception)} when asking for robots.txt"
+        return Response(request.url, status=404)
+
+    def _apply_crawl_delay(self, robotparser: RobotParser, request: Request) -> None:
+        settings, downloader = self._crawler.settings, self._crawler.engine.downloader
+        agent = settings["ROBOTSTXT_USER_AGENT"] or request.headers.get("User-Agent") or settings["USER_AGENT"]
+        delay = robotparser.crawl_delay(agent)
+        if not delay or delay <= settings.getfloat("DOWNLOAD_DELAY") / 2:
+            return
+        delay = max(delay, settings.getfloat("DOWNLOAD_DELAY"))
+        logger.info("robots.txt asks for %g seconds between requests.", delay)
+        key = self._host(request)
+        downloader.per_slot_settings[key] = downloader.per_slot_settings.get(key, {}) | {"delay": delay, "jitter": 0}
+        if slot := downloader.slots.get(key):
+            slot.delay, slot.jitter = max(slot.delay, delay), 0
+        if throttle := self._crawler.get_extension(AutoThrottle):
+            throttle.mindelay, throttle.maxdelay = delay, max(throttle.maxdelay, delay)
+
+    def _apply_retry_after(self, response: Response, request: Request) -> None:
+        if response.status not in (429, 503) or not (pause := _retry_after(response)):
+            return
+        if pause > LONGEST_PAUSE:
+            self._closed[self._host(request)] = f"HTTP {response.status} with Retry-After over {LONGEST_PAUSE:g} s"
+        elif slot := self._crawler.engine.downloader.slots.get(self._host(request)):
+            logger.info("The shop asks for a pause of %.0f seconds.", pause)
+            # A slot with a delay sends nothing until that long after `lastseen`, retries included.
+            slot.delay, slot.lastseen = max(slot.delay, 0.001), max(slot.lastseen, time.monotonic() + pause)
+
+    def _host(self, request: Request) -> str:
+        return self._crawler.engine.downloader.get_slot_key(request)
+
+
+def _retry_after(response: Response) -> float:
+    value = (response.headers.get("Retry-After") or b"").decode("latin-1").strip()
+    try:
+        return float(int(value)) if value.isdigit() else max(parsedate_to_datetime(value).timestamp() - time.time(), 0)
+    except (ValueError, OverflowError):
+        return 0

@@ -1,0 +1,66 @@
+"""Refine, score and de-duplicate the spider's candidates. Other items pass untouched."""
+
+from typing import Any, Self
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
+
+from zedbot_scrapy.extraction.records import finish
+from zedbot_scrapy.extraction.refine import refine
+from zedbot_scrapy.items import Candidate
+from zedbot_scrapy.spiders.zedbot import ZedBotSpider
+
+
+class _Pipeline:
+    def __init__(self, crawler: Crawler) -> None:
+        assert isinstance(crawler.spider, ZedBotSpider)
+        self.crawler, self.session = crawler, crawler.spider.session
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+
+class RefinePipeline(_Pipeline):
+    def process_item(self, item: Any) -> Any:
+        if isinstance(item, Candidate):
+            item.refined = refine(item.located)
+        return item
+
+
+class ScorePipeline(_Pipeline):
+    def process_item(self, item: Any) -> Any:
+        if not isinstance(item, Candidate) or item.refined is None:
+            return item
+        job, stats = self.session.job, self.crawler.stats
+        extraction = finish(item.refined, job.wrapper.name)
+        item.record = extraction.record
+        item.visit.score = max(item.visit.score, item.record["score"])
+        if not extraction.passes(job.threshold):
+            stats.inc_value("zedbot/dropped/low_score")
+            raise DropItem(f"The score {item.record['score']} is below the threshold.", log_level="DEBUG")
+        for note in item.refined.notes:
+            if note.reason and note.raw is not None:
+                stats.inc_value(f"zedbot/blank/{note.rule.path}/{note.reason}")
+        return item
+
+
+class IdentityPipeline(_Pipeline):
+    """Lets each product through once, as a plain dict."""
+
+    def process_item(self, item: Any) -> Any:
+        if not isinstance(item, Candidate) or item.refined is None:
+            return item
+        visit, record, identities = item.visit, item.record, self.session.identities
+        visit.one_a_page = not item.located.rule.field.multiple
+        if visit.one_a_page:
+            identity = identities.of_page(record, item.located.canonical_url)
+        else:
+            identity = identities.of_entry(record, "url" in item.refined.values, visit.entry_marks)
+        visit.identities.append(identity)
+        if not identity.is_new:
+            self.crawler.stats.inc_value("zedbot/dropped/duplicate")
+            raise DropItem("The run has this product already.", log_level="DEBUG")
+        record["url"] = identity.url
+        visit.unclaimed[id(record)] = identity
+        return record

@@ -1,0 +1,116 @@
+"""The generic spider: it loads a wrapper, and locates raw values on each page."""
+
+import gc
+from collections.abc import AsyncIterator
+from inspect import signature
+from typing import Any, Self
+
+from scrapy import Request, Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from zedbot_scrapy import limits
+from zedbot_scrapy.crawl.job import make_job
+from zedbot_scrapy.crawl.requests import apply_wrapper_settings, build_request
+from zedbot_scrapy.crawl.responses import (
+    ROBOTS_REFUSAL,
+    cause_of,
+    is_html,
+    is_past_limit,
+    read_sitemap,
+    redirect_target,
+)
+from zedbot_scrapy.crawl.session import Session
+from zedbot_scrapy.crawl.visit import Visit
+from zedbot_scrapy.errors import PageError, ZedBotError, suggestion
+from zedbot_scrapy.extraction.locate import locate
+from zedbot_scrapy.frontier.links import Errand, Outcome
+from zedbot_scrapy.items import Candidate
+from zedbot_scrapy.page.document import Page
+from zedbot_scrapy.signals import visit_read
+
+_TOO_LARGE = 413
+
+
+class ZedBotSpider(Spider):
+    name = "zedbot"
+    session: Session
+    site: str
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        known = list(signature(make_job).parameters)[1:]
+        for name in kwargs.keys() - set(known):
+            if not name.startswith("_"):  # Scrapyd adds its own, such as _job.
+                raise ZedBotError(f"The spider has no argument {name!r}. {suggestion(name, known)}")
+        job = make_job(crawler.settings, **{name: kwargs[name] for name in known if name in kwargs})
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        spider.site = job.wrapper.name  # For %(site)s in a feed's name.
+        apply_wrapper_settings(crawler.settings, job.wrapper)
+        spider.session = Session(job, crawler.settings.get("ZEDBOT_DATABASE"))
+        crawler.signals.connect(spider._conclude, signals.spider_closed)
+        crawler.signals.connect(spider._close_session, signals.engine_stopped)
+        return spider
+
+    async def start(self) -> AsyncIterator[Any]:
+        """Every request comes from the frontier middleware."""
+        gc.freeze()  # What is loaded by now lives to the end, so the collector need not walk it again.
+        return
+        yield
+
+    def request(self, visit: Visit) -> Request:
+        is_sitemap = visit.link.group == Errand.SITEMAP
+        request = build_request(visit.link.url, self.session.job.wrapper, self.parse, self.parse_failure)
+        request.meta["zedbot_visit"] = visit
+        if is_sitemap:
+            request.meta["download_maxsize"] = limits.SITEMAP_BYTES
+        return request
+
+    def parse(self, response: Response, **kwargs: Any) -> list[Candidate]:
+        visit: Visit = response.meta["zedbot_visit"]
+        visit.status, candidates = response.status, []
+        try:
+            candidates = self._read(response, visit)
+        except PageError as error:
+            self.logger.warning("Refused: %s", error)
+            visit.fail(str(error).removeprefix(f"{response.url}: ").rstrip("."))
+        except Exception as error:  # One odd page must not hang the run.
+            self.logger.exception("Reading %s failed.", response.url)
+            visit.fail(f"{type(error).__name__} while reading the page")
+        visit.items_pending = len(candidates)
+        self.crawler.signals.send_catch_log(visit_read, visit=visit)
+        return candidates
+
+    def parse_failure(self, failure: Failure) -> None:
+        visit: Visit = failure.request.meta["zedbot_visit"]  # type: ignore[attr-defined]
+        assert failure.value is not None
+        visit.fail(cause_of(failure.value))
+        if visit.detail == ROBOTS_REFUSAL:
+            visit.outcome = Outcome.ROBOTS
+        elif is_past_limit(failure.value):
+            visit.status = _TOO_LARGE
+        self.crawler.signals.send_catch_log(visit_read, visit=visit)
+
+    def _read(self, response: Response, visit: Visit) -> list[Candidate]:
+        session, is_sitemap = self.session, visit.link.group == Errand.SITEMAP
+        if target := redirect_target(response):
+            visit.outcome, visit.detail = Outcome.REDIRECT, target
+        elif is_sitemap and response.status in (200, 404, 410):
+            if response.status == 200:
+                visit.sitemaps, visit.listed = read_sitemap(response)
+        elif not 200 <= response.status < 300:
+            visit.fail(f"HTTP {response.status}")
+        elif is_html(response):
+            page = Page(response.url, response.text)
+            if not session.frontier.is_language_copy(visit.link, page):
+                visit.page = page
+                return [Candidate(located, visit) for located in locate(page, session.job.wrapper, session.memory)]
+        return []
+
+    def _conclude(self, reason: str) -> None:
+        self.session.conclude(reason)
+
+    def _close_session(self) -> None:
+        ending = self.session.close()
+        (self.logger.info if ending.is_sound else self.logger.error)("%s: %s", self.site, ending.message)

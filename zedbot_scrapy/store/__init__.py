@@ -1,0 +1,1 @@
+"""The database: shops, runs, links and records."""

@@ -1,0 +1,88 @@
+"""One crawl of a shop at a time, by a lease that its holder keeps renewing."""
+
+import os
+import socket
+import threading
+import time
+import uuid
+from contextlib import suppress
+
+from sqlalchemy import Connection, Update, select, update
+
+from zedbot_scrapy.store.database import Database, StoreError
+from zedbot_scrapy.store.tables import shops
+
+BEAT_SECONDS = 1.0
+EXPIRY_SECONDS = 20.0
+
+
+class ShopBusy(StoreError):
+    """Another process is crawling the shop."""
+
+
+class Lease:
+    """Whether a holder lives is judged by watching its beats, so the machines' clocks need not agree."""
+
+    def __init__(self, database: Database, shop_id: int) -> None:
+        self._database, self._shop_id = database, shop_id
+        self._owner = f"{socket.gethostname()} {os.getpid()} {uuid.uuid4().hex}"
+        self._released = threading.Event()
+        self._beater = threading.Thread(target=self._keep_beating, daemon=True)
+
+    def acquire(self) -> None:
+        name, owner, beats = self._holder()
+        deadline = time.monotonic() + EXPIRY_SECONDS
+        while owner is not None and not _is_known_dead(owner) and time.monotonic() < deadline:
+            time.sleep(BEAT_SECONDS / 4)
+            _, owner, latest = self._holder()
+            if owner is not None and latest != beats:
+                raise _busy(name, owner)
+            beats = latest
+        with self._database.write() as connection:
+            claim = update(shops).where(shops.c.id == self._shop_id, shops.c.lease_beats == beats)
+            won = connection.execute(claim.values(lease_owner=self._owner, lease_beats=beats + 1)).rowcount
+        if not won:
+            raise _busy(name, self._holder()[1] or "? ?")
+        self._beater.start()
+
+    def confirm(self, connection: Connection) -> None:
+        """Call inside each write, so that a holder that was taken for dead can store nothing more."""
+        if not connection.execute(self._beat()).rowcount:
+            raise ShopBusy("Another crawl has taken this shop over, because this one stood still for too long.")
+
+    def release(self) -> None:
+        self._released.set()
+        if self._beater.is_alive():
+            self._beater.join()
+        with suppress(StoreError), self._database.write() as connection:  # Left unreleased, it expires.
+            connection.execute(self._beat().values(lease_owner=None))
+
+    def _holder(self) -> tuple[str, str | None, int]:
+        with self._database.read() as connection:
+            row = connection.execute(select(shops).where(shops.c.id == self._shop_id)).one()
+        return row.name, row.lease_owner, row.lease_beats
+
+    def _beat(self) -> Update:
+        mine = update(shops).where(shops.c.id == self._shop_id, shops.c.lease_owner == self._owner)
+        return mine.values(lease_beats=shops.c.lease_beats + 1)
+
+    def _keep_beating(self) -> None:
+        while not self._released.wait(BEAT_SECONDS):
+            with suppress(StoreError), self._database.write() as connection:  # The crawl's own writes report faults.
+                connection.execute(self._beat())
+
+
+def _busy(name: str, owner: str) -> ShopBusy:
+    host, process = owner.split()[:2]
+    return ShopBusy(f"{name} is already being crawled, by process {process} on {host}. Wait for it, or stop it.")
+
+
+def _is_known_dead(owner: str) -> bool:
+    host, process = owner.split()[:2]
+    if host != socket.gethostname() or os.name != "posix":
+        return False
+    try:
+        os.kill(int(process), 0)
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
+    return False

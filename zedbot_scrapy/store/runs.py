@@ -1,0 +1,90 @@
+"""Shops and their runs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import Row, delete, insert, select, update
+from sqlalchemy.exc import IntegrityError
+
+from zedbot_scrapy.store.database import Database, StoreError, now
+from zedbot_scrapy.store.tables import links, records, runs, shops
+
+_BATCH = 1000
+
+
+class RunState(StrEnum):
+    RUNNING = "running"
+    """Or killed: the lease tells which."""
+    PAUSED = "paused"
+    FINISHED = "finished"
+    FAILED = "failed"
+    ABANDONED = "abandoned"
+
+
+RESUMABLE = (RunState.RUNNING, RunState.PAUSED)
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """What a run is asked to do. A run resumes only under the same fingerprint."""
+
+    fingerprint: str
+    strategy: str
+    start_urls: list[str]
+    wrapper_origin: str
+    wrapper: dict[str, Any]
+
+
+def ensure_shop(database: Database, name: str, host: str) -> int:
+    """One wrapper used on two hosts is two shops."""
+    query = select(shops.c.id).where(shops.c.name == name, shops.c.host == host)
+    try:
+        with database.write() as connection:
+            if connection.scalar(query) is None:
+                connection.execute(insert(shops).values(name=name, host=host))
+    except StoreError as error:
+        if not isinstance(error.__cause__, IntegrityError):  # Another job added it first.
+            raise
+    with database.read() as connection:
+        shop_id: int = connection.execute(query).scalar_one()
+    return shop_id
+
+
+def last_run(database: Database, shop_id: int, *states: RunState) -> Row[Any] | None:
+    query = select(runs).where(runs.c.shop_id == shop_id).order_by(runs.c.id.desc()).limit(1)
+    with database.read() as connection:
+        return connection.execute(query.where(runs.c.state.in_(states)) if states else query).first()
+
+
+def start_run(database: Database, shop_id: int, plan: Plan) -> Row[Any]:
+    """Begin a run, and abandon any that was left unfinished."""
+    of_shop = runs.c.shop_id == shop_id
+    with database.write() as connection:
+        unfinished = update(runs).where(of_shop, runs.c.state.in_(RESUMABLE))
+        connection.execute(unfinished.values(state=RunState.ABANDONED, ended_at=now()))
+        planned = {name: getattr(plan, name) for name in Plan.__slots__}
+        new = insert(runs).values(shop_id=shop_id, state=RunState.RUNNING, started_at=now(), **planned)
+        return connection.execute(new.returning(runs)).one()
+
+
+def forget_before(database: Database, shop_id: int, run_id: int) -> None:
+    """Drop the links, records and scores of the runs that a finished one replaces."""
+    older = select(runs.c.id).where(runs.c.shop_id == shop_id, runs.c.id < run_id)
+    with database.write() as connection:
+        for table in (links, records):
+            connection.execute(delete(table).where(table.c.run_id.in_(older)))
+        connection.execute(update(runs).where(runs.c.id.in_(older)).values(learned=None))
+
+
+def run_records(database: Database, run_id: int, after: int = 0) -> Iterator[Row[Any]]:
+    """A run's records in the order found, read a batch at a time."""
+    query = select(records).where(records.c.run_id == run_id).order_by(records.c.number).limit(_BATCH)
+    while True:
+        with database.read() as connection:
+            batch = connection.execute(query.where(records.c.number > after)).all()
+        yield from batch
+        if len(batch) < _BATCH:
+            return
+        after = batch[-1].number
