@@ -1,0 +1,75 @@
+"""A real PostgreSQL server of the tests' own, on loopback."""
+
+import itertools
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from pathlib import Path
+from tempfile import mkdtemp
+
+import psycopg
+
+_FAST = ["fsync=off", "shared_buffers=16MB", "autovacuum=off", "unix_socket_directories=", "listen_addresses=127.0.0.1"]
+# PostgreSQL refuses to run as root.
+_ACCOUNT = {"user": "nobody", "group": 65534, "extra_groups": []} if os.geteuid() == 0 else {}
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def _program(name):
+    debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
+    found = debian[-1] if debian else shutil.which(name)
+    assert found, "These tests need the PostgreSQL server. On Debian: apt install postgresql"
+    return found
+
+
+class Postgres:
+    def __enter__(self):
+        self._folder = Path(mkdtemp(prefix="zedbot-postgres-"))  # pytest's own folders are closed to other users.
+        self._numbers = itertools.count()
+        if _ACCOUNT:
+            shutil.chown(self._folder, _ACCOUNT["user"])
+        options = ["--no-sync", "--auth=trust", "--username=zedbot", "--encoding=UTF8", "--locale=C"]
+        initdb = [_program("initdb"), *options, "data"]
+        subprocess.run(initdb, check=True, stdout=subprocess.DEVNULL, cwd=self._folder, **_ACCOUNT)
+        for _ in range(5):  # Another test may take the port first.
+            self.port = free_port()
+            if self.start():
+                return self
+        raise AssertionError("PostgreSQL did not start.")
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self._folder)
+
+    def start(self):
+        command = [_program("postgres"), "-D", "data", "-p", str(self.port), *(f"--{option}" for option in _FAST)]
+        self._server = subprocess.Popen(command, stderr=subprocess.DEVNULL, cwd=self._folder, **_ACCOUNT)
+        status = self._folder / "data" / "postmaster.pid"
+        while self._server.poll() is None:
+            if status.exists() and status.read_text().split()[-1:] == ["ready"]:
+                return True
+            time.sleep(0.02)
+        return False
+
+    def stop(self):
+        """Stop at once, dropping every connection."""
+        self._server.send_signal(signal.SIGINT)
+        self._server.wait(120)
+
+    def execute(self, statement):
+        address = {"host": "127.0.0.1", "port": self.port, "user": "zedbot", "dbname": "postgres"}
+        with psycopg.connect(**address, autocommit=True) as connection:
+            connection.execute(statement)
+
+    def new_database(self):
+        name = f"test{next(self._numbers)}"
+        self.execute(f"CREATE DATABASE {name}")
+        return f"postgresql://zedbot@127.0.0.1:{self.port}/{name}"
