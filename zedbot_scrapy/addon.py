@@ -29,6 +29,11 @@ POLITE_DEFAULTS: dict[str, Any] = {
     # Scrapy starts this many tasks for every response.
     "CONCURRENT_ITEMS": 1,
 }
+_POLITE_MIDDLEWARES = {
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "zedbot_scrapy.middlewares.robots.RobotsMiddleware": 100,
+    "zedbot_scrapy.middlewares.politeness.PolitenessMiddleware": 530,
+}
 
 
 def be_polite(settings: BaseSettings) -> None:
@@ -39,7 +44,7 @@ def be_polite(settings: BaseSettings) -> None:
         raise ZedBotError("ZEDBOT_DELAY takes a number of seconds, such as 1.5.") from None
     settings.setdict(POLITE_DEFAULTS | {"DOWNLOAD_DELAY": delay}, "addon")
     settings.set("AUTOTHROTTLE_ENABLED", settings.getfloat("DOWNLOAD_DELAY") > 0, "addon")
-    _add(settings, "DOWNLOADER_MIDDLEWARES", {"zedbot_scrapy.middlewares.politeness.PolitenessMiddleware": 530})
+    _add(settings, "DOWNLOADER_MIDDLEWARES", _POLITE_MIDDLEWARES)
 
 
 class Addon:

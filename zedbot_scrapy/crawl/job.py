@@ -20,6 +20,8 @@ class Job:
     strategy: str
     threshold: float
     fresh: bool
+    ticket: str | None = None
+    """The mark by which `zedbot crawl` finds this job's run in the database."""
 
     @property
     def host(self) -> str:
