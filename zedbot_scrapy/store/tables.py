@@ -17,6 +17,9 @@ from sqlalchemy import (
 
 metadata = MetaData()
 
+# SQLite numbers rows by itself only in a column of the type INTEGER.
+_SERIAL = BigInteger().with_variant(Integer, "sqlite")
+
 shops = Table(
     "shops",
     metadata,
@@ -25,6 +28,10 @@ shops = Table(
     Column("host", Text, nullable=False),
     Column("lease_owner", Text),
     Column("lease_beats", BigInteger, nullable=False, default=0),
+    Column("baseline_id", Integer),
+    Column("dataset", Text),
+    Column("products", Integer, nullable=False, default=0),
+    Column("field_names", JSON),
     UniqueConstraint("name", "host", name="shops_name_host"),
 )
 
@@ -46,6 +53,11 @@ runs = Table(
     Column("fetches", Integer, nullable=False, default=0),
     Column("records", Integer, nullable=False, default=0),
     Column("waiting", Integer, nullable=False, default=0),
+    Column("verdict", String(16)),
+    Column("findings", JSON),
+    Column("accepted", JSON),
+    Column("profile", JSON),
+    Column("published", Integer, nullable=False, default=0),
     Column("learned", JSON),
     Column("appended", JSON),
     Index("runs_by_shop", "shop_id", "id"),
@@ -67,6 +79,7 @@ links = Table(
     Index("links_by_queue", "run_id", "queue", "number"),
 )
 
+# What a run found. Only the last run of a shop and its baseline keep theirs.
 records = Table(
     "records",
     metadata,
@@ -77,4 +90,70 @@ records = Table(
     Column("fetch", Integer, nullable=False),
     Column("marks", JSON, nullable=False),
     Column("data", JSON, nullable=False),
+)
+
+# The catalogue: each product as the last sound run to see it left it.
+products = Table(
+    "products",
+    metadata,
+    Column("id", _SERIAL, primary_key=True),
+    Column("shop_id", Integer, ForeignKey("shops.id"), nullable=False),
+    Column("key", String(16), nullable=False),
+    Column("first_seen", DateTime, nullable=False),
+    Column("last_seen", DateTime, nullable=False),
+    Column("gone_at", DateTime),
+    Column("url", Text, nullable=False),
+    Column("page_url", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("codes", Text),
+    Column("gtin", String(14)),
+    Column("brand_mpn", Text),
+    Column("price", Text),
+    Column("currency", Text),
+    Column("availability", Text),
+    Column("words", Text, nullable=False),
+    Column("offer", JSON, nullable=False),
+    Column("data", JSON, nullable=False),
+    UniqueConstraint("shop_id", "key", name="products_shop_key"),
+    Index("products_by_shop", "shop_id", "id"),
+)
+
+changes = Table(
+    "changes",
+    metadata,
+    Column("id", _SERIAL, primary_key=True),
+    Column("shop_id", Integer, ForeignKey("shops.id"), nullable=False),
+    Column("run_id", Integer, ForeignKey("runs.id"), nullable=False),
+    Column("product_id", BigInteger, ForeignKey("products.id"), nullable=False),
+    Column("at", DateTime, nullable=False),
+    Column("kind", String(8), nullable=False),
+    Column("before", JSON, nullable=False),
+    Column("after", JSON, nullable=False),
+    Index("changes_by_shop", "shop_id", "id"),
+    Index("changes_by_run", "run_id", "kind", "id"),
+    Index("changes_by_product", "product_id"),
+)
+
+endpoints = Table(
+    "endpoints",
+    metadata,
+    Column("dataset", Text, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("batch_size", Integer, nullable=False),
+)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("id", _SERIAL, primary_key=True),
+    Column("dataset", Text, nullable=False),
+    Column("key", String(36), nullable=False),
+    Column("size", Integer, nullable=False),
+    Column("queued_at", DateTime, nullable=False),
+    Column("due_at", DateTime, nullable=False),
+    Column("attempts", Integer, nullable=False, default=0),
+    Column("fault", Text),
+    Column("set_aside_at", DateTime),
+    Column("body", Text, nullable=False),
+    Index("outbox_by_dataset", "dataset", "id"),
 )

@@ -1,0 +1,65 @@
+"""Read the catalogue: every shop's products as the last sound runs left them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, func, select
+
+from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.rows import in_batches, storable
+from zedbot_scrapy.store.tables import products, shops
+
+_SEARCH_WORDS = 10
+_PRODUCTS = select(products, shops.c.name.label("shop"), shops.c.host).join(shops)
+IS_LISTED = products.c.gone_at.is_(None)
+
+
+@dataclass(frozen=True, slots=True)
+class Product:
+    id: int
+    shop_id: int
+    shop: str
+    host: str
+    first_seen: datetime
+    last_seen: datetime
+    gone_at: datetime | None
+    record: dict[str, Any]
+
+
+def search_products(
+    database: Database, text: str = "", *, shop_id: int | None = None, offset: int = 0, limit: int = 50
+) -> tuple[int, list[Product]]:
+    """How many products have every word in their name, brand or codes, and one page of them."""
+    wanted: list[ColumnElement[bool]] = [IS_LISTED] if shop_id is None else [IS_LISTED, products.c.shop_id == shop_id]
+    words = storable(text).casefold().split()[:_SEARCH_WORDS]
+    wanted += [products.c.words.contains(word, autoescape=True) for word in words]
+    page = select(products.c.id).where(*wanted).order_by(products.c.id).offset(offset).limit(limit)
+    with database.read() as connection:
+        total = connection.execute(select(func.count()).select_from(products).where(*wanted)).scalar_one()
+        rows = connection.execute(_PRODUCTS.where(products.c.id.in_(page.correlate(None))).order_by(products.c.id))
+        return total, [_product(row) for row in rows]
+
+
+def get_product(database: Database, product_id: int) -> Product | None:
+    with database.read() as connection:
+        row = connection.execute(_PRODUCTS.where(products.c.id == product_id)).first()
+    return _product(row) if row else None
+
+
+def current_records(database: Database, shop_id: int) -> Iterator[dict[str, Any]]:
+    query = select(products.c.id, products.c.data).where(products.c.shop_id == shop_id, IS_LISTED)
+    for batch in in_batches(database, query, products.c.id):
+        yield from ({"product_id": row.id} | row.data for row in batch)
+
+
+def known_pages(database: Database, shop_id: int) -> Iterator[str]:
+    """Keys are hashes, so the pages come shuffled and the first few speak for the whole shop."""
+    query = select(products.c.key, products.c.page_url).where(products.c.shop_id == shop_id, IS_LISTED)
+    for batch in in_batches(database, query, products.c.key):
+        yield from (row.page_url for row in batch)
+
+
+def _product(row: Row[Any]) -> Product:
+    return Product(row.id, row.shop_id, row.shop, row.host, row.first_seen, row.last_seen, row.gone_at, row.data)

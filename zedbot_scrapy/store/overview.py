@@ -1,0 +1,174 @@
+"""Shops at a glance, and the figures of their runs."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, func, select
+
+from zedbot_scrapy.errors import ZedBotError, suggestion
+from zedbot_scrapy.health.verdict import Finding, Verdict
+from zedbot_scrapy.rules.schema import STAMPED_FIELDS
+from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.runs import RunState
+from zedbot_scrapy.store.tables import records, runs, shops
+
+_CURVE_POINTS = 100
+_FILL_SAMPLE = 2_000
+_RUN_COLUMNS = [column for column in runs.c if column.name not in ("wrapper", "learned", "appended", "profile")]
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """Times are UTC."""
+
+    id: int
+    state: RunState
+    verdict: Verdict | None
+    """None until the run has ended or been flagged."""
+    findings: tuple[Finding, ...]
+    is_accepted: bool
+    message: str | None
+    started_at: datetime
+    ended_at: datetime | None
+    fetches: int
+    records: int
+    waiting: int
+    start_urls: list[str]
+    wrapper_origin: str
+
+
+@dataclass(frozen=True, slots=True)
+class Shop:
+    id: int
+    name: str
+    host: str
+    dataset: str | None
+    products: int
+    """In the catalogue, and not gone."""
+    baseline_id: int | None
+    last_run: Run | None
+    judged_run: Run | None
+    """The last run that has a verdict."""
+
+    @property
+    def health(self) -> Verdict | None:
+        return self.judged_run.verdict if self.judged_run else None
+
+    @property
+    def label(self) -> str:
+        return self.name if self.name == self.host else f"{self.name}@{self.host}"
+
+
+@dataclass(frozen=True, slots=True)
+class Figures:
+    curve: list[tuple[int, int]]
+    """Fetches, and the products found by then."""
+    fill: dict[str, float]
+    """The share of the records that have each field."""
+
+
+def list_shops(database: Database) -> list[Shop]:
+    last, judged = _latest_runs(database), _latest_runs(database, runs.c.verdict.is_not(None))
+    with database.read() as connection:
+        rows = connection.execute(select(shops).order_by(shops.c.name, shops.c.host)).all()
+    return [
+        Shop(row.id, row.name, row.host, row.dataset, row.products, row.baseline_id, last[row.id], judged.get(row.id))
+        for row in rows
+        if row.id in last
+    ]
+
+
+def find_shops(database: Database, names: Sequence[str] = (), dataset: str | None = None) -> list[Shop]:
+    """The shops named by wrapper, host or NAME@HOST; with no name, all."""
+    known = list_shops(database)
+    if not known:
+        raise ZedBotError(f"No shop has been crawled into {database.url}. Run `zedbot crawl`, or set ZEDBOT_DATABASE.")
+    named = {shop.id for name in names for shop in _called(name, known)}
+    chosen = [shop for shop in known if shop.id in named or not names]
+    if dataset is None:
+        return chosen
+    if dataset not in (datasets := {shop.dataset for shop in known if shop.dataset}):
+        raise ZedBotError(f"No shop fills the dataset {dataset!r}. {suggestion(dataset, datasets)}")
+    return [shop for shop in chosen if shop.dataset == dataset]
+
+
+def find_shop(database: Database, name: str) -> Shop:
+    first, *others = find_shops(database, [name])
+    if others:
+        raise ZedBotError(f"{name!r} names several shops. Choose from: {', '.join(s.label for s in (first, *others))}.")
+    return first
+
+
+def recent_runs(database: Database, shop_id: int, limit: int = 30) -> list[Run]:
+    query = select(*_RUN_COLUMNS).where(runs.c.shop_id == shop_id).order_by(runs.c.id.desc()).limit(limit)
+    with database.read() as connection:
+        return [_run(row) for row in connection.execute(query)]
+
+
+def run_figures(database: Database, run_id: int) -> Figures:
+    """Stored when a run ends, since its records are not kept for ever, and measured afresh until then."""
+    with database.read() as connection:
+        run = connection.execute(select(runs.c.state, runs.c.profile).where(runs.c.id == run_id)).first()
+    if run is None:
+        return Figures([], {})
+    if run.profile and run.state != RunState.RUNNING:
+        return Figures([(fetches, found) for fetches, found in run.profile["curve"]], run.profile["fill"])
+    return measure_run(database, run_id)
+
+
+def measure_run(database: Database, run_id: int) -> Figures:
+    with database.read() as connection:
+        fetches, found = connection.execute(select(runs.c.fetches, runs.c.records).where(runs.c.id == run_id)).one()
+        points = select(records.c.fetch, records.c.number).where(evenly_spread(run_id, found, _CURVE_POINTS))
+        curve = [(fetch, number) for fetch, number in connection.execute(points.order_by(records.c.number))]
+        filled, sampled = Counter[str](), 0
+        for data in connection.scalars(select(records.c.data).where(evenly_spread(run_id, found, _FILL_SAMPLE))):
+            filled.update(name for name, value in data.items() if value is not None)
+            sampled += 1
+    fill = {name: round(count / sampled, 4) for name, count in filled.items() if name not in ("url", *STAMPED_FIELDS)}
+    return Figures(list(dict.fromkeys([(0, 0), *curve, (fetches, found)])), fill)
+
+
+def evenly_spread(run_id: int, total: int, most: int) -> ColumnElement[bool]:
+    """Selects up to `most` of a run's `total` records, from its start to its end."""
+    step = -(-total // most) or 1
+    return (records.c.run_id == run_id) & records.c.number.in_(range(1, total + 1, step))
+
+
+def _called(name: str, known: Sequence[Shop]) -> list[Shop]:
+    word = name.strip().lower()
+    word = word.rpartition("/")[2].removesuffix(".json") if word.endswith(".json") else word
+    word = word.partition("://")[2].partition("/")[0] if "://" in word else word
+    found = [shop for shop in known if word in (shop.name, shop.label)]
+    if found := found or [shop for shop in known if word.removeprefix("www.") == shop.host]:
+        return found
+    raise ZedBotError(f"No shop named {name!r} has been crawled. {suggestion(name, {shop.name for shop in known})}")
+
+
+def _latest_runs(database: Database, *conditions: ColumnElement[bool]) -> dict[int, Run]:
+    latest = select(func.max(runs.c.id)).where(*conditions).group_by(runs.c.shop_id).correlate(None)
+    with database.read() as connection:
+        return {
+            row.shop_id: _run(row) for row in connection.execute(select(*_RUN_COLUMNS).where(runs.c.id.in_(latest)))
+        }
+
+
+def _run(row: Row[Any]) -> Run:
+    return Run(
+        id=row.id,
+        state=RunState(row.state),
+        verdict=Verdict(row.verdict) if row.verdict else None,
+        findings=tuple(map(Finding.from_json, row.findings or ())),
+        is_accepted=bool(row.accepted),
+        message=row.message,
+        started_at=row.started_at,
+        ended_at=row.ended_at,
+        fetches=row.fetches,
+        records=row.records,
+        waiting=row.waiting,
+        start_urls=row.start_urls,
+        wrapper_origin=row.wrapper_origin,
+    )

@@ -1,0 +1,28 @@
+"""Small helpers for reading and writing many rows."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sqlalchemy import Column, Row, Select
+
+from zedbot_scrapy.store.database import Database
+
+BATCH = 1000
+
+
+def in_batches(database: Database, query: Select[Any], order: Column[Any]) -> Iterator[Sequence[Row[Any]]]:
+    """The rows by a unique column that the query selects. No transaction stays open between batches."""
+    rest = query = query.order_by(order).limit(BATCH)
+    while True:
+        with database.read() as connection:
+            batch = connection.execute(rest).all()
+        if batch:
+            yield batch
+        if len(batch) < BATCH:
+            return
+        rest = query.where(order > batch[-1]._mapping[order])
+
+
+def storable(text: str) -> str:
+    """PostgreSQL refuses NUL in text, and no driver takes half a surrogate pair."""
+    return text.replace("\x00", "").encode(errors="replace").decode()
