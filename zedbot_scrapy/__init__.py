@@ -4,7 +4,7 @@ The names in `__all__` are the library's whole public surface. They import their
 so that importing the package stays quick.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ from zedbot_scrapy.errors import ZedBotError
 if TYPE_CHECKING:
     from zedbot_scrapy.rules.wrapper import Wrapper
 
-__all__ = ["ZedBotError", "extract", "load_wrapper"]
+__all__ = ["ZedBotError", "extract", "learn", "load_wrapper"]
 __version__ = "0.1.0"
 
 
@@ -40,3 +40,32 @@ def extract(
         wrapper = automatic_wrapper() if wrapper is None else load_wrapper(wrapper)
     page = Page(url, html) if isinstance(html, str) else Page.from_bytes(url, html)
     return extract_records(page, wrapper, threshold)
+
+
+def learn(
+    examples: Iterable[Mapping[str, Any]],
+    *,
+    unlabelled: Sequence[Mapping[str, Any]] = (),
+    schema: str = "product",
+    locale: str | None = None,
+) -> dict[str, Any]:
+    """Return the JSON of a wrapper learned from examples, each `{"url", "html", "values"}`.
+
+    `unlabelled` pages, each `{"url", "html"}`, help to choose between rules. A value that no rule reproduces gives
+    a warning. Raises ZedBotError if no field is learned.
+    """
+    import warnings
+
+    from zedbot_scrapy.learning.examples import example_from, page_from
+    from zedbot_scrapy.learning.induction import induce
+    from zedbot_scrapy.rules.schema import load_schema
+
+    root = load_schema(schema)
+    taught = [example_from(row, f"example {number}", root) for number, row in enumerate(examples, 1)]
+    others = [page_from(row, f"unlabelled page {number}") for number, row in enumerate(unlabelled, 1)]
+    learned = induce(taught, unlabelled=others, schema=schema, locale=locale)
+    if learned.wrapper is None:
+        raise ZedBotError("\n".join(["No field was learned.", *learned.complaints]))
+    for complaint in learned.complaints:
+        warnings.warn(complaint, stacklevel=2)
+    return learned.wrapper

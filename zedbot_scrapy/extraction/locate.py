@@ -39,6 +39,8 @@ class _Scope:
     node: LexborNode
     item: Callable[[], Item | None]
     data: Any = None
+    outer: "_Scope | None" = None
+    """The scope in which this one was found."""
 
 
 def locate(page: Page, wrapper: Wrapper, memory: "ShopMemory | None" = None) -> list[Located]:
@@ -79,8 +81,26 @@ def _read_automatically(page: Page, layout: Rule, context: Context, memory: "Sho
 def _find(page: Page, rule: Rule, scope: _Scope) -> tuple[Raw | Group, ...]:
     if rule.source is Source.AUTOMATIC and rule.path:
         return ()
+    if not rule.within:
+        return _find_in(page, rule, scope)
+    scopes = [scope]
+    for step in rule.within:
+        scopes = [inner for outer in scopes for inner in _step(page, step, outer)]
+    found = tuple(entry for inner in scopes for entry in _find_in(page, rule, inner))
+    return found if rule.field.multiple else found[:1]
+
+
+def _step(page: Page, step: Rule, scope: _Scope) -> list[_Scope]:
+    if step.source is Source.PARENT:
+        return [scope.outer or scope]
+    nodes = _pick(step, _nodes(page, step, scope))
+    return [_Scope(node, scope.item, outer=scope) for node in nodes if not isinstance(node, str)]
+
+
+def _find_in(page: Page, rule: Rule, scope: _Scope) -> tuple[Raw | Group, ...]:
     if rule.children or not rule.path:
-        return tuple(_group(page, rule, inner) for inner in _pick(rule, _scopes(page, rule, scope)))
+        entries = _pick(rule, _scopes(page, rule, scope))
+        return tuple(_group(page, rule, _Scope(entry.node, entry.item, entry.data, scope)) for entry in entries)
     return tuple(_pick(rule, _texts(page, rule, scope)))
 
 
@@ -170,6 +190,8 @@ def _texts(page: Page, rule: Rule, scope: _Scope) -> list[Raw]:
             return [Raw(price_text_of(scope.node) if is_price else own_text_of(scope.node), node=scope.node)]
     nodes = _nodes(page, rule, scope)
     if rule.options.textify:
+        # "index" counts the texts of one element. A missing text must not be made up from the next element's.
+        nodes = nodes if rule.field.multiple or rule.separator else nodes[:1]
         nodes = [span for node in nodes if not isinstance(node, str) for span in _wrapped_texts(node)]
     return [Raw(node) if isinstance(node, str) else node_value(node, rule) for node in nodes]
 
@@ -185,10 +207,12 @@ def node_value(node: LexborNode, rule: Rule) -> Raw:
         return Raw(options.value, True, node)
     if options.use_attribute is not None:
         return next(iter(_attribute(node, options.use_attribute.lower())), Raw("", node=node))
-    if options.use_html or (leaf_type == "html" and tag != "meta" and not options.use_content):
+    if leaf_type == "html" and tag != "meta" and not options.use_content:
         return Raw(node.inner_html or "", node=node)
     if not options.use_content and (name := default_attribute(node)):
         return _attribute(node, name)[0]
+    if options.use_html:
+        return Raw(node.inner_html or "", node=node)
     if tag == "script":
         return Raw(node.text(), True, node)
     return Raw(price_text_of(node) if leaf_type == "money" else text_of(node), node=node)

@@ -5,10 +5,13 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
+from selectolax.lexbor import LexborHTMLParser
+
 from zedbot_scrapy import limits
 from zedbot_scrapy.extraction.located import Attempt, Group, Located, Raw
 from zedbot_scrapy.extraction.values import Context, Unreadable, Value, read_value
 from zedbot_scrapy.extraction.values.money import format_money
+from zedbot_scrapy.page.text import price_text_of, text_of
 from zedbot_scrapy.rules.rule import Rule, Source
 
 NOTHING_FOUND = "nothing found"
@@ -51,11 +54,21 @@ def refine_text(text: str, rule: Rule, context: Context) -> Value:
         text = _look_up(options.map, text)
     if options.format is not None and text.strip():
         text = options.format.replace("[value]", text.strip())
+    if options.use_html and rule.field.type != "html" and (rule.pattern or options.replace or options.map):
+        text = _shown(text, rule.field.type)
     value = read_value(rule.field.type, text, context)
     if options.divide and rule.field.type in ("money", "number"):
         quotient = Decimal(str(value)) / options.divide
         return format_money(quotient) if rule.field.type == "money" else float(quotient)
     return value
+
+
+def _shown(html: str, leaf_type: str) -> str:
+    """The text of a piece that options have cut from a node's HTML."""
+    if leaf_type == "url":
+        return html.replace("&amp;", "&")  # Parsing would also read `&copy=1` as an entity.
+    body = LexborHTMLParser(f"<body>{html}").body
+    return "" if body is None else price_text_of(body) if leaf_type == "money" else text_of(body)
 
 
 def _search(pattern: Any, text: str) -> str:

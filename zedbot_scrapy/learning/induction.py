@@ -1,7 +1,7 @@
 """Learn a wrapper from pages and the values that they show."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -22,7 +22,7 @@ from zedbot_scrapy.page.css import css_string
 from zedbot_scrapy.page.document import Page, absolute_url
 from zedbot_scrapy.page.text import text_of
 from zedbot_scrapy.rules.schema import STAMPED_FIELDS, Field, load_schema
-from zedbot_scrapy.rules.wrapper import load_wrapper
+from zedbot_scrapy.rules.wrapper import check_locale, load_wrapper
 
 _MOST_UNLABELLED = 12
 
@@ -66,6 +66,16 @@ class Learned:
     unguarded: tuple[str, ...] = ()
     """The negative pages that still give a record."""
 
+    @property
+    def complaints(self) -> list[str]:
+        """A sentence for each value that was not reproduced."""
+        return [
+            f"{field.name}: {str(miss.value)[:200]!r} {miss.reason} ({miss.url})."
+            + (f" The nearest text is {miss.nearest!r}." if miss.nearest else "")
+            for field in self.fields
+            for miss in field.misses
+        ]
+
 
 def induce(
     examples: Sequence[Example],
@@ -74,12 +84,18 @@ def induce(
     negatives: Sequence[Page] = (),
     schema: str | Field = "product",
     locale: str | None = None,
+    keep: Callable[[FieldReport], bool] = lambda report: True,
 ) -> Learned:
     """Learn a wrapper. A minority of the values may be wrong or missing.
 
     `unlabelled` pages are of the examples' kind, and `negatives` must give no record. `schema` is a name, a path,
     or a loaded schema, which the result names by its `name`. Without `locale`, the pages' own is taken if it fits.
+    A field whose report fails `keep` is left out.
     """
+    if not examples:
+        raise ZedBotError("There is no example to learn from.")
+    if locale is not None:
+        check_locale(locale)
     root = load_schema(schema) if isinstance(schema, str) else schema
     stated = locale or _agreed_locale(examples)
     views = [_view(example.page, stated) for example in examples]
@@ -87,7 +103,7 @@ def induce(
     if any(not isinstance(example.values, Mapping) for example in examples):
         rule, reports = _learn_listing(root, examples, views)
     else:
-        rule, reports = _learn_record(root, examples, views, others)
+        rule, reports = _learn_record(root, examples, views, others, keep)
     if not rule.get("children"):
         return Learned(None, reports)
     head: dict[str, Any] = {"format": 1, "schema": schema if isinstance(schema, str) else schema.name}
@@ -107,7 +123,11 @@ def _view(page: Page, locale: str | None) -> View:
 
 
 def _learn_record(
-    root: Field, examples: Sequence[Example], views: Sequence[View], others: Sequence[View]
+    root: Field,
+    examples: Sequence[Example],
+    views: Sequence[View],
+    others: Sequence[View],
+    keep: Callable[[FieldReport], bool],
 ) -> tuple[dict[str, Any], tuple[FieldReport, ...]]:
     records = [example.values for example in examples if isinstance(example.values, Mapping)]
     children: dict[str, Rules] = {}
@@ -118,14 +138,14 @@ def _learn_record(
         given = [(view, record[name]) for view, record in zip(views, records, strict=True) if name in record]
         sample = next((value for _, value in given if value is not None), None)
         report = _learn(root, field_for(root, name, sample), given, others)
-        if (rules := report.rule) is not None:
+        if (rules := report.rule) is not None and keep(report):
             bench = Bench(root, field_for(root, name, sample), [])
             if name not in root.children and bench.field.multiple:
                 rules = with_key(rules, "multiple")
             if _may_be_missing(root, name, bench.values(rules, [*views, *others])):
                 rules = with_key(rules, "optional")
             children[name] = rules
-        reports.append(replace(report, rule=rules))
+        reports.append(report)
     if all(map(_is_optional, children.values())):
         children = {name: _required(rules) for name, rules in children.items()}
     for name, field in root.children.items():

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from zedbot_scrapy import limits
-from zedbot_scrapy.errors import WrapperError, suggestion
+from zedbot_scrapy.errors import WrapperError, ZedBotError, suggestion
 
 Kind = Literal["wrappers", "schemas"]
 Folders = Sequence[str | Path]
@@ -61,13 +61,30 @@ def read_object(file: Traversable) -> dict[str, Any]:
     return parse_object(content, str(file))
 
 
-def parse_object(content: bytes | str, origin: str) -> dict[str, Any]:
+def read_text(path: Path, encoding: str, most_bytes: int) -> str:
+    """Read a file whose encoding the user names with --encoding."""
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(most_bytes + 1)
+        if len(content) > most_bytes:
+            raise ZedBotError(f"{path}: the file is larger than the limit of {most_bytes // 2**20} MiB.")
+        return content.decode(encoding).removeprefix("\ufeff")
+    except OSError as error:
+        raise ZedBotError(f"{path}: {error.strerror}.") from None
+    except LookupError:
+        raise ZedBotError(f"--encoding: {encoding!r} is unknown. Try utf-8, windows-1252 or utf-16.") from None
+    except UnicodeError:
+        way_out = "Name its encoding, as in --encoding windows-1252 or --encoding utf-16."
+        raise ZedBotError(f"{path}: the file is not {encoding.upper()}. {way_out}") from None
+
+
+def parse_object(content: bytes | str, origin: str, *, last_key_wins: bool = False) -> dict[str, Any]:
     if len(content) > limits.WRAPPER_BYTES:
         raise WrapperError(f"{origin}: the file is larger than the limit of {limits.WRAPPER_BYTES // 2**20} MiB.")
     if not content.strip():
         raise WrapperError(f"{origin}: the file is empty.")
     try:
-        data = json.loads(content, object_pairs_hook=_without_repeats)
+        data = json.loads(content, object_pairs_hook=None if last_key_wins else _without_repeats)
     except UnicodeDecodeError:
         raise WrapperError(f"{origin}: the file is not UTF-8. Save it as UTF-8.") from None
     except json.JSONDecodeError as error:

@@ -18,6 +18,8 @@ from zedbot_scrapy.rules.specs import Options, RuleSpec
 if TYPE_CHECKING:
     from zedbot_scrapy.rules.template import Template
 
+_STEP_OPTIONS = {"multiple", "index", "skip_first", "skip_last", "textify", "unflatten"}
+
 
 class Source(StrEnum):
     CSS = "css"
@@ -48,6 +50,8 @@ class Rule:
     json_path: Any = None
     pattern: Any = None
     template: "Template | None" = None
+    within: tuple["Rule", ...] = ()
+    """Steps from the parent's node to where this rule looks. One whose source is PARENT leads back out."""
 
     def __str__(self) -> str:
         argument = " | ".join(self.field.itemprops) if self.source is Source.MARKUP else self.argument
@@ -55,7 +59,8 @@ class Rule:
         options = self.options.model_dump(exclude_defaults=True)
         suffix = f" {json.dumps(options, ensure_ascii=False)}" if options else ""
         label = "" if self.source in (Source.CSS, Source.JSON) else f"{self.source} "
-        return f"{label}{argument}{path}{suffix}".strip()
+        steps = "".join(f"within {step.argument if step.source is Source.PARENT else step}: " for step in self.within)
+        return f"{steps}{label}{argument}{path}{suffix}".strip()
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +86,7 @@ class Compiler:
                 json_path=_compile_json_path(spec.json_path) if spec.json_path is not None else None,
                 pattern=compile_pattern(spec.options.regex) if spec.options.regex is not None else None,
                 template=_parse_template(spec.template) if spec.template is not None else None,
+                within=tuple(_step(step, path) for step in spec.within),
             )
             _check(rule, spec)
         except ValueError as error:
@@ -116,6 +122,18 @@ def compile_pattern(pattern: str) -> Any:
         return regex.compile(pattern)
     except (regex.error, RecursionError, OverflowError, KeyError) as error:
         raise ValueError(f"{pattern!r} is not a valid pattern ({error}). Put \\\\ before a literal bracket.") from None
+
+
+def _step(spec: RuleSpec, path: str) -> Rule:
+    selector, options = (spec.selector or "").strip(), spec.options
+    extra = (spec.model_fields_set - {"selector", "options", "multiple"}) | (options.model_fields_set - _STEP_OPTIONS)
+    if extra or not selector:
+        raise ValueError(f'a step of "within" has a "selector", and may have {", ".join(sorted(_STEP_OPTIONS))}.')
+    field = Field("within", multiple=bool(spec.repeats))
+    if selector == "..":
+        return Rule(path, field, Source.PARENT, selector, options, False, {})
+    separator = compile_css(options.unflatten) if options.unflatten else None
+    return Rule(path, field, Source.CSS, selector, options, False, {}, compile_css(selector), separator)
 
 
 def _source(spec: RuleSpec, *, is_root: bool) -> tuple[Source, str]:

@@ -85,7 +85,12 @@ class SchemaSpec(FieldSpec):
     format: Literal[1] = 1
 
 
+def _selecting(value: Any) -> Any:
+    return [{"selector": entry} if isinstance(entry, str) else entry for entry in _listed(value)]
+
+
 class RuleSpec(Described):
+    within: Annotated[list["RuleSpec"], BeforeValidator(_selecting)] = []
     selector: str | None = None
     xpath: str | None = None
     json_path: str | None = Field(None, alias="json")
@@ -96,11 +101,7 @@ class RuleSpec(Described):
     children: dict[str, "Alternatives"] = {}
 
 
-def _alternatives(value: Any) -> Any:
-    return [{"selector": entry} if isinstance(entry, str) else entry for entry in _listed(value)]
-
-
-Alternatives = Annotated[list[RuleSpec], BeforeValidator(_alternatives), Field(min_length=1)]
+Alternatives = Annotated[list[RuleSpec], BeforeValidator(_selecting), Field(min_length=1)]
 
 
 class RenderSpec(Spec):

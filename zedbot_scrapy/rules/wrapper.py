@@ -76,7 +76,8 @@ def load_wrapper(
     try:
         schema = schemas.load(spec.schema_name, beside)
         allow, deny = (tuple(map(compile_pattern, patterns)) for patterns in (spec.allow, spec.deny))
-        _check(spec)
+        _check_layouts(spec)
+        _check_crawl_options(spec)
     except (ValueError, WrapperError) as error:
         raise WrapperError(f"{origin}: {error}") from None
     layouts = tuple(Compiler(origin, schemas).rule(root, schema) for root in spec.layouts or [spec])
@@ -121,7 +122,7 @@ def _resolve(
     return {key: value for key, value in merged.items() if value is not None}
 
 
-def _check(spec: WrapperSpec) -> None:
+def _check_layouts(spec: WrapperSpec) -> None:
     if spec.layouts and (spec.children or spec.selector or spec.automatic):
         raise ValueError('with "layouts", the rules go inside each layout.')
     for root in spec.layouts or [spec]:
@@ -129,6 +130,9 @@ def _check(spec: WrapperSpec) -> None:
             raise ValueError('the wrapper has no rules. Add fields under "children", or name a platform in "extends".')
         if taken := root.children.keys() & set(STAMPED_FIELDS):
             raise ValueError(f"{min(taken)}: every record already has this field. Choose another name.")
+
+
+def _check_crawl_options(spec: WrapperSpec) -> None:
     for url in spec.start_urls:
         if absolute_url("", url) is None:
             raise ValueError(f"start_urls: {url!r} is not a web address. Begin it with https://.")
@@ -139,10 +143,14 @@ def _check(spec: WrapperSpec) -> None:
         if selector is not None:
             compile_css(selector)
     if spec.locale is not None:
-        try:
-            Locale.parse(spec.locale.replace("-", "_"))
-        except (ValueError, UnknownLocaleError):
-            raise ValueError(f"locale: {spec.locale!r} is unknown. Write it like 'et-EE' or 'en-US'.") from None
+        check_locale(spec.locale)
+
+
+def check_locale(locale: str) -> None:
+    try:
+        Locale.parse(locale.replace("-", "_"))
+    except (ValueError, UnknownLocaleError):
+        raise WrapperError(f"locale: {locale!r} is unknown. Write it like 'et-EE' or 'en-US'.") from None
 
 
 def _folder_of(file: Traversable) -> Path | None:

@@ -1,0 +1,35 @@
+"""Show what was learned."""
+
+from zedbot_scrapy.cli.terminal import complain, console, plain, table
+from zedbot_scrapy.errors import suggestion
+from zedbot_scrapy.learning.induction import Learned
+from zedbot_scrapy.rules.schema import Field
+
+_COMPLAINTS_SHOWN = 20
+
+
+def show_rules(learned: Learned, heading: str) -> None:
+    rows = [
+        (field.name, f"{field.reproduced} of {field.examples}", plain(_lines(field.rule))) for field in learned.fields
+    ]
+    console().print(table(["field", heading, "rule"], rows))
+
+
+def show_misses(learned: Learned, schema: Field) -> None:
+    for complaint in learned.complaints[:_COMPLAINTS_SHOWN]:
+        complain(complaint)
+    if (more := len(learned.complaints) - _COMPLAINTS_SHOWN) > 0:
+        complain(f"{more} more values were not reproduced.")
+    for field in learned.fields:
+        if field.name not in schema.children and (hint := suggestion(field.name, schema.children)).endswith("?"):
+            complain(f"{field.name}: the schema has no such field, so it is read as plain text. {hint}")
+
+
+def _lines(rules: object) -> str:
+    if rules is None:
+        return "not learned"
+    alternatives = rules if isinstance(rules, list) else [rules]
+    return "\nor ".join(
+        str(plain({key: value for key, value in rule.items() if key != "optional"} or "the page's markup"))
+        for rule in alternatives
+    )

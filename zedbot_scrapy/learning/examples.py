@@ -1,0 +1,103 @@
+"""Read the examples that a user gives: JSON Lines, a spreadsheet's CSV, or the library's dicts."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NoReturn
+
+from zedbot_scrapy.errors import PageError, ZedBotError
+from zedbot_scrapy.learning.induction import Example
+from zedbot_scrapy.learning.sheets import field_name, read_sheet
+from zedbot_scrapy.page.document import Page, absolute_url
+from zedbot_scrapy.page.saved import json_lines, read_saved
+from zedbot_scrapy.rules.files import check_nesting
+from zedbot_scrapy.rules.schema import Field
+
+Values = dict[str, Any] | list[dict[str, Any]]
+Fetcher = Callable[[Sequence[str]], Mapping[str, Page]]
+
+
+@dataclass(frozen=True, slots=True)
+class _Row:
+    url: str
+    page: Page | None
+    """None for a page that has yet to be fetched."""
+    values: Values
+
+
+def read_examples(path: Path, schema: Field, fetch: Fetcher, encoding: str = "utf-8") -> list[Example]:
+    """The whole file is checked before anything is fetched. An example whose page `fetch` lacks is left out."""
+    rows = [_row(row, where, path.parent, schema) for where, row in _objects(path, schema, encoding)]
+    if not any(row.values for row in rows):
+        raise ZedBotError(f"{path}: the file holds no example. Give a page's url and at least one value.")
+    wanted = [row.url for row in rows if row.page is None]
+    fetched = fetch(wanted) if wanted else {}
+    return [Example(page, row.values) for row in rows if (page := row.page or fetched.get(row.url))]
+
+
+def example_from(row: Mapping[str, Any], where: str, schema: Field) -> Example:
+    return Example(page_from(row, where), _values(row.get("values"), where, schema))
+
+
+def page_from(row: Mapping[str, Any], where: str) -> Page:
+    url, html = (row.get("url"), row.get("html")) if isinstance(row, Mapping) else (None, None)
+    if not isinstance(url, str) or not isinstance(html, str | bytes):
+        raise PageError(f'{where}: a page needs "url" and "html", both as text.')
+    return Page(url.strip(), html) if isinstance(html, str) else Page.from_bytes(url.strip(), html)
+
+
+def _objects(path: Path, schema: Field, encoding: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    try:
+        with path.open("rb") as stream:
+            start = stream.read(1000)
+        if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            raise ZedBotError(f"{path}: this is a workbook. Save its sheet as CSV.")
+        is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".jl", ".json") or start.lstrip()[:1] == b"{"
+        yield from json_lines(path, _stop) if is_json else read_sheet(path, schema, encoding)
+    except OSError as error:
+        hint = " For a shop, begin its address with https://." if isinstance(error, FileNotFoundError) else ""
+        raise ZedBotError(f"{path}: {error.strerror}.{hint}") from None
+
+
+def _row(row: dict[str, Any], where: str, folder: Path, schema: Field) -> _Row:
+    values = _values(row.get("values"), where, schema)
+    if not isinstance(url := row.get("url"), str) or not (url := url.strip()):
+        raise ZedBotError(f'{where}: the example has no "url".')
+    if row.get("html") not in (None, ""):
+        return _Row(url, page_from(row, where), values)
+    if absolute_url("", url):
+        return _Row(url, None, values)
+    if not url.lower().endswith((".html", ".htm", ".xhtml")):
+        raise ZedBotError(f"{where}: {url[:200]!r} is neither a web address nor an HTML file. Begin it with https://.")
+    page = next(read_saved(folder / url, lambda error: _stop(PageError(f"{where}: {error}"))))
+    return _Row(url, page, values)
+
+
+def _values(given: Any, where: str, schema: Field) -> Values:
+    if isinstance(given, dict | list):
+        check_nesting(given, where)
+    if isinstance(given, Mapping):
+        return _record(given, schema)
+    if isinstance(given, list) and given and all(isinstance(entry, Mapping) for entry in given):
+        return [_record(entry, schema) for entry in given]
+    raise ZedBotError(f'{where}: the example needs "values", as in "values": {{"price": "19.90"}}.')
+
+
+def _record(given: Mapping[Any, Any], parent: Field) -> dict[str, Any]:
+    """Fields by the schema's spelling of their names. An empty text says nothing, unlike null."""
+    record = {}
+    for key, value in given.items():
+        name = field_name(str(key)) if field_name(str(key)) in parent.children else str(key).strip()
+        if name and (value.strip() if isinstance(value, str) else value not in ([], {})):
+            record[name] = _nested(value, parent.children.get(name) or Field(name))
+    return record
+
+
+def _nested(value: Any, field: Field) -> Any:
+    if isinstance(value, list):
+        return [_nested(entry, field) for entry in value]
+    return _record(value, field) if isinstance(value, Mapping) else value
+
+
+def _stop(error: PageError) -> NoReturn:
+    raise error
