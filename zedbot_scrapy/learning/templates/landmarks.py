@@ -75,11 +75,11 @@ def _with_ends(columns: Sequence[Column], stretches: Sequence[_Stretch]) -> Iter
     yield columns[0]
     for left, right in pairwise(columns):
         while True:
-            left = tuple(s.page.ends[max(s.start + n, 0)] - s.start for s, n in zip(stretches, left, strict=True))
-            closers = {s.page.tokens[s.start + n] for s, n in zip(stretches, left, strict=True)}
-            if len(closers) > 1 or not all(map(lt, left, right)):
+            end = tuple(s.page.ends[max(s.start + n, 0)] - s.start for s, n in zip(stretches, left, strict=True))
+            closers = {s.page.tokens[s.start + n] for s, n in zip(stretches, end, strict=True)}
+            if len(closers) > 1 or end == left or not all(map(lt, end, right)):
                 break
-            yield left
+            yield (left := end)
         yield right
 
 
