@@ -1,8 +1,11 @@
 """Write the feeds from the database when the crawl stops."""
 
+import os
+from pathlib import Path
+
 from scrapy import Spider
 from scrapy.crawler import Crawler
-from scrapy.extensions.feedexport import FeedExporter, FeedSlot, StdoutFeedStorage
+from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage, StdoutFeedStorage
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.spiders.zedbot import ZedBotSpider
@@ -28,6 +31,9 @@ class RunFeedExporter(FeedExporter):
         super().open_spider(spider)
         self._held = [slot for slot in self.slots if not isinstance(slot.storage, StdoutFeedStorage)]
         self.slots = [slot for slot in self.slots if slot not in self._held]
+        for slot in self._held:  # Better now than after a night's crawl.
+            if isinstance(slot.storage, FileFeedStorage) and not _is_writable(Path(slot.storage.path)):
+                self._session.halt(f"The feed {slot.uri} cannot be written. Choose another place.")
 
     async def close_spider(self, spider: Spider) -> None:
         session, done = self._session, self.slots
@@ -53,3 +59,8 @@ class RunFeedExporter(FeedExporter):
         for row in run_records(session.database, session.journal.run_id, after):
             self.item_scraped(row.data, spider)
         return {slot.uri: session.journal.records} if appends else {}
+
+
+def _is_writable(path: Path) -> bool:
+    nearest = next(place for place in (path, *path.absolute().parents) if os.path.exists(place))  # noqa: PTH110
+    return nearest.is_dir() != (nearest == path) and os.access(nearest, os.W_OK)

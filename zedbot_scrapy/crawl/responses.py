@@ -26,8 +26,11 @@ def redirect_target(response: Response) -> str | None:
 
 
 def is_html(response: Response) -> bool:
-    declared = response.headers.get("Content-Type") or b""
-    return isinstance(response, HtmlResponse) or (isinstance(response, TextResponse) and b"html" in declared)
+    """Scrapy sniffs the body too, but a declared type has the last word, as in a browser."""
+    declared = (response.headers.get("Content-Type") or b"").lower()
+    return (
+        isinstance(response, TextResponse) and b"html" in declared if declared else isinstance(response, HtmlResponse)
+    )
 
 
 def read_sitemap(response: Response) -> tuple[list[str], list[str]]:

@@ -40,5 +40,9 @@ class Visit:
 
     @property
     def may_pass(self) -> bool:
-        """It failed in a way that speaks of the shop's state, not of this page."""
-        return self.outcome is Outcome.FAILURE and (self.status in (None, 403, 408, 429) or (self.status or 0) >= 500)
+        return self.outcome is Outcome.FAILURE and is_passing_fault(self.status)
+
+
+def is_passing_fault(status: int | None) -> bool:
+    """Whether a failure with this status, or none, may speak of the shop's state and not of the page."""
+    return status is None or status in (403, 408, 429) or status >= 500

@@ -122,6 +122,9 @@ class Frontier:
         """End a fetch that says nothing of its group: a sitemap, or a fault that may pass."""
         self._groups[link.queue].in_flight -= 1
 
+    def note_retry(self, link: Link) -> None:
+        self._groups[link.queue].in_flight += 1
+
     def left(self) -> dict[str, int]:
         """How many links were not fetched, by reason."""
         reasons = self.skipped.copy()

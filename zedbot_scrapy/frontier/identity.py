@@ -35,14 +35,18 @@ class Identities:
 
     def of_page(self, record: Mapping[str, Any], canonical_url: str | None) -> Identity:
         """Identify the one record of a page."""
-        own, label = parse_address(record["page_url"]), self._values(record, "label")
+        own, label, codes = (
+            parse_address(record["page_url"]),
+            self._values(record, "label"),
+            self._values(record, "code"),
+        )
         declared = record["url"] if record["url"] != record["page_url"] else canonical_url
-        canonical = self._trusted(parse_address(declared), own, label) if declared else None
+        canonical = self._trusted(parse_address(declared), own, label, codes) if declared else None
         home = canonical or own
         # With a code and no canonical link to say otherwise, equal content is enough. Else the URLs must agree too.
-        token = "" if self._values(record, "code") and not canonical else _product_token(home, label)
+        token = "" if codes and not canonical else _product_token(home, label)
         content = digest("content", self._content(record), token)
-        marks = (digest("page", own.name), digest("named", home.name, label), content)
+        marks = (digest("page", own.name), *_claims(home, own, label, codes), content)
         is_new = self._marks.isdisjoint(marks)
         same_as = canonical.url if canonical else self._recent_urls.get(content)
         if len(self._recent_urls) < _REMEMBERED:
@@ -65,13 +69,12 @@ class Identities:
         self._marks.add(mark)
         return Identity(_short(name), record["url"], (mark,), is_new)
 
-    def _trusted(self, canonical: Address, own: Address, label: str) -> Address | None:
+    def _trusted(self, canonical: Address, own: Address, label: str, codes: str) -> Address | None:
         """Some shops point every canonical link at the home page, or at the category."""
         if canonical.name == own.name:
             return canonical
-        names_another = digest("key", canonical.name) in self._marks and (
-            digest("named", canonical.name, label) not in self._marks
-        )
+        is_taken = digest("key", canonical.name) in self._marks
+        names_another = is_taken and self._marks.isdisjoint(_claims(canonical, own, label, codes))
         return None if names_another or canonical.name == "?" else canonical
 
     def _values(self, record: Mapping[str, Any], role: str) -> str:
@@ -82,6 +85,11 @@ class Identities:
         return repr(
             [pair for pair in record.items() if pair[0] not in skipped and self._roles.get(pair[0]) != "context"]
         )
+
+
+def _claims(home: Address, own: Address, label: str, codes: str) -> tuple[int, int]:
+    """Under one canonical URL and name, a product has the same codes, or else is a variant on the same page."""
+    return digest("coded", home.name, label, codes), digest("variant", home.name, label, _product_token(own, label))
 
 
 def _product_token(address: Address, label: str) -> str:

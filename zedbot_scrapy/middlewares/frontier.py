@@ -8,8 +8,12 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, DontCloseSpider
 from scrapy.http import Request, Response
 from scrapy.utils.sitemap import sitemap_urls_from_robots
+from twisted.python.failure import Failure
 
-from zedbot_scrapy.crawl.visit import Visit
+from zedbot_scrapy.crawl.outages import FAILURES_IN_A_ROW, Outages
+from zedbot_scrapy.crawl.responses import cause_of
+from zedbot_scrapy.crawl.visit import Visit, is_passing_fault
+from zedbot_scrapy.frontier.links import Errand, Link
 from zedbot_scrapy.items import Candidate
 from zedbot_scrapy.middlewares.politeness import is_for_robots
 from zedbot_scrapy.page.document import absolute_url
@@ -25,6 +29,8 @@ class FrontierMiddleware:
         self._crawler, self._spider, self._session = crawler, crawler.spider, crawler.spider.session
         self._window = max(crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"), 1)
         self._in_flight: set[Visit] = set()
+        self._outages = Outages()
+        self._is_probing = False
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -47,7 +53,9 @@ class FrontierMiddleware:
         return response
 
     def _release(self) -> None:
-        while len(self._in_flight) < self._window and (link := self._session.release()):
+        if self._outages.failures_in_a_row >= FAILURES_IN_A_ROW:
+            self._probe()
+        while len(self._in_flight) < self._window and not self._is_probing and (link := self._next_link()):
             visit = Visit(link)
             try:
                 request = self._spider.request(visit)
@@ -58,6 +66,29 @@ class FrontierMiddleware:
             else:
                 self._in_flight.add(visit)
                 self._crawler.engine.crawl(request)
+
+    def _next_link(self) -> Link | None:
+        link = self._session.release()
+        if link is None and not self._session.stop and (link := self._outages.next_retry()):
+            self._session.frontier.note_retry(link)
+        return link
+
+    def _probe(self) -> None:
+        """Fetch a page that worked, and stop the run if it no longer does."""
+        if self._is_probing or self._session.stop:
+            return
+        self._is_probing = True
+        witness = self._outages.witness or Link(0, self._session.job.start_urls[0], Errand.START, Errand.START)
+        request = self._spider.request(Visit(witness))
+        self._crawler.engine.crawl(request.replace(callback=self._probed, errback=self._probed))
+
+    def _probed(self, result: Response | Failure) -> None:
+        self._is_probing, self._outages.failures_in_a_row = False, 0
+        if isinstance(result, Failure):
+            self._session.halt(f"The shop stopped answering ({cause_of(result.value or Exception())}).")
+        elif is_passing_fault(result.status):
+            self._session.halt(f"The shop stopped answering (HTTP {result.status}).")
+        self._release()
 
     def _item_scraped(self, item: Any, response: Response) -> None:
         """Keep the record as the last pipeline left it, since the feeds are written from the database."""
@@ -86,6 +117,7 @@ class FrontierMiddleware:
         if visit.items_pending <= 0 and visit in self._in_flight:
             self._in_flight.remove(visit)
             self._session.settle(visit)
+            self._outages.note(visit)
             visit.page = None  # Scrapy's objects hold the visit in a cycle; the tree should not wait for the collector.
             self._release()
 
@@ -95,7 +127,12 @@ class FrontierMiddleware:
                 visit.fail("dropped by another Scrapy component")
             visit.items_pending = 0
             self._settle_if_done(visit)
-        if self._in_flight:
+        if self._is_probing:
+            self._is_probing, self._outages.failures_in_a_row = False, 0
+            self._release()
+        if self._outages.failures_in_a_row and not self._in_flight:
+            self._probe()
+        if self._in_flight or self._is_probing:
             raise DontCloseSpider
         if self._session.stop:
             raise CloseSpider("stopped")

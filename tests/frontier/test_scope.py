@@ -1,0 +1,79 @@
+import pytest
+import regex
+from hypothesis import given
+from hypothesis import strategies as st
+
+from zedbot_scrapy import limits
+from zedbot_scrapy.frontier.address import parse_address
+from zedbot_scrapy.frontier.scope import Scope
+
+HOME = "https://shop.example/"
+
+
+@pytest.mark.parametrize(
+    "href",
+    [
+        "/cart/add?id=1",
+        "/cart/123:1",
+        "/en/basket/add/7/",
+        "/?add-to-cart=7",
+        "/kettle?add_to_wishlist=7",
+        "/index.php?main_page=index&action=buy_now&products_id=7",
+        "/index.php?route=checkout/cart.add&product_id=7",
+        "/index.php?route=account/logout",
+        "/checkout/cart/add/uenc/abc/product/7/",
+        "/ostukorv/lisa/7",
+        "/AddToCart.aspx?id=7",
+        "/my-account/customer-logout/",
+        "https://other.example/",
+        "//shop.example.evil.example/",
+        "https://shop.example@other.example/",
+        "https://shop.example:8443/",
+        "mailto:shop@shop.example",
+        "javascript:void(0)",
+        "file:///etc/hostname",
+        "http://[broken/",
+        "/manual.PDF",
+        "/" + "a" * limits.URL_LENGTH,
+    ],
+    ids=lambda href: href[:50],
+)
+def test_links_that_act_leave_or_are_no_pages_are_never_followed(href):
+    assert Scope([HOME]).resolve(HOME, href) is None
+
+
+@pytest.mark.parametrize(
+    "href",
+    ["/golf-cart", "/p/picnic-basket-7", "/bag/leather-tote", "/add-ons/", "http://www.shop.example/a", "?page=2", "ö"],
+)
+def test_ordinary_pages_are_followed(href):
+    assert Scope([HOME]).resolve(HOME, href) is not None
+
+
+def test_deny_beats_allow():
+    scope = Scope([HOME], allow=[regex.compile("/shop/")], deny=[regex.compile("/old")])
+    assert [bool(scope.resolve(HOME, href)) for href in ("/shop/a", "/shop/old", "/blog")] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "/a?y=2&x=1",
+        "/a?x=1&y=2#top",
+        "/%61?x=1&y=2",
+        "/a?x=1&y=2&utm_source=b",
+        "/a;jsessionid=1?x=1&y=2&sid=" + "f" * 32,
+    ],
+)
+def test_spellings_of_one_url_share_a_key(spelling):
+    assert parse_address(HOME[:-1] + spelling).key == parse_address(f"{HOME}a?x=1&y=2").key
+
+
+def test_a_short_value_under_a_session_key_may_name_a_product():
+    assert parse_address(f"{HOME}?sid=1").key != parse_address(f"{HOME}?sid=2").key
+
+
+@given(st.lists(st.sampled_from([*"/?&=#%:@[].;\\ \n\x00ö\ud800", "//", "http:", "shop.example", "cart", "1", "a"])))
+def test_any_link_is_refused_or_stays_on_the_shop(parts):
+    address = Scope([HOME]).resolve(HOME, "".join(parts))
+    assert address is None or regex.match(r"https?://([^/]*@)?shop\.example:?/", address.url)

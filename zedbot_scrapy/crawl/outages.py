@@ -1,0 +1,33 @@
+"""Tell a shop that is down from pages that are broken, so that an outage never passes for a finished run."""
+
+from collections import deque
+
+from zedbot_scrapy.crawl.visit import Visit
+from zedbot_scrapy.frontier.links import Errand, Link
+
+FAILURES_IN_A_ROW = 10
+
+
+class Outages:
+    def __init__(self) -> None:
+        self.witness: Link | None = None
+        """A page that worked. If it fails too, the fault is the whole shop's."""
+        self.failures_in_a_row = 0
+        self._failed: deque[Link] = deque()
+        self._retried: set[int] = set()
+
+    def note(self, visit: Visit) -> None:
+        if not visit.may_pass:
+            if visit.page is not None:
+                self.witness, self.failures_in_a_row = visit.link, 0
+            return
+        self.failures_in_a_row += visit.link.group != Errand.START  # A start page's failure is reported as such.
+        if visit.status != 403 and visit.link.number not in self._retried:
+            self._failed.append(visit.link)
+
+    def next_retry(self) -> Link | None:
+        """Scrapy's retries follow at once. A short outage outlasts them, so each failure gets a later try."""
+        if self.witness is None or not self._failed:
+            return None
+        self._retried.add(self._failed[0].number)
+        return self._failed.popleft()
