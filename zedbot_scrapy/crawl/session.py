@@ -1,62 +1,62 @@
 """A run's state while its process lives: open or resume it, record each fetch, and end it."""
 
-import logging
 import time
-from collections import Counter
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import Any
 
-from sqlalchemy import Row
-
+from zedbot_scrapy.crawl import closing, opening
 from zedbot_scrapy.crawl.job import Job
-from zedbot_scrapy.crawl.summary import Ending, describe
+from zedbot_scrapy.crawl.summary import Ending, describe, stopped_early
 from zedbot_scrapy.crawl.visit import Visit
-from zedbot_scrapy.frontier.frontier import Frontier
+from zedbot_scrapy.crawl.watch import Watch, outage, unmask_challenge
 from zedbot_scrapy.frontier.identity import Identities
 from zedbot_scrapy.frontier.links import Errand, Link, Outcome
-from zedbot_scrapy.frontier.scope import Scope
+from zedbot_scrapy.health.evidence import Fields
+from zedbot_scrapy.health.verdict import Finding, worst
 from zedbot_scrapy.page.document import absolute_url
 from zedbot_scrapy.store import runs
-from zedbot_scrapy.store.database import Database, StoreError, now
+from zedbot_scrapy.store.database import Database, StoreError
 from zedbot_scrapy.store.journal import Journal
 from zedbot_scrapy.store.lease import Lease
+from zedbot_scrapy.store.publishing import dataset_of
 from zedbot_scrapy.store.runs import RunState
-
-if TYPE_CHECKING:
-    from zedbot_scrapy.extraction.automatic import ShopMemory
-
-logger = logging.getLogger(__name__)
 
 _COMMIT_PAGES = 25
 _COMMIT_SECONDS = 1.0
-_FAILURES_IN_A_ROW = 20
 _USUAL_SITEMAPS = ("/sitemap.xml", "/sitemap_index.xml")
 
 
 class Session:
     def __init__(self, job: Job, database_url: str | None) -> None:
-        self.job = job
-        self.database = Database(database_url)
-        self.shop_id = runs.ensure_shop(self.database, job.wrapper.name, job.host)
-        self._lease = Lease(self.database, self.shop_id)
-        self._lease.acquire()
-        run, is_resumed = self._open_run()
-        self.journal = Journal(self.database, self._lease, run)
+        self.job, self._fields = job, Fields.of(job.wrapper)
+        with ExitStack() as on_failure:
+            self.database = on_failure.enter_context(Database(database_url))
+            self.shop_id = runs.ensure_shop(self.database, job.wrapper.name, job.host)
+            self._lease = Lease(self.database, self.shop_id)
+            self._lease.acquire()
+            on_failure.callback(self._lease.release)
+            run, is_resumed = opening.open_run(self.database, self.shop_id, job)
+            self.journal = Journal(self.database, self._lease, run)
+            self.frontier = opening.open_frontier(self.database, job, run, self.journal, is_resumed=is_resumed)
+            self.memory = opening.open_memory(job, run)
+            marks = (mark for row in runs.run_records(self.database, run.id) for mark in row.marks)
+            self.identities = Identities(job.wrapper.schema, marks)
+            self.journal.commit(state=RunState.RUNNING, message=None, is_sound=None, ticket=job.ticket)
+            on_failure.pop_all()
         self.appended: dict[str, int] = dict(run.appended or {})
         """For each appending feed, the number of the last record that it has."""
-        scope = Scope(job.start_urls, job.wrapper.allow, job.wrapper.deny)
-        self.frontier = Frontier(job.strategy, scope, self.journal)
-        marks = (mark for row in runs.run_records(self.database, run.id) for mark in row.marks)
-        self.identities = Identities(job.wrapper.schema, marks)
-        self.memory: ShopMemory | None = None
         self.robots_sitemaps: list[str] = []
+        self.advice: list[str] = []
+        """Sentences to add to the ending's message."""
         self.stop: Ending | None = None
         """Set when the run must not go on."""
         self.ending: Ending | None = None
         self.start_fault: str | None = None
+        self._watch = Watch(self.database, self.shop_id, self.journal, self._fields, run.accepted or ())
         self._has_sitemaps = False
-        self._failures_in_a_row = self._unsaved = 0
+        self._unsaved = 0
         self._saved_at = self._learning_due = time.monotonic()
-        self._prepare(run, is_resumed)
 
     def release(self) -> Link | None:
         try:
@@ -68,6 +68,7 @@ class Session:
     def settle(self, visit: Visit) -> None:
         """Record how one fetch ended, and what it brought."""
         link = visit.link
+        unmask_challenge(visit)
         outcome = visit.outcome or (
             Outcome.RECORDS if visit.kept else Outcome.DUPLICATE if visit.identities else Outcome.NO_RECORD
         )
@@ -81,71 +82,65 @@ class Session:
             self._has_sitemaps = True
             usual = [url for place in _USUAL_SITEMAPS if (url := absolute_url(visit.page.url, place))]
             self.frontier.add_errands(Errand.SITEMAP, self.robots_sitemaps or usual)
-        self._watch(visit)
+        if self._watch.is_walled_in(visit):
+            self.halt_for_outage(link.url, visit.status, visit.detail or "")
         self._unsaved += 1
-        if self._unsaved >= _COMMIT_PAGES or time.monotonic() - self._saved_at >= _COMMIT_SECONDS:
+        if self._watch.is_due and not self.stop:
+            self._commit()
+            self._review()
+        elif self._unsaved >= _COMMIT_PAGES or time.monotonic() - self._saved_at >= _COMMIT_SECONDS:
             self._commit()
 
     def halt(self, message: str) -> None:
         """Stop with an error, in a state from which the same command resumes."""
         self.stop = self.stop or Ending(RunState.PAUSED, message, is_sound=False)
 
+    def halt_for_outage(self, url: str, status: int | None, cause: str) -> None:
+        """Stop as blocked or unreachable, because the whole shop fails as `url` did."""
+        self._stop_early([outage(url, status, cause)])
+
     def conclude(self, reason: str) -> Ending:
         """Judge the run once the last fetch is in. `reason` is Scrapy's."""
         self._commit(final=True)
         try:
-            outcomes = self.journal.outcomes()
+            self.ending = self.stop or self._describe(reason)
         except StoreError as error:
-            self.halt(str(error))
-            outcomes = Counter()
-        self.ending = self.stop or describe(reason, self.journal, outcomes, self.frontier.left(), self.start_fault)
+            self.ending = self.stop = Ending(RunState.PAUSED, str(error), is_sound=False)
         return self.ending
 
     def close(self) -> Ending:
         """Store the ending. This comes after the feeds, so that a kill in between only repeats the export."""
-        ending = self.stop or self.ending or self.conclude("shutdown")
+        ending = (self.stop or self.ending or self.conclude("shutdown")).adding(*self.advice)
+        run_id = self.journal.run_id
         try:
-            ended_at = None if ending.state in runs.RESUMABLE else now()
-            self.journal.commit(state=ending.state, message=ending.message, ended_at=ended_at, appended=self.appended)
             if ending.state is RunState.FINISHED:
-                runs.forget_before(self.database, self.shop_id, self.journal.run_id)
+                ending = closing.adopt(self.database, self._lease, self.shop_id, run_id, self._fields, ending)
+            closing.store_ending(self.database, self.journal, self._fields, ending, appended=self.appended)
+            runs.forget_before(self.database, self.shop_id, run_id)
         except StoreError as error:
             ending = Ending(RunState.PAUSED, str(error), is_sound=False)
         self._lease.release()
+        if ending.state is RunState.FINISHED:
+            closing.try_delivery(self.database, dataset_of(self.job.wrapper.data))
         self.database.close()
         self.ending = ending
         return ending
 
-    def _open_run(self) -> tuple[Row[Any], bool]:
-        plan, name = self.job.plan, self.job.wrapper.name
-        run = runs.last_run(self.database, self.shop_id)
-        if run is not None and run.state in runs.RESUMABLE and not self.job.fresh:
-            if run.fingerprint == plan.fingerprint:
-                logger.info("Resuming %s after %d fetches and %d records.", name, run.fetches, run.records)
-                return run, True
-            logger.warning("Starting %s afresh: the wrapper, start URL or strategy changed since it was paused.", name)
-        return runs.start_run(self.database, self.shop_id, plan), False
+    def _describe(self, reason: str) -> Ending:
+        findings = self._watch.review(is_complete=reason == "finished")
+        return describe(reason, self.journal, self.journal.outcomes(), self.frontier.left(), self.start_fault, findings)
 
-    def _prepare(self, run: Row[Any], is_resumed: bool) -> None:
-        earlier = None if self.job.fresh else runs.last_run(self.database, self.shop_id, RunState.FINISHED)
-        if earlier is not None and earlier.start_urls != self.job.start_urls:
-            earlier = None
-        learned = run.learned if is_resumed else None
-        if learned:
-            self.frontier.restore(learned["frontier"], same_run=True)
-        elif earlier is not None and earlier.fingerprint == run.fingerprint and (learned := earlier.learned):
-            self.frontier.restore(learned["frontier"], same_run=False)
-        if self.job.wrapper.is_automatic:
-            from zedbot_scrapy.extraction.automatic import ShopMemory
+    def _review(self) -> None:
+        try:
+            findings = self._watch.review(is_complete=False)
+        except StoreError as error:
+            self.halt(str(error))
+        else:
+            if not worst(findings).is_sound:
+                self._stop_early(findings)
 
-            self.memory = ShopMemory.from_json(learned["memory"]) if learned and is_resumed else ShopMemory()
-        if is_resumed:
-            self.frontier.reload(self.journal.reopen())
-        self.frontier.add_errands(Errand.START, self.job.start_urls)
-        if earlier is not None:
-            known = (row.page_url for row in runs.run_records(self.database, earlier.id))
-            self.frontier.add_errands(Errand.KNOWN_PRODUCT, (u for u in known if self.frontier.scope.resolve(u, u)))
-        self.journal.commit(state=RunState.RUNNING, message=None)
+    def _stop_early(self, findings: Sequence[Finding]) -> None:
+        self.stop = self.stop or stopped_early(self.journal, findings)
 
     def _teach_frontier(self, visit: Visit) -> None:
         frontier, link = self.frontier, visit.link
@@ -161,12 +156,6 @@ class Session:
             frontier.add_listed(link, visit.listed)
         else:
             frontier.note_miss(link)
-
-    def _watch(self, visit: Visit) -> None:
-        """A shop that has gone down must not use up the frontier and pass for finished."""
-        self._failures_in_a_row = self._failures_in_a_row + 1 if visit.may_pass else 0
-        if self._failures_in_a_row >= _FAILURES_IN_A_ROW:
-            self.halt(f"The shop stopped answering: {_FAILURES_IN_A_ROW} fetches in a row failed ({visit.detail}).")
 
     def _commit(self, *, final: bool = False) -> None:
         columns: dict[str, Any] = {"waiting": self.frontier.waiting}

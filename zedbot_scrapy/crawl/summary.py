@@ -1,12 +1,17 @@
 """How a run ended, in words."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 from zedbot_scrapy.frontier.links import Outcome
+from zedbot_scrapy.health.verdict import Finding, Verdict, worst
+from zedbot_scrapy.store.history import Kind
 from zedbot_scrapy.store.journal import Journal
 from zedbot_scrapy.store.runs import RunState
+
+_FINDINGS_TOLD = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,7 +19,13 @@ class Ending:
     state: RunState
     message: str
     is_sound: bool
-    """Its records may be delivered, and the process exits with 0."""
+    """Its feeds may be written, and the process exits with 0."""
+    verdict: Verdict | None = None
+    """None for a run that has paused with nothing amiss."""
+    findings: Sequence[Finding] = ()
+
+    def adding(self, *sentences: str) -> Self:
+        return replace(self, message=" ".join([self.message, *sentences]))
 
 
 def describe(
@@ -23,9 +34,12 @@ def describe(
     outcomes: Counter[tuple[Outcome, str | None]],
     left: Mapping[str, int],
     start_fault: str | None,
+    findings: Sequence[Finding],
 ) -> Ending:
-    is_finished = reason == "finished"
-    sentences = [f"{journal.records} records from {journal.fetches} fetches."]
+    is_finished, verdict = reason == "finished", worst(findings)
+    if not is_finished and not verdict.is_sound:
+        return stopped_early(journal, findings)
+    sentences = [_totals(journal)]
     if not journal.records:
         sentences.append(start_fault or _why_no_records(outcomes))
     failures = {detail or "unknown": n for (outcome, detail), n in outcomes.most_common() if outcome is Outcome.FAILURE}
@@ -37,8 +51,40 @@ def describe(
         sentences.append(f"Paused ({reason}); the same command resumes the run.")
     elif left:
         sentences.append(f"Links left: {_listing(left)}.")
-    state = RunState.PAUSED if not is_finished else RunState.FINISHED if journal.records else RunState.FAILED
-    return Ending(state, " ".join(sentences), is_sound=journal.records > 0)
+    is_judged = is_finished or bool(findings)
+    if is_judged:
+        sentences.append(_verdict_sentence(findings))
+    state = RunState.PAUSED if not is_finished else RunState.FINISHED if verdict.is_sound else RunState.FAILED
+    is_sound = verdict.is_sound and journal.records > 0
+    return Ending(state, " ".join(sentences), is_sound, verdict if is_judged else None, findings)
+
+
+def stopped_early(journal: Journal, findings: Sequence[Finding]) -> Ending:
+    """A shop may come back, so that run can resume. A broken run's records are wrong, so the next starts afresh."""
+    verdict = worst(findings)
+    state = RunState.STOPPED if verdict is Verdict.BROKEN else RunState.PAUSED
+    return Ending(
+        state, f"Stopped early, with {_totals(journal)} {_verdict_sentence(findings)}", False, verdict, findings
+    )
+
+
+def changes_sentence(counts: Mapping[Kind, int]) -> str:
+    told = [f"{count} {kind}" for kind, count in counts.items() if count]
+    return f"Changes: {', '.join(told) or 'none'}."
+
+
+def _totals(journal: Journal) -> str:
+    return f"{journal.records} records from {journal.fetches} fetches."
+
+
+def _verdict_sentence(findings: Sequence[Finding]) -> str:
+    verdict = worst(findings)
+    if not findings:
+        return "Verdict: healthy."
+    told = " ".join(finding.message for finding in findings[:_FINDINGS_TOLD])
+    example = f" See {findings[0].urls[0]}" if findings[0].urls else ""
+    kept = "" if verdict.is_sound else " Earlier data stays as it was."
+    return f"Verdict: {verdict}. {told}{kept}{example} (`zedbot status` has more)."
 
 
 def _why_no_records(outcomes: Counter[tuple[Outcome, str | None]]) -> str:

@@ -3,7 +3,11 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from enum import StrEnum
+from math import inf
 from typing import Any, Self
+
+OUTAGE = "outage"
+"""The check that fails when the whole shop stops answering."""
 
 
 class Verdict(StrEnum):
@@ -45,6 +49,18 @@ class Finding:
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         return cls(Verdict(data["verdict"]), data["check"], data["field"], data["message"], tuple(data["urls"]))
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """The shares of a fault from which a run is degraded, and from which it is worse than that."""
+
+    degraded: float = inf
+    worse: float = inf
+    worse_verdict: Verdict = Verdict.BROKEN
+
+    def verdict(self, share: float) -> Verdict | None:
+        return self.worse_verdict if share >= self.worse else Verdict.DEGRADED if share >= self.degraded else None
 
 
 def worst(findings: Iterable[Finding]) -> Verdict:

@@ -11,6 +11,8 @@ from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.rows import in_batches, storable
 from zedbot_scrapy.store.tables import products, shops
 
+ID_FIELD = "zedbot_id"
+"""Added to exported and delivered records. It stays the same for as long as the product is known."""
 _SEARCH_WORDS = 10
 _PRODUCTS = select(products, shops.c.name.label("shop"), shops.c.host).join(shops)
 IS_LISTED = products.c.gone_at.is_(None)
@@ -51,7 +53,7 @@ def get_product(database: Database, product_id: int) -> Product | None:
 def current_records(database: Database, shop_id: int) -> Iterator[dict[str, Any]]:
     query = select(products.c.id, products.c.data).where(products.c.shop_id == shop_id, IS_LISTED)
     for batch in in_batches(database, query, products.c.id):
-        yield from ({"product_id": row.id} | row.data for row in batch)
+        yield from ({ID_FIELD: row.id} | row.data for row in batch)
 
 
 def known_pages(database: Database, shop_id: int) -> Iterator[str]:

@@ -71,7 +71,7 @@ def published_runs(database: Database, shop_id: int, since: datetime | None = No
 def count_changes(database: Database, run_ids: Sequence[int]) -> dict[Kind, int]:
     query = select(changes.c.kind, func.count()).where(changes.c.run_id.in_(run_ids)).group_by(changes.c.kind)
     with database.read() as connection:
-        counts = {kind: count for kind, count in connection.execute(query)}
+        counts = dict(connection.execute(query).all())
     return {kind: counts.get(kind, 0) for kind in Kind}
 
 

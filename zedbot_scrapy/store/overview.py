@@ -15,8 +15,10 @@ from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.runs import RunState
 from zedbot_scrapy.store.tables import records, runs, shops
 
+SAMPLE = 2_000
+"""The most records of a run that are read to measure it."""
 _CURVE_POINTS = 100
-_FILL_SAMPLE = 2_000
+
 _RUN_COLUMNS = [column for column in runs.c if column.name not in ("wrapper", "learned", "appended", "profile")]
 
 
@@ -125,7 +127,7 @@ def measure_run(database: Database, run_id: int) -> Figures:
         points = select(records.c.fetch, records.c.number).where(evenly_spread(run_id, found, _CURVE_POINTS))
         curve = [(fetch, number) for fetch, number in connection.execute(points.order_by(records.c.number))]
         filled, sampled = Counter[str](), 0
-        for data in connection.scalars(select(records.c.data).where(evenly_spread(run_id, found, _FILL_SAMPLE))):
+        for data in connection.scalars(select(records.c.data).where(evenly_spread(run_id, found, SAMPLE))):
             filled.update(name for name, value in data.items() if value is not None)
             sampled += 1
     fill = {name: round(count / sampled, 4) for name, count in filled.items() if name not in ("url", *STAMPED_FIELDS)}

@@ -10,17 +10,19 @@ from zedbot_scrapy.store.database import Database
 BATCH = 1000
 
 
-def in_batches(database: Database, query: Select[Any], order: Column[Any]) -> Iterator[Sequence[Row[Any]]]:
+def in_batches(
+    database: Database, query: Select[Any], order: Column[Any], after: Any = None
+) -> Iterator[Sequence[Row[Any]]]:
     """The rows by a unique column that the query selects. No transaction stays open between batches."""
-    rest = query = query.order_by(order).limit(BATCH)
+    query = query.order_by(order).limit(BATCH)
     while True:
         with database.read() as connection:
-            batch = connection.execute(rest).all()
+            batch = connection.execute(query if after is None else query.where(order > after)).all()
         if batch:
             yield batch
         if len(batch) < BATCH:
             return
-        rest = query.where(order > batch[-1]._mapping[order])
+        after = batch[-1]._mapping[order]
 
 
 def storable(text: str) -> str:

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Row, delete, insert, select, update
+from sqlalchemy import Row, delete, insert, null, select, update
 from sqlalchemy.exc import IntegrityError
 
 from zedbot_scrapy.store.database import Database, StoreError, now
+from zedbot_scrapy.store.rows import in_batches
 from zedbot_scrapy.store.tables import links, records, runs, shops
-
-_BATCH = 1000
 
 
 class RunState(StrEnum):
@@ -20,6 +19,9 @@ class RunState(StrEnum):
     PAUSED = "paused"
     FINISHED = "finished"
     FAILED = "failed"
+    """It reached its end, and is not sound."""
+    STOPPED = "stopped"
+    """It was found broken before its end."""
     ABANDONED = "abandoned"
 
 
@@ -69,22 +71,24 @@ def start_run(database: Database, shop_id: int, plan: Plan) -> Row[Any]:
         return connection.execute(new.returning(runs)).one()
 
 
-def forget_before(database: Database, shop_id: int, run_id: int) -> None:
-    """Drop the links, records and scores of the runs that a finished one replaces."""
-    older = select(runs.c.id).where(runs.c.shop_id == shop_id, runs.c.id < run_id)
+def set_baseline(database: Database, shop_id: int, run_id: int) -> None:
     with database.write() as connection:
-        for table in (links, records):
-            connection.execute(delete(table).where(table.c.run_id.in_(older)))
-        connection.execute(update(runs).where(runs.c.id.in_(older)).values(learned=None))
+        connection.execute(update(shops).where(shops.c.id == shop_id).values(baseline_id=run_id))
+
+
+def forget_before(database: Database, shop_id: int, run_id: int) -> None:
+    """Drop what older runs hold, but for the baseline's records and what the last finished run has learned."""
+    finished = last_run(database, shop_id, RunState.FINISHED)
+    older = select(runs.c.id).where(runs.c.shop_id == shop_id, runs.c.id < run_id).correlate(None)
+    with database.write() as connection:
+        baseline_id = connection.scalar(select(shops.c.baseline_id).where(shops.c.id == shop_id))
+        connection.execute(delete(links).where(links.c.run_id.in_(older)))
+        connection.execute(delete(records).where(records.c.run_id.in_(older.where(runs.c.id != baseline_id))))
+        outdated = older.where(runs.c.id != (finished and finished.id), runs.c.learned.is_not(None))
+        connection.execute(update(runs).where(runs.c.id.in_(outdated)).values(learned=null()))
 
 
 def run_records(database: Database, run_id: int, after: int = 0) -> Iterator[Row[Any]]:
     """A run's records in the order found, read a batch at a time."""
-    query = select(records).where(records.c.run_id == run_id).order_by(records.c.number).limit(_BATCH)
-    while True:
-        with database.read() as connection:
-            batch = connection.execute(query.where(records.c.number > after)).all()
+    for batch in in_batches(database, select(records).where(records.c.run_id == run_id), records.c.number, after):
         yield from batch
-        if len(batch) < _BATCH:
-            return
-        after = batch[-1].number

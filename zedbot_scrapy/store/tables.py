@@ -3,6 +3,7 @@
 from sqlalchemy import (
     JSON,
     BigInteger,
+    Boolean,
     Column,
     DateTime,
     ForeignKey,
@@ -47,7 +48,9 @@ runs = Table(
     Column("wrapper_origin", Text, nullable=False),
     Column("wrapper", JSON, nullable=False),
     Column("state", String(16), nullable=False),
+    Column("ticket", Text),
     Column("message", Text),
+    Column("is_sound", Boolean),
     Column("started_at", DateTime, nullable=False),
     Column("ended_at", DateTime),
     Column("fetches", Integer, nullable=False, default=0),

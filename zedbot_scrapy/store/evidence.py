@@ -1,0 +1,119 @@
+"""Gather what a run is judged by. Its pages are all counted; its values are sampled, so the cost has a ceiling."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from zedbot_scrapy.frontier.links import Errand, Outcome
+from zedbot_scrapy.health.evidence import Evidence, Fate, Fields, Pair, Record, fate_of_failure
+from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.overview import SAMPLE, evenly_spread
+from zedbot_scrapy.store.rows import BATCH
+from zedbot_scrapy.store.tables import links, records, runs, shops
+
+_LONGEST_VALUE = 300
+_FATES = {
+    Outcome.RECORDS: Fate.READ,
+    Outcome.DUPLICATE: Fate.READ,
+    Outcome.NO_RECORD: Fate.EMPTY,
+    Outcome.REDIRECT: Fate.MOVED,
+    Outcome.ROBOTS: Fate.REFUSED,
+}
+_RUN = select(runs.c.id, runs.c.records, runs.c.start_urls, runs.c.wrapper, runs.c.wrapper_origin)
+
+
+@dataclass(frozen=True, slots=True)
+class KnownPage:
+    url: str
+    records: list[dict[str, Any]]
+
+
+def gather(database: Database, shop_id: int, run_id: int, fields: Fields, *, is_complete: bool) -> Evidence:
+    with database.read() as connection:
+        run, baseline = connection.execute(_RUN.where(runs.c.id == run_id)).one(), _baseline(connection, shop_id)
+        evidence = Evidence(fields, is_complete, run.records)
+        if baseline is None:
+            _count_pages(connection, run_id, {}, evidence)
+            return evidence
+        by_key, by_page = _index(connection, baseline.id)
+        _count_pages(connection, run_id, by_page, evidence)
+        sample = [(by_key.get(key) or by_page.get(url), data) for key, url, data in _sample(connection, run)]
+        twins = select(records.c.number, records.c.data).where(
+            records.c.run_id == baseline.id, records.c.number.in_([number for number, _ in sample if number])
+        )
+        old = {number: _slim(data) for number, data in connection.execute(twins)}
+        earlier = [data for _, _, data in _sample(connection, baseline)]
+    return replace(
+        evidence,
+        expected=baseline.records if is_complete and _ground(run) == _ground(baseline) else None,
+        records=[data for _, data in sample],
+        earlier=earlier,
+        pairs=[Pair(old[number], data) for number, data in sample if number],
+        has_same_rules=run.wrapper == baseline.wrapper,
+    )
+
+
+def baseline_of(database: Database, shop_id: int) -> Row[Any] | None:
+    """The last healthy or accepted run."""
+    with database.read() as connection:
+        return _baseline(connection, shop_id)
+
+
+def baseline_pages(database: Database, baseline: Row[Any], most: int) -> list[KnownPage]:
+    """Pages from all over the baseline, each with every record that it gave."""
+    spread = select(records.c.page_url).where(evenly_spread(baseline.id, baseline.records, most))
+    with database.read() as connection:
+        pages = {url: KnownPage(url, []) for url in connection.scalars(spread.order_by(records.c.number))}
+        query = select(records).where(records.c.run_id == baseline.id, records.c.page_url.in_(pages))
+        for row in connection.execute(query.order_by(records.c.number)):
+            pages[row.page_url].records.append(row.data)
+    return list(pages.values())
+
+
+def _baseline(connection: Connection, shop_id: int) -> Row[Any] | None:
+    return connection.execute(_RUN.join(shops, shops.c.baseline_id == runs.c.id).where(shops.c.id == shop_id)).first()
+
+
+def _ground(run: Row[Any]) -> tuple[Any, ...]:
+    return run.start_urls, run.wrapper.get("allow"), run.wrapper.get("deny")
+
+
+def _index(connection: Connection, run_id: int) -> tuple[dict[str, int], dict[str, int | None]]:
+    """Records' numbers by key and by page. A page with several records has None."""
+    by_key: dict[str, int] = {}
+    by_page: dict[str, int | None] = {}
+    query = select(records.c.number, records.c.key, records.c.page_url).where(records.c.run_id == run_id)
+    for number, key, url in connection.execute(query.execution_options(yield_per=BATCH)):
+        by_key[key], by_page[url] = number, None if url in by_page else number
+    return by_key, by_page
+
+
+def _count_pages(connection: Connection, run_id: int, known: dict[str, int | None], evidence: Evidence) -> None:
+    query = select(links.c.url, links.c.group_key, links.c.outcome, links.c.status, links.c.detail).where(
+        links.c.run_id == run_id, links.c.outcome != Outcome.SKIPPED, links.c.group_key != int(Errand.SITEMAP)
+    )
+    for url, group, outcome, status, detail in connection.execute(query.execution_options(yield_per=BATCH)):
+        fate = _FATES.get(outcome) or fate_of_failure(status, detail or "")
+        cause = None if fate is Fate.MOVED else detail
+        if outcome != Outcome.ROBOTS:  # Most shops close some of their pages to robots.
+            evidence.pages.add(url, fate, cause)
+        if url in known:
+            evidence.known_pages.add(url, fate, cause)
+        if group == Errand.START:
+            evidence.start_pages.add(url, fate, cause)
+
+
+def _sample(connection: Connection, run: Row[Any]) -> Iterator[tuple[str, str, Record]]:
+    query = select(records.c.key, records.c.page_url, records.c.data).where(evenly_spread(run.id, run.records, SAMPLE))
+    for key, url, data in connection.execute(query.order_by(records.c.number)):
+        yield key, url, _slim(data) | {"page_url": url}
+
+
+def _slim(record: Record) -> dict[str, Any]:
+    """Of a list, a group or a long text, the checks only ask whether it is there."""
+    return {
+        name: value[:_LONGEST_VALUE] if isinstance(value, str) else True if isinstance(value, list | dict) else value
+        for name, value in record.items()
+    }

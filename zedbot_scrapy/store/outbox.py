@@ -1,0 +1,146 @@
+"""Datasets' endpoints, and the batches that wait to be sent to them."""
+
+import json
+import re
+import uuid
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+from urllib.parse import urlsplit
+
+from sqlalchemy import Connection, Row, delete, func, insert, select, update
+
+from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.page.document import absolute_url
+from zedbot_scrapy.store.database import Database, now
+from zedbot_scrapy.store.rows import storable
+from zedbot_scrapy.store.tables import endpoints, outbox
+
+DEFAULT_BATCH_SIZE = 100
+_IS_WAITING = outbox.c.set_aside_at.is_(None)
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    dataset: str
+    url: str
+    batch_size: int = DEFAULT_BATCH_SIZE
+
+    @property
+    def token_variable(self) -> str:
+        return "ZEDBOT_TOKEN_" + re.sub(r"\W", "_", self.dataset).upper()
+
+
+@dataclass(frozen=True, slots=True)
+class Backlog:
+    """A dataset's batches that wait, or those that are set aside."""
+
+    dataset: str
+    is_set_aside: bool
+    batches: int
+    records: int
+    since: datetime
+    fault: str | None
+    """What the endpoint last said of the first of them."""
+
+    def __str__(self) -> str:
+        state = "were refused and set aside" if self.is_set_aside else "wait to be delivered"
+        batches = f"{self.batches} batch{'' if self.batches == 1 else 'es'}"
+        return f"{self.dataset}: {self.records} records in {batches} {state}{f' ({self.fault})' if self.fault else ''}."
+
+
+def list_endpoints(database: Database) -> dict[str, Endpoint]:
+    with database.read() as connection:
+        return {row.dataset: Endpoint(*row) for row in connection.execute(select(endpoints))}
+
+
+def set_endpoint(database: Database, endpoint: Endpoint) -> None:
+    if not re.fullmatch(r"[\w.-]{1,100}", endpoint.dataset):
+        raise ZedBotError(f"{endpoint.dataset!r} cannot name a dataset. Use letters, digits, '.', '-' and '_'.")
+    if absolute_url("", endpoint.url) is None or not endpoint.url.isprintable():
+        raise ZedBotError("The endpoint is not a web address. Begin it with https://.")
+    if "@" in urlsplit(endpoint.url).netloc:
+        raise ZedBotError(
+            f"The endpoint's address is stored, so leave the password out. Set {endpoint.token_variable}."
+        )
+    with database.write() as connection:
+        connection.execute(delete(endpoints).where(endpoints.c.dataset == endpoint.dataset))
+        connection.execute(insert(endpoints).values((endpoint.dataset, endpoint.url, endpoint.batch_size)))
+
+
+def remove_endpoint(database: Database, dataset: str) -> None:
+    """What waits stays, for the dataset's next endpoint."""
+    with database.write() as connection:
+        connection.execute(delete(endpoints).where(endpoints.c.dataset == dataset))
+
+
+def enqueue(connection: Connection, head: Mapping[str, Any], part: str, entries: Sequence[Mapping[str, Any]]) -> None:
+    """Queue "records" or "gone" entries within the caller's transaction, if the dataset has an endpoint."""
+    size = connection.scalar(select(endpoints.c.batch_size).where(endpoints.c.dataset == head["dataset"]))
+    for start in range(0, len(entries), size) if size else ():
+        key, batch = str(uuid.uuid4()), entries[start : start + size]
+        body = storable(json.dumps({"key": key, **head, "records": [], "gone": [], part: batch}, ensure_ascii=False))
+        row = {"dataset": head["dataset"], "key": key, "size": len(batch), "body": body}
+        connection.execute(insert(outbox), row | {"queued_at": now(), "due_at": now()})
+
+
+def first_waiting(database: Database, dataset: str) -> Row[Any] | None:
+    query = select(outbox).where(outbox.c.dataset == dataset, _IS_WAITING).order_by(outbox.c.id).limit(1)
+    with database.read() as connection:
+        return connection.execute(query).first()
+
+
+def claim(database: Database, batch: Row[Any], seconds: float) -> bool:
+    """Keep other senders off the batch for a while. A killed sender's claim runs out by itself."""
+    unchanged = update(outbox).where(*_only(batch), outbox.c.due_at == batch.due_at)
+    with database.write() as connection:
+        return bool(connection.execute(unchanged.values(attempts=batch.attempts + 1, due_at=_in(seconds))).rowcount)
+
+
+def acknowledge(database: Database, batch: Row[Any]) -> None:
+    with database.write() as connection:
+        connection.execute(delete(outbox).where(*_only(batch)))
+
+
+def postpone(database: Database, batch: Row[Any], fault: str, seconds: float) -> None:
+    with database.write() as connection:
+        connection.execute(update(outbox).where(*_only(batch)).values(fault=storable(fault), due_at=_in(seconds)))
+
+
+def set_aside(database: Database, batch: Row[Any], fault: str) -> None:
+    with database.write() as connection:
+        connection.execute(update(outbox).where(*_only(batch)).values(fault=storable(fault), set_aside_at=now()))
+
+
+def requeue_set_aside(database: Database, dataset: str) -> None:
+    again = update(outbox).where(outbox.c.dataset == dataset, ~_IS_WAITING)
+    with database.write() as connection:
+        connection.execute(again.values(set_aside_at=None, attempts=0, fault=None, due_at=now()))
+
+
+def discard_set_aside(database: Database, dataset: str) -> int:
+    with database.write() as connection:
+        return connection.execute(delete(outbox).where(outbox.c.dataset == dataset, ~_IS_WAITING)).rowcount
+
+
+def backlogs(database: Database) -> list[Backlog]:
+    totals = select(func.min(outbox.c.id), func.count(), func.sum(outbox.c.size)).group_by(
+        outbox.c.dataset, _IS_WAITING
+    )
+    with database.read() as connection:
+        sizes = {first: (batches, size) for first, batches, size in connection.execute(totals)}
+        firsts = select(*outbox.c["id", "dataset", "set_aside_at", "queued_at", "fault"]).where(outbox.c.id.in_(sizes))
+        return [
+            Backlog(row.dataset, row.set_aside_at is not None, *sizes[row.id], row.queued_at, row.fault)
+            for row in connection.execute(firsts.order_by(outbox.c.dataset, outbox.c.id))
+        ]
+
+
+def _only(batch: Row[Any]) -> tuple[Any, ...]:
+    """SQLite gives a deleted row's id to the next one, so the id alone could name a newer batch."""
+    return outbox.c.id == batch.id, outbox.c.key == batch.key
+
+
+def _in(seconds: float) -> datetime:
+    return now() + timedelta(seconds=seconds)
