@@ -1,0 +1,13 @@
+from typing import Annotated
+
+import typer
+
+
+def command(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1; 0 picks a free one.")] = 8642,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+) -> None:
+    """Make wrappers by pointing and clicking, and see how the shops are doing."""
+    from zedbot_scrapy.studio.server import serve
+
+    serve(port, open_browser=not no_browser)

@@ -1,0 +1,107 @@
+"""Apply the user's clicks to a draft, and keep the wrapper's other settings in step with its rules."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from zedbot_scrapy.extraction.locate import locate
+from zedbot_scrapy.extraction.records import extract_records, run_wrapper
+from zedbot_scrapy.learning.guard import learn_guard
+from zedbot_scrapy.rules.schema import Field
+from zedbot_scrapy.rules.wrapper import Wrapper
+from zedbot_scrapy.studio.draft import Click, Draft, Json, alternatives, with_child
+from zedbot_scrapy.studio.scopes import Scope
+from zedbot_scrapy.studio.sheets import Sheet, Shelf
+from zedbot_scrapy.studio.teaching import Lesson
+
+_TELLING_FIELDS = ("price", "sku")
+_THRESHOLD_FOR_TWO = 0.6
+
+
+def annotate(draft: Draft, shelf: Shelf, path: Sequence[str], clicks: Sequence[Click]) -> str | None:
+    """Teach the field at `path`. Returns the name of a list that a second click would make surer."""
+    wrapper, dotted = draft.load(), ".".join(path)
+    layout = layout_of(wrapper, shelf[clicks[0].page])
+    field = replace(_with_own_fields(wrapper, layout), name="record")
+    before = draft.root(layout)
+    guard = {"selector": before["selector"]} if _is_guard(before) else {}
+    root = {key: value for key, value in before.items() if key not in guard and key not in ("automatic", "template")}
+    sheets = [shelf[sample.id] for sample in draft.pages if sample.has_record or sample.id == clicks[0].page]
+    scopes = [Scope.of_page(sheet, wrapper.spec.locale) for sheet in sheets if layout_of(wrapper, sheet) == layout]
+
+    lesson = Lesson(clicks, draft.clicks.get(dotted, []), path[0] in draft.suggested)
+    taught = lesson.teach(field, root, path, scopes)
+    if path[0] not in before.get("children", {}) and not is_telling(field, path[0]):
+        rules = alternatives(taught["children"][path[0]])
+        taught = with_child(taught, path[0], [rule | {"optional": True} for rule in rules])
+    draft.set_root(layout, before | taught)
+    draft.forget(dotted)
+    draft.clicks[dotted] = [*lesson.earlier, *clicks]
+    for sample in draft.pages:
+        sample.has_record |= sample.id == clicks[0].page
+    settle(draft, shelf)
+    return lesson.new_list if len(clicks) == 1 else None
+
+
+def layout_of(wrapper: Wrapper, sheet: Sheet) -> int:
+    located = locate(sheet.page, wrapper) if wrapper.layouts[1:] else []
+    return wrapper.layouts.index(located[0].rule) if located else 0
+
+
+def is_telling(schema: Field, name: str) -> bool:
+    """Whether the field counts towards the score. A good record may lack any of the others."""
+    return name in schema.children and (schema.children[name].role == "label" or name in _TELLING_FIELDS)
+
+
+def settle(draft: Draft, shelf: Shelf) -> None:
+    """After new rules: see that the crawl tells pages apart as the samples do, and runs scripts if it must."""
+    wrapper = draft.load()
+    if not wrapper.layouts[1:] and draft.wrapper.get("threshold") in (None, _THRESHOLD_FOR_TWO):
+        counted = sum(not any(rule.optional for rule in rules) for rules in wrapper.layouts[0].children.values())
+        draft.wrapper.pop("threshold", None)
+        if counted == 2:  # Or any page with a heading would make a record.
+            draft.wrapper["threshold"] = _THRESHOLD_FOR_TWO
+    update_guard(draft, shelf)
+    if wrapper.spec.render is None and any(scripted_fields(wrapper, shelf[sample.id]) for sample in draft.pages):
+        draft.wrapper["render"] = True
+
+
+def update_guard(draft: Draft, shelf: Shelf) -> None:
+    """Learn a root selector that shuts out the pages marked as having no record, if the rules alone do not."""
+    root = draft.root(0)
+    if not draft.has_rules or draft.load().layouts[1:] or ("selector" in root and not _is_guard(root)):
+        return
+    wanted = [shelf[sample.id].page for sample in draft.pages if sample.has_record]
+    unwanted = [shelf[sample.id].page for sample in draft.pages if not sample.has_record]
+    wrapper = draft.load()
+    is_right = all(locate(page, wrapper) for page in wanted) and not any(extract_records(p, wrapper) for p in unwanted)
+    if is_right or not wanted or wrapper.layouts[0].field.multiple:
+        return
+    root.pop("selector", None)
+    draft.set_root(0, root)
+    wrapper = draft.load()
+    notes = (note for page in wanted[:3] for found in run_wrapper(page, wrapper) for note in found.refined.notes)
+    landmarks = [note.raw.node for note in notes if note.raw and note.raw.node and not note.rule.optional]
+    mistaken = [page for page in unwanted if extract_records(page, wrapper)]
+    others = [page for page in unwanted if page not in mistaken]
+    if guard := learn_guard(wanted, landmarks + wanted[0].root.css("body, h1"), mistaken, others):
+        draft.set_root(0, root | {"selector": guard})
+
+
+def scripted_fields(wrapper: Wrapper, sheet: Sheet) -> list[str]:
+    """The fields whose values in the user's browser are not those in the page as the shop serves it."""
+    if sheet.served is None:
+        return []
+    seen, served = (
+        next((found.refined.values for found in run_wrapper(page, wrapper)), {}) for page in (sheet.page, sheet.served)
+    )
+    return [name for name, value in seen.items() if served.get(name) != value]
+
+
+def _is_guard(root: Json) -> bool:
+    return str(root.get("selector")).startswith("html:")
+
+
+def _with_own_fields(wrapper: Wrapper, layout: int) -> Field:
+    """The schema, with the types and the extra fields that the wrapper's rules state."""
+    root = wrapper.layouts[layout]
+    return replace(root.field, children={**root.field.children, **{n: r[0].field for n, r in root.children.items()}})

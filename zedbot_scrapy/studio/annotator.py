@@ -1,0 +1,204 @@
+"""The annotator's requests. Each edit takes a draft, and answers with the next draft and its preview."""
+
+from threading import Lock
+from urllib.parse import urljoin, urlsplit
+
+from pydantic import Base64Bytes, BaseModel, Field
+
+from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.page.document import absolute_url
+from zedbot_scrapy.rules import files
+from zedbot_scrapy.studio import library, opening
+from zedbot_scrapy.studio.annotating import annotate, settle, update_guard
+from zedbot_scrapy.studio.display import display
+from zedbot_scrapy.studio.draft import MOST_PAGES, Click, Draft, Json, Sample, rewritten
+from zedbot_scrapy.studio.preview import preview
+from zedbot_scrapy.studio.sheets import Sheet, Shelf
+from zedbot_scrapy.studio.suggestions import suggest
+from zedbot_scrapy.studio.trial import Trial
+
+
+class Edit(BaseModel):
+    draft: Draft
+
+
+class Open(Edit):
+    url: str = ""
+    html: str | None = None
+    file_name: str = ""
+    file: Base64Bytes | None = None
+
+
+class Annotate(Edit):
+    path: list[str] = Field(min_length=1, max_length=8)
+    clicks: list[Click] = Field(min_length=1, max_length=2)
+
+
+class SetRules(Edit):
+    layout: int = Field(ge=0)
+    addresses: list[list[str | int]]
+    rules: list[Json]
+
+
+class SetText(Edit):
+    text: str
+
+
+class Refetch(Edit):
+    everything: bool = False
+
+
+class Save(Edit):
+    replace: bool = False
+
+
+class Named(BaseModel):
+    name: str
+
+
+class Progress(BaseModel):
+    after: int = Field(0, ge=0, lt=2**31)
+
+
+class Annotator:
+    def __init__(self) -> None:
+        self.shelf = Shelf()
+        self._lock = Lock()  # Selectors mark a page's tree while they run.
+        self._trial: Trial | None = None
+        self._trial_lock = Lock()
+
+    def start(self) -> Json:
+        return {
+            "schemas": sorted(files.catalogue("schemas", [library.wrappers_folder().parent / "schemas"])),
+            "wrappers": library.saved_wrappers(),
+            "folder": library.wrappers_folder(),
+        }
+
+    def page(self, asked: Named) -> Json:
+        with self._lock:
+            sheet = self.shelf[asked.name]
+            return {"base": sheet.page.base_url, "nodes": display(sheet)}
+
+    def url_of(self, sheet_id: str) -> str:
+        with self._lock:
+            return self.shelf[sheet_id].page.url
+
+    def open(self, asked: Open) -> Json:
+        draft, wrapper = asked.draft, asked.draft.load()
+        if len(draft.pages) >= MOST_PAGES:
+            raise ZedBotError(f"A wrapper has at most {MOST_PAGES} sample pages. Close one first.")
+        if asked.file is not None:
+            sheet = opening.saved(asked.file_name, asked.file)
+        elif asked.html is not None:
+            sheet = opening.captured(asked.url, asked.html, wrapper)
+        else:
+            sheet = opening.fetched(asked.url, wrapper)
+        with self._lock:
+            self._add(draft, sheet)
+            if "start_urls" not in wrapper.data and absolute_url("", sheet.page.url):
+                draft.wrapper["start_urls"] = [urljoin(sheet.page.url, "/")]
+            draft.name = draft.name or (urlsplit(sheet.page.url).hostname or "shop").removeprefix("www.")
+            if not draft.has_rules and len(draft.pages) == 1:
+                suggest(draft, self.shelf)
+            elif sheet.served is not None:
+                settle(draft, self.shelf)
+            return self._answer(draft) | {"page": sheet.id}
+
+    def find_pages(self, asked: Edit) -> Json:
+        draft, wrapper = asked.draft, asked.draft.load()
+        if not wrapper.spec.start_urls:
+            raise ZedBotError("Give the shop's start address under Settings first.")
+        found = opening.more_samples(wrapper.spec.start_urls[0], wrapper, {sample.url for sample in draft.pages})
+        with self._lock:
+            for sheet, has_record in found[: MOST_PAGES - len(draft.pages)]:
+                self._add(draft, sheet, has_record)
+            update_guard(draft, self.shelf)
+            return self._answer(draft)
+
+    def refetch(self, asked: Refetch) -> Json:
+        """Fetch the pages that the studio no longer has, or else all that have a web address."""
+        draft, wrapper = asked.draft, asked.draft.load()
+        urls = [s.url for s in draft.pages if asked.everything or s.id not in self.shelf]
+        sheets, faults = opening.fetched_again(urls, wrapper)
+        with self._lock:
+            samples, draft.pages = draft.pages, []
+            for sample in samples:
+                if sample.url in sheets or sample.id in self.shelf:
+                    self._add(draft, sheets.get(sample.url) or self.shelf[sample.id], sample.has_record)
+            if asked.everything and not draft.has_rules and draft.pages:
+                suggest(draft, self.shelf)
+            return self._answer(draft) | {"faults": faults}
+
+    def annotate(self, asked: Annotate) -> Json:
+        with self._lock:
+            new_list = annotate(asked.draft, self.shelf, asked.path, asked.clicks)
+            return self._answer(asked.draft) | {"new_list": new_list}
+
+    def set_rules(self, asked: SetRules) -> Json:
+        draft = asked.draft
+        for address in asked.addresses:
+            draft.set_root(asked.layout, rewritten(draft.root(asked.layout), address, asked.rules))
+            draft.forget(".".join(step for step in address if isinstance(step, str)))
+        with self._lock:
+            if not asked.rules:
+                settle(draft, self.shelf)
+            return self._answer(draft)
+
+    def set_text(self, asked: SetText) -> Json:
+        draft, old = asked.draft, asked.draft.wrapper.get("children") or {}
+        draft.wrapper = files.parse_object(asked.text, draft.name or "wrapper")
+        draft.load()
+        for name in old:
+            if (draft.wrapper.get("children") or {}).get(name) != old[name]:
+                draft.forget(name)
+        return self.preview(asked)
+
+    def sort_pages(self, asked: Edit) -> Json:
+        """The user has said which pages have a record."""
+        with self._lock:
+            update_guard(asked.draft, self.shelf)
+            return self._answer(asked.draft)
+
+    def preview(self, asked: Edit) -> Json:
+        with self._lock:
+            return self._answer(asked.draft)
+
+    def save(self, asked: Save) -> Json:
+        path = library.save(asked.draft, replace=asked.replace)
+        return {"name": files.name_of(path), "path": path}
+
+    def reopen(self, asked: Named) -> Json:
+        return self.refetch(Refetch(draft=library.reopen(asked.name)))
+
+    def start_trial(self, asked: Edit) -> Json:
+        self.close()
+        with self._trial_lock:
+            self._trial = Trial(asked.draft)
+        return {}
+
+    def trial(self, asked: Progress) -> Json:
+        with self._trial_lock:
+            if self._trial is None:
+                raise ZedBotError("No trial crawl is running.")
+            return self._trial.progress(asked.after)
+
+    def stop_trial(self) -> Json:
+        with self._trial_lock:
+            if self._trial is not None:
+                self._trial.stop()
+        return {}
+
+    def close(self) -> None:
+        with self._trial_lock:
+            if self._trial is not None:
+                self._trial.close()
+            self._trial = None
+
+    def _add(self, draft: Draft, sheet: Sheet, has_record: bool = True) -> None:
+        """A page takes the place of an earlier copy of itself."""
+        added = Sample(id=self.shelf.put(sheet).id, url=sheet.page.url, has_record=has_record)
+        at = next((n for n, sample in enumerate(draft.pages) if sample.url == added.url), len(draft.pages))
+        draft.pages[at : at + 1] = [added]
+
+    def _answer(self, draft: Draft) -> Json:
+        return {"draft": draft.model_dump(), "preview": preview(draft, self.shelf)}

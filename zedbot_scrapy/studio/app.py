@@ -1,0 +1,81 @@
+"""The routes. Those under /api serve the studio's own pages only, and may change with any release."""
+
+import json
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, closing
+from pathlib import Path
+from typing import get_type_hints
+
+from pydantic import ValidationError
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from zedbot_scrapy import limits
+from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.studio.annotator import Annotator
+from zedbot_scrapy.studio.dashboard import Dashboard
+from zedbot_scrapy.studio.draft import Json
+from zedbot_scrapy.studio.library import NameTaken
+from zedbot_scrapy.studio.safety import Gate, frame_policy
+
+# A page at its limit, grown by Base64 or JSON escapes, and a draft.
+_REQUEST_BYTES = 2 * limits.PAGE_BYTES
+
+
+def make_app(port: int, token: str) -> ASGIApp:
+    annotator, dashboard = Annotator(), Dashboard()
+
+    def frame(request: Request) -> Response:
+        """An empty document under the policy of one shop's page. The browser fills it."""
+        policy = frame_policy(annotator.url_of(request.path_params["sheet"]))
+        return HTMLResponse("<!doctype html>", headers={"Content-Security-Policy": policy})
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        with closing(annotator), closing(dashboard):
+            yield
+
+    handlers: list[Callable[..., Json]] = [
+        *(annotator.start, annotator.open, annotator.find_pages, annotator.refetch, annotator.page),
+        *(annotator.annotate, annotator.set_rules, annotator.set_text, annotator.sort_pages, annotator.preview),
+        *(annotator.save, annotator.reopen, annotator.start_trial, annotator.trial, annotator.stop_trial),
+        *(dashboard.shops, dashboard.runs, dashboard.figures, dashboard.products, dashboard.product, dashboard.changes),
+    ]
+    routes = [
+        *map(_route, handlers),
+        Route("/frame/{sheet}", frame),
+        Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
+    ]
+    app = Starlette(
+        routes=routes, exception_handlers={ZedBotError: _refused}, lifespan=lifespan, max_body_size=_REQUEST_BYTES
+    )
+    return Gate(app, port, token)
+
+
+def _route(handler: Callable[..., Json]) -> Route:
+    """POST /api/NAME, with a JSON body that is checked against the type of the handler's parameter."""
+    models = [model for name, model in get_type_hints(handler).items() if name != "return"]
+
+    async def endpoint(request: Request) -> Response:
+        body = await request.body()
+        try:
+            arguments = [model.model_validate_json(body) for model in models]
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise ZedBotError(f"The request is faulty: {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None
+        return _json(await run_in_threadpool(handler, *arguments))
+
+    return Route(f"/api/{handler.__name__}", endpoint, methods=["POST"])
+
+
+def _refused(_: Request, error: Exception) -> Response:
+    return _json({"error": str(error)}, 409 if isinstance(error, NameTaken) else 400)
+
+
+def _json(data: Json, status: int = 200) -> Response:
+    return Response(json.dumps(data, default=str, separators=(",", ":")), status, media_type="application/json")

@@ -1,0 +1,63 @@
+"""A page as inert data, from which the browser builds its view. A shop's HTML is never parsed there."""
+
+from typing import Any
+
+from selectolax.lexbor import LexborNode
+
+from zedbot_scrapy.studio.sheets import Sheet
+
+_LEFT_OUT = frozenset(
+    {"script", "noscript", "template", "meta", "base", "title", "iframe", "frame", "object", "embed", "audio"}
+    | {"set", "animate"}  # In SVG these rewrite attributes.
+)
+# Besides those that act or navigate, `name` goes because it shadows the document's own properties.
+_DROPPED_ATTRIBUTES = frozenset(
+    {"name", "action", "formaction", "ping", "target", "autofocus", "autoplay", "contenteditable", "accesskey"}
+    | {"tabindex", "inert", "disabled", "integrity", "crossorigin", "referrerpolicy", "xlink:href", "href"}
+)
+_FOCUSABLE = frozenset({"a", "area", "button", "input", "select", "textarea", "summary", "video"})
+_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original")
+
+
+def display(sheet: Sheet) -> list[list[Any]]:
+    """In document order: `[number, parent, text]` for a text, `[number, parent, tag, attributes]` for an element."""
+    rows: list[list[Any]] = [[0, None, "html", _attributes(sheet.page.root)]]
+    shown = {0}
+    for number, node in enumerate(sheet.nodes):
+        if node.parent is None or (parent := sheet.numbers.get(node.parent.mem_id)) not in shown:
+            continue
+        if node.is_text_node:
+            rows.append([number, parent, node.text_content])
+        elif node.is_element_node and _is_shown(node):
+            rows.append([number, parent, node.tag, _attributes(node)])
+            shown.add(number)
+    return rows
+
+
+def _is_shown(node: LexborNode) -> bool:
+    if node.tag == "link":
+        relations = node.attrs.sget("rel").lower().split()
+        return "alternate" not in relations and ("stylesheet" in relations or node.attrs.get("as") == "style")
+    return node.tag not in _LEFT_OUT
+
+
+def _attributes(node: LexborNode) -> dict[str, str]:
+    given = {name: value or "" for name, value in node.attributes.items()}
+    kept = {name: value for name, value in given.items() if name not in _DROPPED_ATTRIBUTES and name[:2] != "on"}
+    # The rest does what the shop's scripts would have done to make the page look right.
+    if node.tag == "link":
+        is_deferred = "onload" in given
+        return {
+            "rel": "stylesheet",
+            "href": given.get("href", ""),
+            "media": "" if is_deferred else kept.get("media", ""),
+        }
+    if node.tag == "img" and (lazy := next(filter(None, map(given.get, _LAZY_SOURCES)), None)):
+        kept |= {"src": lazy, "srcset": ""}
+    if node.tag == "a":
+        kept |= {"href": "about:blank", "draggable": "false"}
+    if node.tag == "use" and (target := given.get("href") or given.get("xlink:href", "")).startswith("#"):
+        kept["href"] = target
+    if node.tag == "details":
+        kept["open"] = ""
+    return kept | {"tabindex": "-1"} if node.tag in _FOCUSABLE else kept

@@ -1,0 +1,102 @@
+"""A wrapper in the making. The browser keeps it, with its undo history, and sends it along with each edit."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.rules.files import user_folders
+from zedbot_scrapy.rules.wrapper import Wrapper, load_wrapper
+
+Json = dict[str, Any]
+Address = Sequence[str | int]
+"""The way to a field's rules: its name, after the name and the alternative's index of each group around it."""
+
+MOST_PAGES = 12
+
+
+class Click(BaseModel, frozen=True):
+    page: str
+    node: int = Field(ge=0)
+    part: str | None = None
+    """The selected part of the node's text."""
+
+
+class Sample(BaseModel):
+    id: str
+    url: str
+    has_record: bool = True
+    """False for a page that the crawl must pass over, such as a category."""
+
+
+class Draft(BaseModel):
+    name: str = ""
+    wrapper: Json
+    pages: list[Sample] = Field([], max_length=MOST_PAGES)
+    clicks: dict[str, list[Click]] = {}
+    """By dotted field path."""
+    suggested: list[str] = []
+    """The fields that were filled in for the user, and are not yet accepted."""
+
+    def load(self) -> Wrapper:
+        """A draft with no rules yet loads too, with a rule that finds nothing."""
+        data = self.wrapper
+        if not self.has_rules:
+            data = data | {"children": {"_": {"selector": ":not(*)", "optional": True}}}
+        folder = user_folders("wrappers")[0]
+        return load_wrapper(data, name=self.name, folders=[folder], schema_folders=[folder.parent / "schemas"])
+
+    @property
+    def has_rules(self) -> bool:
+        return any(self.wrapper.get(key) for key in ("children", "extends", "layouts", "automatic"))
+
+    def root(self, layout: int) -> Json:
+        """The root rule, with whatever it inherits."""
+        data = dict(self.load().data) if self.has_rules else self.wrapper
+        return dict(data["layouts"][layout] if data.get("layouts") else data)
+
+    def set_root(self, layout: int, rule: Json) -> None:
+        """Write only what differs, so that a wrapper keeps following the one that it extends."""
+        before = self.root(layout)
+        if layouts := self.load().data.get("layouts"):
+            self.wrapper["layouts"] = [rule if n == layout else other for n, other in enumerate(layouts)]
+            return
+        inherits = "extends" in self.wrapper
+        old, new = before.pop("children", {}), rule.get("children", {})
+        children = _patched(self.wrapper.get("children") or {}, old, new, inherits)
+        head = _patched(self.wrapper, before, rule | {"children": None}, inherits)
+        self.wrapper = {key: value for key, value in head.items() if key != "children"} | {"children": children}
+
+    def forget(self, path: str) -> None:
+        """The user has taken a field's rules in hand, so earlier clicks no longer explain them."""
+        self.clicks = {key: value for key, value in self.clicks.items() if not f"{key}.".startswith(f"{path}.")}
+        self.suggested = [name for name in self.suggested if name != path.partition(".")[0]]
+
+
+def _patched(own: Json, old: Json, new: Json, inherits: bool) -> Json:
+    changed = {key: new.get(key) for key in (*new, *old) if new.get(key) != old.get(key)}
+    return {key: value for key, value in (own | changed).items() if value is not None or inherits}
+
+
+def alternatives(rules: Any) -> list[Json]:
+    """A field's rules in their longest spelling."""
+    listed = rules if isinstance(rules, list) else [] if rules is None else [rules]
+    return [{"selector": rule} if isinstance(rule, str) else rule for rule in listed]
+
+
+def with_child(rule: Json, name: str, rules: Sequence[Json]) -> Json:
+    """A copy of a group's rule, in which a field has these alternatives, or is gone if there are none."""
+    children = rule.get("children", {}) | {name: rules[0] if len(rules) == 1 else list(rules)}
+    return rule | {"children": {key: value for key, value in children.items() if value != []}}
+
+
+def rewritten(rule: Json, address: Address, rules: Sequence[Json]) -> Json:
+    """Like `with_child`, at any depth. A group goes with its last field."""
+    match address:
+        case [str(name)]:
+            return with_child(rule, name, rules)
+        case [str(name), int(index), *rest] if 0 <= index < len(old := alternatives(rule["children"].get(name))):
+            group = rewritten({"children": {}} | old[index], rest, rules)
+            return with_child(rule, name, [*old[:index], *([group] if group["children"] else []), *old[index + 1 :]])
+    raise ZedBotError("The wrapper has no such field.")

@@ -1,0 +1,82 @@
+"""From clicks on the same part of one or two entries, find how the page cuts a list into entries."""
+
+from collections.abc import Sequence
+from itertools import islice, takewhile
+
+from selectolax.lexbor import LexborNode
+
+from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.learning.names import GENERATED
+from zedbot_scrapy.learning.selectors import ancestry, common_ancestor, list_selector, selector_for
+from zedbot_scrapy.learning.steps import named_steps, tag_of
+from zedbot_scrapy.studio.draft import Json
+from zedbot_scrapy.studio.sheets import walk
+
+_REACH = 6
+
+
+def list_rule(nodes: Sequence[LexborNode], scope: LexborNode) -> Json:
+    """The rule of a list of records, without its children."""
+    holder = common_ancestor(nodes, scope) if len(nodes) > 1 else _likely_holder(nodes[0], scope)
+    chains = [ancestry(node, holder) for node in nodes]
+    if not all(chains):
+        raise ZedBotError("These are not two entries of a list. Click the same part of another entry.")
+    entries = [next((node for node in chain if _is_entry(node)), chain[-1]) for chain in chains]
+    if len(entries) > 1 and entries[0].tag != entries[1].tag:
+        raise ZedBotError("These two are not alike. Click the same part of another entry.")
+    if (first := _flat_start(entries[0])) is not None:
+        return {"selector": selector_for(holder, scope), "options": {"unflatten": f"> {_step(first)}"}}
+    if entries[0].is_text_node:
+        raise ZedBotError("Begin the list with a heading or another element of an entry, and add its loose text after.")
+    return {"selector": list_selector(entries, scope)}
+
+
+def _likely_holder(node: LexborNode, scope: LexborNode) -> LexborNode:
+    """With one click to go by: the parent of the nearest thing that repeats, or else that holds several texts."""
+    chain = ancestry(node, scope)[:_REACH]
+    repeating = (above for above in chain if _is_entry(above) or _flat_start(above) is not None)
+    entry = next(repeating, None) or next(filter(_is_rich, chain), node)
+    return (entry.parent or scope) if chain else scope
+
+
+def _is_entry(node: LexborNode) -> bool:
+    return _is_rich(node) and sum(other.tag == node.tag and _is_rich(other) for other in _siblings(node)) > 1
+
+
+def _flat_start(node: LexborNode) -> LexborNode | None:
+    """If the node is one part of entries that run on as siblings: an element of the kind that begins each."""
+    siblings = _siblings(node)
+    kinds = [_kind(other) for other in siblings]
+    places = [at for at, kind in enumerate(kinds) if kind == _kind(node)]
+    if _is_rich(node) or len(places) < 2 or not (between := siblings[places[0] + 1 : places[1]]):
+        return None
+    # What stands between two of these ends one entry and begins the next. The list's end shows where the cut is.
+    pairs = zip(map(_kind, between), kinds[places[-1] + 1 :], strict=False)
+    ending = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+    opening = (other for other in between[ending:] if _kind(other) in kinds[: places[0]])
+    return next((other for other in (*opening, node) if other.is_element_node), None)
+
+
+def _step(node: LexborNode) -> str:
+    if all(other.tag != node.tag or _kind(other) == _kind(node) for other in _siblings(node)):
+        return tag_of(node)
+    return next((step.css for step in named_steps(node) if step.cost <= GENERATED), tag_of(node))
+
+
+def _siblings(node: LexborNode) -> list[LexborNode]:
+    """The parent's children that show something."""
+    children = node.parent.iter(include_text=True) if node.parent is not None else ()
+    return [child for child in children if any(map(_shows, walk(child)))]
+
+
+def _kind(node: LexborNode) -> tuple[str | None, list[str]]:
+    """The tag and the first class. Later classes tend to tell a position or a state."""
+    return node.tag, node.attrs.sget("class").split()[:1] if node.is_element_node else []
+
+
+def _is_rich(node: LexborNode) -> bool:
+    return len(list(islice(filter(_shows, walk(node)), 2))) == 2
+
+
+def _shows(node: LexborNode) -> bool:
+    return node.tag == "img" or (node.is_text_node and bool((node.text_content or "").strip()))

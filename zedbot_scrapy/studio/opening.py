@@ -1,0 +1,73 @@
+"""The ways in which a page reaches the studio: fetched, saved, or sent by the bookmarklet."""
+
+import re
+from urllib.parse import quote
+
+from zedbot_scrapy.errors import PageError, ZedBotError
+from zedbot_scrapy.extraction.records import extract_records
+from zedbot_scrapy.fetching import fetch, sample_shop
+from zedbot_scrapy.page.document import Page, absolute_url
+from zedbot_scrapy.rules.wrapper import Wrapper
+from zedbot_scrapy.studio.sheets import Sheet
+
+_SAMPLED_PRODUCTS = 5
+_OFFERED_PRODUCTS = 3
+_SURELY_PRODUCT, _SURELY_NOT = 0.7, 0.2
+
+
+def web_address(typed: str) -> str:
+    """People leave out the scheme."""
+    text = typed.strip()
+    has_scheme = re.match(r"[a-z][a-z0-9+.-]*:(?!\d+(/|$))", text, re.IGNORECASE)
+    scheme = "http://" if re.match(r"(localhost|127\.0\.0\.1)\b", text) else "https://"
+    if (url := absolute_url("", text if has_scheme else scheme + text)) is None or " " in url.split("/")[2]:
+        raise ZedBotError(f"{text[:80]!r} is not a web address. The studio fetches only http and https.")
+    return url
+
+
+def fetched(url: str, wrapper: Wrapper) -> Sheet:
+    (result,) = fetch([web_address(url)], wrapper)
+    if result.page is None:
+        raise PageError(f"{result.url} could not be fetched: {result.fault}.")
+    return Sheet(result.page)
+
+
+def fetched_again(urls: list[str], wrapper: Wrapper) -> tuple[dict[str, Sheet], list[str]]:
+    """The sheets by address, and a message for each web page that is lost."""
+    results = list(fetch([url for url in urls if absolute_url("", url)], wrapper))
+    faults = [f"{result.url} could not be fetched: {result.fault}." for result in results if result.page is None]
+    return {result.url: Sheet(result.page) for result in results if result.page is not None}, faults
+
+
+def captured(url: str, html: str, wrapper: Wrapper) -> Sheet:
+    """The page as the user's browser shows it, beside the page as a crawl gets it."""
+    page = Page(web_address(url), html)
+    (result,) = fetch([page.url], wrapper)
+    return Sheet(page, served=result.page, fault=result.fault)
+
+
+def saved(file_name: str, content: bytes) -> Sheet:
+    """Its address is the one that the browser noted on saving it, or the one that the page declares."""
+    page = Page.from_bytes(f"file:///{quote(file_name)}", content)
+    if "\x00" in page.html[:1000] or not page.html.lstrip("\ufeff \t\r\n").startswith("<"):
+        raise PageError(f"{file_name} is not an HTML page. In the browser, save it as a web page, HTML only.")
+    noted = re.search(r"<!-- saved from url=\(\d+\)(\S+)", page.html[:2000])
+    url = absolute_url("", noted[1]) if noted else page.canonical_url
+    return Sheet(Page(url, page.html) if url else page)
+
+
+def more_samples(start_url: str, wrapper: Wrapper, known_urls: set[str]) -> list[tuple[Sheet, bool]]:
+    """A few more product pages, and a page of another kind that tempts the wrapper, each with whether it is one."""
+    pages = sample_shop(web_address(start_url), _SAMPLED_PRODUCTS, wrapper)
+    sheets = [Sheet(page) for page in pages if page.url not in known_urls]
+    products = [sheet for sheet in sheets if sheet.reading.score >= _SURELY_PRODUCT]
+    others = [sheet for sheet in sheets if sheet.reading.score <= _SURELY_NOT]
+
+    def score(sheet: Sheet) -> float:
+        return max((record["score"] for record in extract_records(sheet.page, wrapper, 0)), default=0)
+
+    # The pages that the wrapper does worst on teach the most.
+    chosen = [(sheet, True) for sheet in sorted(products, key=score)[:_OFFERED_PRODUCTS]]
+    if not chosen:
+        raise ZedBotError("No more product pages were found. Add one by its address.")
+    return chosen + [(sheet, False) for sheet in sorted(others, key=score)[-1:]]

@@ -1,0 +1,135 @@
+"""What a crawl would make of each sample page, and where on the page every value stands."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborNode
+
+from zedbot_scrapy.extraction.located import Group
+from zedbot_scrapy.extraction.records import Extraction, run_wrapper
+from zedbot_scrapy.extraction.refine import NOTHING_FOUND, Note
+from zedbot_scrapy.page.text import tidy
+from zedbot_scrapy.rules.files import to_json
+from zedbot_scrapy.rules.rule import Rule, Source
+from zedbot_scrapy.rules.schema import Field
+from zedbot_scrapy.rules.wrapper import Wrapper
+from zedbot_scrapy.studio.annotating import layout_of, scripted_fields
+from zedbot_scrapy.studio.draft import Address, Draft, Json, alternatives
+from zedbot_scrapy.studio.sheets import Sheet, Shelf
+
+_MOST_SHOWN = 300
+_IN_WORDS = {Source.MARKUP: "from the page's markup", Source.AUTOMATIC: "found automatically"}
+
+
+def preview(draft: Draft, shelf: Shelf) -> Json:
+    wrapper = draft.load()
+    return {
+        "schema": _outline(wrapper.schema),
+        "text": to_json(draft.wrapper),
+        "threshold": wrapper.threshold(),
+        "pages": {sample.id: _page(draft, wrapper, shelf[sample.id]) for sample in draft.pages},
+    }
+
+
+def _outline(field: Field) -> Json:
+    children = [_outline(child) for child in field.children.values()]
+    return {"name": field.name, "type": field.type, "multiple": field.multiple, "children": children}
+
+
+def _page(draft: Draft, wrapper: Wrapper, sheet: Sheet) -> Json:
+    layout = layout_of(wrapper, sheet)
+    found = run_wrapper(sheet.page, wrapper)
+    trace = _Trace(sheet, found, run_wrapper(sheet.twin, wrapper))
+    root = wrapper.layouts[layout]
+    return {
+        "title": sheet.title,
+        "layout": layout,
+        "records": [extraction.record for extraction in found[:_MOST_SHOWN] if extraction.refined.values],
+        "kept": sum(extraction.passes(wrapper.threshold()) for extraction in found),
+        "entries": trace.entries(root) if root.field.multiple else [],
+        "fields": list(trace.rows(root, draft.root(layout), [])),
+        "scripted": scripted_fields(wrapper, sheet),
+        "fault": sheet.fault,
+    }
+
+
+@dataclass(frozen=True, slots=True)
+class _Trace:
+    sheet: Sheet
+    found: Sequence[Extraction]
+    on_twin: Sequence[Extraction]
+
+    def rows(self, group: Rule, written: Json, address: Address) -> Iterator[Json]:
+        """One row for each field that the wrapper names."""
+        for name, spelled in written.get("children", {}).items():
+            rules = group.children[name]
+            index = next((n for n, rule in enumerate(rules) if self._has_value(rule)), 0)
+            rule, notes = rules[index], [note for note in _notes(self.found) if note.rule in rules]
+            values = [note.value for note in notes if note.reason is None]
+            yield {
+                "name": name,
+                "path": rule.path,
+                "address": [*address, name],
+                "rules": alternatives(spelled),
+                "rule": _IN_WORDS.get(rule.source) or str(rule),
+                "type": rule.field.type,
+                "multiple": rule.field.multiple,
+                "is_group": bool(rule.field.children or rule.children),
+                "optional": rule.optional,
+                "values": values[:_MOST_SHOWN],
+                "reason": None if self._has_value(rule) else _reason(notes),
+                "marks": self.entries(rule) if rule.children else self._marks(rules),
+                "children": list(self.rows(rule, alternatives(spelled)[index], [*address, name, index])),
+            }
+
+    def entries(self, rule: Rule) -> list[list[int]]:
+        """For each entry of a group, the nodes that make it up."""
+        groups = (
+            pair for found in self.on_twin for pair in _groups(found.refined.located.rule, found.refined.located.group)
+        )
+        nodes = [group.node for owner, group in groups if owner is rule and rule.source is not Source.MARKUP]
+        return [self._numbers(node) for node in nodes[:_MOST_SHOWN] if node is not None]
+
+    def _has_value(self, rule: Rule) -> bool:
+        own = any(note.rule is rule and note.reason is None for note in _notes(self.found))
+        return own or any(self._has_value(child) for rules in rule.children.values() for child in rules)
+
+    def _marks(self, rules: Sequence[Rule]) -> list[list[int]]:
+        notes = [note for note in _notes(self.on_twin) if note.rule in rules and note.reason is None][:_MOST_SHOWN]
+        marks = (self._numbers(n.raw.node) if n.raw and n.raw.node else self._shown_at(n) for n in notes)
+        return list(filter(None, marks))
+
+    def _numbers(self, twin_node: LexborNode) -> list[int]:
+        own = self.sheet.number_of(twin_node)
+        numbers = [own] if own is not None else map(self.sheet.number_of, twin_node.iter(include_text=True))
+        return [number for number in numbers if number is not None]
+
+    def _shown_at(self, note: Note) -> list[int]:
+        """Where the page shows a value that did not come from an element, but from markup, JSON or an XPath text."""
+        reading, sheet = self.sheet.reading, self.sheet
+        if note.rule.path in reading.nodes and reading.values[note.rule.path] == note.value:
+            return [sheet.numbers[reading.nodes[note.rule.path].mem_id]]
+        if note.raw is None or note.rule.source is not Source.XPATH:
+            return []
+        text = tidy(note.raw.text)
+        return [n for n, node in enumerate(sheet.nodes) if node.is_text_node and tidy(node.text_content or "") == text][
+            :1
+        ]
+
+
+def _notes(found: Sequence[Extraction]) -> Iterator[Note]:
+    return (note for extraction in found for note in extraction.refined.notes)
+
+
+def _groups(rule: Rule, group: Group) -> Iterator[tuple[Rule, Group]]:
+    yield rule, group
+    for attempts in group.fields.values():
+        for attempt in attempts:
+            for inner in attempt.found:
+                if isinstance(inner, Group):
+                    yield from _groups(attempt.rule, inner)
+
+
+def _reason(notes: Sequence[Note]) -> str:
+    refused = next((note for note in notes if note.raw is not None), None)
+    return f"“{refused.raw.text[:60]}”: {refused.reason}" if refused and refused.raw else NOTHING_FOUND

@@ -1,0 +1,84 @@
+// The panel of fields: each one's value and rule on the page that shows, and what a crawl would do with the page.
+
+import { fill, h } from "../dom.js";
+import { count, label, oneLine, percent } from "../format.js";
+import { badge, checkbox, iconButton } from "../widgets.js";
+import { editRules } from "./options.js";
+import { hueOf } from "./overlay.js";
+import { currentPage, edit, session } from "./session.js";
+
+const accept = (names) => edit("preview", {}, { alter: (draft) => (draft.suggested = draft.suggested.filter((name) => !names.includes(name))) });
+const remove = (addresses) => edit("set_rules", { layout: currentPage().layout, addresses, rules: [] });
+
+/** A page's score, toned by whether the crawl would treat the page as the user means it to. */
+export function scoreBadge(sample) {
+  const { kept, records } = session.preview.pages[sample.id];
+  if (!sample.has_record) return kept ? badge("bad", "Not skipped") : badge("plain", "Skipped");
+  const score = records[0]?.score ?? 0;
+  return badge(!kept ? "bad" : score < 1 ? "warn" : "good", percent(score));
+}
+
+function verdict(page, sample) {
+  const { schema, threshold } = session.preview;
+  const mark = ({ target }) => edit("sort_pages", {}, {
+    alter: (draft) => (draft.pages.find(({ id }) => id === sample.id).has_record = !target.checked),
+  });
+  const skipped = sample.has_record ? `A crawl skips this page: it needs ${percent(threshold)}` : "A crawl skips this page";
+  return h("div.verdict", null,
+    h("div", null, h("strong", null, page.kept ? `A crawl keeps ${page.kept > 1 ? count(page.kept, "record") : "this record"}` : skipped), scoreBadge(sample)),
+    checkbox(`This is not a ${schema.name} page`, { checked: !sample.has_record, onchange: mark, "data-key": "no record" }));
+}
+
+function notices(page) {
+  const { suggested, wrapper } = session.draft;
+  const scripted = page.scripted.map(label).join(", ");
+  const outcome = wrapper.render ? "The crawl will run JavaScript too." : "Turn on “Run JavaScript” under Settings.";
+  return [
+    page.fault && h("div.notice.bad", null, h("p", null, `A crawl cannot fetch this page: ${page.fault}.`)),
+    scripted && h("div.notice.warn", null, h("p", null, h("strong", null, "Shown only after JavaScript has run: "), `${scripted}. ${outcome}`)),
+    suggested.length > 0 && h("div.notice.info", null,
+      h("p", null, h("strong", null, count(suggested.length, "field")), " filled in for you"),
+      h("button.small", { onclick: () => remove(suggested.map((name) => [name])) }, "Discard"),
+      h("button.small.primary", { onclick: () => accept(suggested) }, "Accept all")),
+  ];
+}
+
+function valueOf(field) {
+  if (field.reason) return h(field.optional ? "div.value.muted" : "div.value.error", null, label(field.reason));
+  if (field.children.length) return null;
+  const text = field.is_group ? oneLine(currentPage().records[0]?.[field.name]) : oneLine(field.values);
+  return h("div.value", { title: text.slice(0, 1000) }, text);
+}
+
+function row(field, stage) {
+  const name = field.path.split(".").map(label).join(" › ");
+  const isSuggested = session.draft.suggested.includes(field.path);
+  const size = field.is_group ? field.marks.length : field.values.length;
+  const light = (isLit) => () => stage.light(isLit && field);
+  return h("li.field", { "data-field": field.path, style: { "--hue": hueOf(session.preview.schema, field.path) } },
+    h("div.own", { onmouseenter: light(true), onmouseleave: light(false), onfocusin: light(true), onfocusout: light(false) },
+      h("div.head", null,
+        h("button.name", { title: "Show on the page", "data-key": name, onclick: () => stage.light(field, true) }, h(isSuggested ? "i.dot.hollow" : "i.dot"), label(field.name)),
+        field.multiple && size > 0 && h("small", null, `× ${size}`),
+        h("code", { title: field.rule }, field.rule),
+        isSuggested && iconButton("check", `Accept ${name}`, () => accept([field.path])),
+        iconButton("options", `Options of ${name}`, () => editRules(field, name)),
+        iconButton("close", `Remove ${name}`, () => remove([field.address]))),
+      valueOf(field)),
+    field.children.length > 0 && h("ul", null, field.children.map((child) => row(child, stage))));
+}
+
+const advice = () => h("div.advice", null,
+  h("h2", null, "Click what you want"),
+  h("ul", null,
+    h("li", null, "Click a value on the page, and say which field it is."),
+    h("li", null, "Select a part of a text to take only that part."),
+    h("li", null, "For a list, click one entry and then another.")),
+  h("p.muted", null, "Does the page look empty? Turn on “Run JavaScript” under Settings."));
+
+export function showFields(panel, stage) {
+  const page = currentPage();
+  const sample = session.draft.pages.find(({ id }) => id === session.pageId);
+  const hasRules = page.fields.length > 0 || page.records.length > 0;
+  fill(panel, hasRules && verdict(page, sample), notices(page), hasRules ? h("ul.fields", null, page.fields.map((field) => row(field, stage))) : advice());
+}

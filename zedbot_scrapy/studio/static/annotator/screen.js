@@ -1,0 +1,95 @@
+// The annotator: its toolbar and its four views of one draft.
+
+import { fill, h } from "../dom.js";
+import { empty, iconButton, toast } from "../widgets.js";
+import { showFields } from "./fields.js";
+import { addButton, showComparison, showTabs } from "./pages.js";
+import { isUnsaved, redo, resume, session, showPage, undo } from "./session.js";
+import { editSettings, saveWrapper } from "./settings.js";
+import { sourceView } from "./source.js";
+import { Stage } from "./stage.js";
+import { trialView } from "./trial.js";
+
+const keys = (text, meaning) => h("span", null, h("kbd", null, text), meaning);
+
+function pointingView(signal) {
+  const stage = new Stage(signal);
+  const tabs = h("div.tabs", { role: "group", "aria-label": "Sample pages" });
+  const panel = h("aside.panel", { "aria-label": "Fields" });
+  const foot = h("div.foot", null, stage.tools, h("div.keys", null, keys("↑↓", "move"), keys("←", "wider"), keys("Enter", "choose")));
+  const ontaught = ({ detail: path }) => {
+    const row = panel.querySelector(`[data-field="${CSS.escape(path)}"]`);
+    row?.scrollIntoView({ block: "nearest" });
+    row?.classList.add("fresh");
+  };
+  const work = h("div.pointing", { ontaught }, h("div.stage", null, tabs, stage.element, foot), panel);
+  const blank = h("div", null, empty("No page is open", "Add a page of the shop to see what the wrapper reads.", h("br"), addButton()));
+
+  function update() {
+    [work.hidden, blank.hidden] = [!session.pageId, Boolean(session.pageId)];
+    if (!session.pageId) return;
+    showTabs(tabs);
+    stage.update();
+    showFields(panel, stage);
+  }
+  return { element: h("div", null, work, blank), update };
+}
+
+export async function annotatorScreen(_, signal) {
+  await resume();
+  if (!session.draft) return empty("No wrapper is open", h("a", { href: "#/" }, "Start one"));
+
+  const [pointing, source, comparison] = [pointingView(signal), sourceView(), h("div.sheet")];
+  const views = {
+    Annotate: pointing.element,
+    Compare: comparison,
+    JSON: source.element,
+    "Trial crawl": trialView(() => switchTo("Annotate"), signal),
+  };
+  const name = h("input.wrapper-name", { value: session.draft.name, "aria-label": "Wrapper name", spellcheck: "false" });
+  const switcher = h("div.switcher", { role: "group", "aria-label": "View" });
+  const commands = h("div.buttons");
+
+  function switchTo(chosen) {
+    for (const [text, view] of Object.entries(views)) view.hidden = text !== chosen;
+    fill(switcher, Object.keys(views).map((text) =>
+      h("button", { "aria-pressed": String(text === chosen), "data-key": text, onclick: () => switchTo(text) }, text)));
+  }
+
+  function openPage(id) {
+    showPage(id);
+    switchTo("Annotate");
+  }
+
+  function save() {
+    if (!source.isEdited()) return saveWrapper(name.value);
+    switchTo("JSON");
+    toast("Apply or revert your edits to the JSON first.", "bad");
+  }
+
+  function update() {
+    pointing.update();
+    source.update();
+    showComparison(comparison, openPage);
+    fill(commands,
+      iconButton("undo", "Undo", undo, { "aria-disabled": String(!session.past.length) }),
+      iconButton("redo", "Redo", redo, { "aria-disabled": String(!session.future.length) }),
+      h("button", { onclick: editSettings, "data-key": "settings" }, "Settings"),
+      h(isUnsaved() ? "button.primary" : "button", { onclick: save, "data-key": "save" }, "Save"));
+  }
+
+  function onShortcut(event) {
+    if (!(event.ctrlKey || event.metaKey) || document.querySelector("dialog")) return;
+    const key = event.key.toLowerCase();
+    if (key === "s") save();
+    else if (key === "z" && !event.target.matches("input, textarea")) (event.shiftKey ? redo : undo)();
+    else return;
+    event.preventDefault();
+  }
+
+  session.events.addEventListener("change", update, { signal });
+  addEventListener("keydown", onShortcut, { signal });
+  switchTo("Annotate");
+  update();
+  return h("div.annotator", null, h("div.toolbar", null, name, switcher, commands), h("div.views", null, Object.values(views)));
+}

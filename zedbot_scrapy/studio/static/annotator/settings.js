@@ -1,0 +1,56 @@
+// The wrapper's own settings, and saving it.
+
+import { h } from "../dom.js";
+import { checkbox, dialog, labelled, toast } from "../widgets.js";
+import { edit, save, session } from "./session.js";
+
+export function editSettings() {
+  const { wrapper } = session.draft;
+  const starts = h("textarea", { rows: 2, value: [wrapper.start_urls ?? []].flat().join("\n") });
+  const dataset = h("input", { value: wrapper.dataset });
+  const locale = h("input", { value: wrapper.locale, placeholder: "As the page says" });
+  const threshold = h("input", { type: "number", min: 0, max: 100, value: wrapper.threshold == null ? null : Math.round(wrapper.threshold * 100), placeholder: "50" });
+  const delay = h("input", { type: "number", min: 0, step: "any", value: wrapper.delay, placeholder: "1" });
+  const render = checkbox("Run JavaScript: slower, for shops that show nothing without it", { checked: Boolean(wrapper.render) });
+  const multiple = checkbox("Each page lists several records (begins the fields again)", { checked: Boolean(wrapper.multiple) });
+
+  function alter(draft) {
+    const urls = starts.value.split(/\s+/).filter(Boolean);
+    Object.assign(draft.wrapper, {
+      start_urls: urls.length ? urls : undefined,
+      dataset: dataset.value.trim() || undefined,
+      locale: locale.value.trim() || undefined,
+      threshold: threshold.value ? threshold.value / 100 : undefined,
+      delay: delay.value ? Number(delay.value) : undefined,
+      render: render.control.checked ? wrapper.render || true : undefined,
+    });
+    if (multiple.control.checked === Boolean(wrapper.multiple)) return;
+    Object.assign(draft.wrapper, { multiple: multiple.control.checked || undefined, selector: undefined, options: undefined, children: {} });
+    Object.assign(draft, { clicks: {}, suggested: [] });
+  }
+
+  const apply = () => edit("refetch", { everything: render.control.checked !== Boolean(wrapper.render) }, { alter });
+  dialog("Settings", "Apply", apply,
+    labelled("Where the crawl starts", starts, "One address a line."),
+    h("div.pair", null,
+      labelled("Dataset", dataset),
+      labelled("Language and country", locale, "Such as de-DE. It decides how 1.299 is read."),
+      labelled("Lowest score kept, in %", threshold),
+      labelled("Seconds between fetches", delay)),
+    render, multiple);
+}
+
+async function saveAs(name, replace) {
+  const saved = await save(name, replace);
+  toast(`Saved as ${saved.path}\nCrawl it with: zedbot crawl ${saved.name}`);
+}
+
+/** Saving under the name that it was opened or last saved by asks nothing. Any other name must be free. */
+export async function saveWrapper(name) {
+  try {
+    await saveAs(name, name === session.saved?.name);
+  } catch (error) {
+    if (error.status !== 409) throw error;
+    dialog("Replace the saved wrapper?", "Replace", () => saveAs(name, true), h("p", null, error.message));
+  }
+}

@@ -1,0 +1,63 @@
+// A trial crawl, and its records as they arrive.
+
+import { ask } from "../api.js";
+import { fill, h } from "../dom.js";
+import { count, fieldsOf, label, oneLine, percent } from "../format.js";
+import { icon } from "../icons.js";
+import { badge, empty, table } from "../widgets.js";
+import { addPage, session } from "./session.js";
+
+const POLL_MILLISECONDS = 600;
+
+export function trialView(onopen, signal) {
+  const head = h("div.intro");
+  const results = h("div.card.flush");
+  let current = null;
+
+  async function start() {
+    await ask("start_trial", { draft: session.draft });
+    const run = (current = { records: [], fetches: 0, ending: null });
+    showRecords();
+    while (!run.ending && run === current && !signal.aborted) {
+      showHead();
+      await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
+      const news = await ask("trial", { after: run.records.length }, { quietly: true }).catch((error) => ({ records: [], ending: error.message }));
+      Object.assign(run, news, { records: [...run.records, ...news.records] });
+      if (news.records.length || run.ending) showRecords();
+    }
+    showHead();
+  }
+
+  function showHead() {
+    const isRunning = current && !current.ending;
+    const tally = current && `${count(current.records.length, "record")} from ${count(current.fetches, "page")}`;
+    fill(head,
+      h("div", null,
+        h("h1", null, "Trial crawl", tally && badge(isRunning ? "live" : "plain", tally)),
+        h("p.muted", { role: "status" }, current?.ending ?? "The real crawler, on a sample of the shop. Nothing is added to your history.")),
+      isRunning
+        ? h("button", { "data-key": "run", onclick: () => ask("stop_trial") }, "Stop")
+        : h("button.primary", { "data-key": "run", onclick: start }, icon("play"), current ? "Run again" : "Start trial crawl"));
+  }
+
+  function showRecords() {
+    const records = current?.records ?? [];
+    if (!records.length) return fill(results, empty(current && !current.ending ? "Looking for records…" : "No records yet", "They appear here as the crawl finds them."));
+    const names = fieldsOf(records);
+    const heading = (name) => {
+      const share = records.filter((record) => record[name] != null).length / records.length;
+      return share < 1 ? `${label(name)} (${percent(share)})` : label(name);
+    };
+    const row = (record, n) => [
+      h("button.link", { title: record.page_url, "data-key": `record ${n}`, onclick: () => addPage({ url: record.page_url }).then(onopen) }, "Open"),
+      badge(record.score < 1 ? "warn" : "good", percent(record.score)),
+      ...names.map((name) => h("div.cut", { title: oneLine(record[name]).slice(0, 1000) }, oneLine(record[name]))),
+    ];
+    fill(results, table(["Page", "Score", ...names.map(heading)], records.map(row)));
+  }
+
+  signal.addEventListener("abort", () => current && !current.ending && ask("stop_trial"));
+  showHead();
+  showRecords();
+  return h("div.sheet", null, head, results);
+}

@@ -1,0 +1,65 @@
+// Small parts that several screens share.
+
+import { fill, h } from "./dom.js";
+import { icon } from "./icons.js";
+
+export const badge = (tone, text) => h(`span.badge.${tone}`, null, text);
+export const labelled = (text, control, hint) => h("label.labelled", null, h("span", null, text), control, hint && h("small", null, hint));
+export const checkbox = (text, attributes) => h("label.check", null, h("input", { type: "checkbox", ...attributes }), text);
+export const empty = (title, ...advice) => h("div.empty", null, h("h2", null, title), h("p", null, advice));
+export const card = (title, ...content) => h("section.card", null, title && h("h2", null, title), content);
+
+export const iconButton = (name, text, onclick, attributes) =>
+  h("button.square", { type: "button", title: text, "aria-label": text, "data-key": text, onclick, ...attributes }, icon(name));
+
+/** A link to a shop. An address of any other scheme is shown as text. */
+export const outLink = (url, text = url) =>
+  /^https?:\/\//i.test(url) ? h("a", { href: url, target: "_blank", rel: "noreferrer" }, text) : text;
+
+/** A heading that starts with "#" is that of a column of numbers. */
+export function table(headings, rows) {
+  const kind = (n) => (headings[n].startsWith("#") ? ".number" : "");
+  const head = headings.map((text, n) => h(`th${kind(n)}`, { scope: "col" }, text.replace(/^#/, "")));
+  const body = rows.map((cells) => h("tr", null, cells.map((cell, n) => h(`td${kind(n)}`, null, cell))));
+  return h("div.table", null, h("table", null, h("thead", null, h("tr", null, head)), h("tbody", null, body)));
+}
+
+/** A form whose failure shows inside it, just above its last child, with everything typed left as it was. */
+export function form(selector, action, ...children) {
+  const error = h("p.error", { role: "alert" });
+  async function onsubmit(event) {
+    event.preventDefault();
+    if (element.ariaBusy) return;
+    element.ariaBusy = "true";
+    fill(error);
+    try {
+      await action(element, event.submitter?.value);
+    } catch (failure) {
+      fill(error, failure.message).scrollIntoView({ block: "nearest" });
+    }
+    element.ariaBusy = null;
+  }
+  const element = h(selector, { onsubmit }, children.slice(0, -1), error, children.at(-1));
+  return element;
+}
+
+/** A modal form. It closes when `action` succeeds. */
+export function dialog(title, submitText, action, ...content) {
+  const cancel = h("button", { type: "button", onclick: () => element.close() }, "Cancel");
+  const buttons = h("div.buttons", null, cancel, h("button.primary", null, submitText));
+  const submit = async (...given) => {
+    await action(...given);
+    element.close();
+  };
+  const body = form("form", submit, h("h2", null, title), content, buttons);
+  const element = h("dialog", { "aria-label": title, onclose: () => element.remove() }, body);
+  document.body.append(element);
+  element.showModal();
+  return element;
+}
+
+export function toast(message, tone = "good") {
+  const element = h(`div.toast.${tone}`, null, h("p", null, message), iconButton("close", "Dismiss", () => element.remove()));
+  fill(document.getElementById("toasts"), element);
+  setTimeout(() => element.remove(), tone === "bad" ? 20000 : 7000);
+}
