@@ -6,12 +6,15 @@ installed as an entry point. Any other spider runs exactly as before.
 
 import argparse
 import asyncio
+import logging
 import sys
 
 from scrapy.commands import crawl
 from twisted.internet.defer import Deferred
 
 from zedbot_scrapy.errors import ZedBotError
+
+logger = logging.getLogger(__name__)
 
 
 class Command(crawl.Command):
@@ -32,5 +35,7 @@ class Command(crawl.Command):
             if not isinstance(error, ZedBotError):
                 raise error
             print(f"zedbot: {error}", file=sys.stderr)
+            if crawler.settings.get("LOG_FILE"):  # Under Scrapyd the job's log is all that a user sees.
+                logger.error("zedbot: %s", error)
         ending = getattr(getattr(crawler.spider, "session", None), "ending", None)
         self.exitcode = 0 if ending and ending.is_sound else 1

@@ -9,6 +9,7 @@ from scrapy.settings import BaseSettings
 from zedbot_scrapy.errors import ZedBotError, suggestion
 from zedbot_scrapy.frontier.frontier import STRATEGIES
 from zedbot_scrapy.page.document import absolute_url, site_of
+from zedbot_scrapy.rendering.setup import with_rendering
 from zedbot_scrapy.rules.wrapper import Wrapper, automatic_wrapper, load_wrapper
 from zedbot_scrapy.store.runs import Plan
 
@@ -42,6 +43,8 @@ def make_job(
     url: str | None = None,
     strategy: str = "focused",
     fresh: Any = False,
+    render: Any = None,
+    _ticket: str | None = None,
 ) -> Job:
     """Read the spider's arguments."""
     if not site and not url:
@@ -50,15 +53,18 @@ def make_job(
         raise ZedBotError(f"{url!r} is not a web address. Begin it with https://.")
     if strategy not in STRATEGIES:
         raise ZedBotError(f"There is no strategy {strategy!r}. {suggestion(strategy, STRATEGIES)}")
-    if site:
-        folders, schema_folders = settings.getlist("ZEDBOT_WRAPPERS"), settings.getlist("ZEDBOT_SCHEMAS")
-        wrapper = load_wrapper(site, folders=folders, schema_folders=schema_folders)
-    else:
-        wrapper = automatic_wrapper(site_of(url or ""))
+    wrapper = wrapper_named(site, settings) if site else automatic_wrapper(site_of(url or ""))
+    if render is not None:
+        wrapper = with_rendering(wrapper, is_on("render", render))
     start_urls = [url] if url else wrapper.spec.start_urls
     if not start_urls:
-        raise ZedBotError(f'{wrapper.origin} has no "start_urls". Give the shop\'s address with -a url=https://...')
-    return Job(wrapper, start_urls, strategy, _threshold(settings, wrapper), is_on("fresh", fresh))
+        raise ZedBotError(f'{wrapper.origin} has no "start_urls". Give the shop\'s address with --url (-a url=...).')
+    return Job(wrapper, start_urls, strategy, _threshold(settings, wrapper), is_on("fresh", fresh), _ticket)
+
+
+def wrapper_named(site: str, settings: BaseSettings) -> Wrapper:
+    folders, schema_folders = settings.getlist("ZEDBOT_WRAPPERS"), settings.getlist("ZEDBOT_SCHEMAS")
+    return load_wrapper(site, folders=folders, schema_folders=schema_folders)
 
 
 def is_on(name: str, value: Any) -> bool:

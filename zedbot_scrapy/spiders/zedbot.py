@@ -11,7 +11,7 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from zedbot_scrapy import limits
-from zedbot_scrapy.crawl.job import make_job
+from zedbot_scrapy.crawl.job import Job, make_job
 from zedbot_scrapy.crawl.requests import apply_wrapper_settings, build_request
 from zedbot_scrapy.crawl.responses import (
     ROBOTS_REFUSAL,
@@ -28,7 +28,10 @@ from zedbot_scrapy.extraction.locate import locate
 from zedbot_scrapy.frontier.links import Errand, Outcome
 from zedbot_scrapy.items import Candidate
 from zedbot_scrapy.page.document import Page
+from zedbot_scrapy.rendering.shell import ADVICE, ShellWatch
 from zedbot_scrapy.signals import visit_read
+from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.progress import progress_of
 
 _TOO_LARGE = 413
 
@@ -37,18 +40,22 @@ class ZedBotSpider(Spider):
     name = "zedbot"
     session: Session
     site: str
+    _shells: ShellWatch
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         known = list(signature(make_job).parameters)[1:]
+        public = [name for name in known if not name.startswith("_")]
         for name in kwargs.keys() - set(known):
             if not name.startswith("_"):  # Scrapyd adds its own, such as _job.
-                raise ZedBotError(f"The spider has no argument {name!r}. {suggestion(name, known)}")
+                raise ZedBotError(f"The spider has no argument {name!r}. {suggestion(name, public)}")
         job = make_job(crawler.settings, **{name: kwargs[name] for name in known if name in kwargs})
         spider = super().from_crawler(crawler, *args, **kwargs)
         spider.site = job.wrapper.name  # For %(site)s in a feed's name.
         apply_wrapper_settings(crawler.settings, job.wrapper)
+        _refuse_repeat(job, crawler.settings.get("ZEDBOT_DATABASE"))
         spider.session = Session(job, crawler.settings.get("ZEDBOT_DATABASE"))
+        spider._shells = ShellWatch()
         crawler.signals.connect(spider._conclude, signals.spider_closed)
         crawler.signals.connect(spider._close_session, signals.engine_stopped)
         return spider
@@ -64,7 +71,7 @@ class ZedBotSpider(Spider):
         request = build_request(visit.link.url, self.session.job.wrapper, self.parse, self.parse_failure)
         request.meta["zedbot_visit"] = visit
         if is_sitemap:
-            request.meta["download_maxsize"] = limits.SITEMAP_BYTES
+            request.meta.update(download_maxsize=limits.SITEMAP_BYTES, zedbot_render=None)
         return request
 
     def parse(self, response: Response, **kwargs: Any) -> list[Candidate]:
@@ -105,12 +112,24 @@ class ZedBotSpider(Spider):
             page = Page(response.url, response.text)
             if not session.frontier.is_language_copy(visit.link, page):
                 visit.page = page
+                self._shells.note(page)
                 return [Candidate(located, visit) for located in locate(page, session.job.wrapper, session.memory)]
         return []
 
     def _conclude(self, reason: str) -> None:
+        if self._shells.suggests_rendering and not self.session.job.wrapper.spec.render:
+            self.session.advice.append(ADVICE)
         self.session.conclude(reason)
 
     def _close_session(self) -> None:
         ending = self.session.close()
         (self.logger.info if ending.is_sound else self.logger.error)("%s: %s", self.site, ending.message)
+
+
+def _refuse_repeat(job: Job, database_url: str | None) -> None:
+    """A node that comes back from the dead still has its queue, whose jobs other nodes have done."""
+    if job.ticket:
+        with Database(database_url) as database:
+            run = progress_of(database, job.wrapper.name, job.ticket)
+        if run and run.has_ended:
+            raise ZedBotError(f"Another node has already done this crawl of {job.wrapper.name}.")

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import Connection, create_engine, event, make_url, text
+from sqlalchemy import URL, Connection, create_engine, event, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from zedbot_scrapy.errors import ZedBotError
@@ -20,6 +20,10 @@ from zedbot_scrapy.store.migrations.upgrade import latest_revision, stored_revis
 DEFAULT_URL = "sqlite:///.zedbot/zedbot.db"
 _BUSY_SECONDS = 30
 _MIGRATION_LOCK = 0x7A6564
+_SQLITE_OPTIONS = {"timeout": _BUSY_SECONDS}
+# A server that vanishes without a word must become an error, not a wait without end.
+_POSTGRESQL_OPTIONS = {"connect_timeout": 10, "keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 4}
+_POSTGRESQL_OPTIONS["tcp_user_timeout"] = _BUSY_SECONDS * 1000
 
 
 class StoreError(ZedBotError):
@@ -38,25 +42,27 @@ class Database:
     """Opening one makes or upgrades its tables."""
 
     def __init__(self, url: str | None = None) -> None:
+        self.url = _parse(database_url(url))
+        self.name = str(self.url.set(query={}))
+        """The URL without its secrets."""
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        defaults = _SQLITE_OPTIONS if self.is_sqlite else _POSTGRESQL_OPTIONS
         try:
-            self.url = make_url(database_url(url))
-            self.is_sqlite = self.url.get_backend_name() == "sqlite"
             if self.is_sqlite:
                 Path(self.url.database or "").parent.mkdir(parents=True, exist_ok=True)
             self.engine = create_engine(
                 self.url,
                 json_serializer=partial(json.dumps, separators=(",", ":"), default=str),
                 pool_pre_ping=not self.is_sqlite,
-                connect_args={"timeout": _BUSY_SECONDS} if self.is_sqlite else {},
+                connect_args={name: value for name, value in defaults.items() if name not in self.url.query},
             )
         except (ArgumentError, ValueError):
-            raise StoreError(f"ZEDBOT_DATABASE is not a database URL. Write it like {DEFAULT_URL}.") from None
+            raise _not_a_url() from None
         except ImportError:
             raise StoreError('The database driver is missing. For PostgreSQL: pip install ".[postgres]"') from None
         except OSError as error:
-            raise StoreError(f"The database {self.url} cannot be made: {error.strerror}.") from None
-        if self.is_sqlite:
-            event.listen(self.engine, "connect", _prepare_sqlite)
+            raise StoreError(f"The database {self.name} cannot be made: {error.strerror}.") from None
+        event.listen(self.engine, "connect", _prepare_sqlite if self.is_sqlite else _prepare_postgresql)
         try:
             self._migrate()
         except StoreError:
@@ -90,18 +96,47 @@ class Database:
             yield
         except DBAPIError as error:
             cause = str(error.orig).strip().partition("\n")[0]
-            raise StoreError(f"The database {self.url} failed: {cause}.") from error
+            raise StoreError(f"The database {self.name} failed: {cause.rstrip('.')}.") from error
 
     def _migrate(self) -> None:
         with self.read() as connection:
             stored = stored_revision(connection)
         if stored is not None and stored > latest_revision():
-            raise StoreError(f"The database {self.url} was written by a newer ZedBot. Upgrade ZedBot.")
+            raise StoreError(f"The database {self.name} was written by a newer ZedBot. Upgrade ZedBot.")
         if stored != latest_revision():
             with self.write() as connection:
-                if self.url.get_backend_name() == "postgresql":  # Several jobs may meet an empty database at once.
+                if not self.is_sqlite:  # Several jobs may meet an empty database at once.
                     connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
                 upgrade(connection)
+
+
+def _parse(text: str) -> URL:
+    try:
+        url = make_url(text.strip())
+    except (ArgumentError, ValueError):
+        raise _not_a_url() from None
+    if url.drivername in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql")
+    is_file = url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:")
+    if is_file:
+        return url.set(database=os.path.expanduser(url.database or ""))  # noqa: PTH111 - the rest stays as written
+    if url.get_backend_name() != "postgresql":
+        raise _not_a_url()
+    return url
+
+
+def _not_a_url() -> StoreError:
+    return StoreError(f"ZEDBOT_DATABASE is not a database URL. Write it like {DEFAULT_URL} or postgresql://HOST/NAME.")
+
+
+def _prepare_postgresql(connection: Any, _: Any) -> None:
+    """Wait for a lock no longer than SQLite does, and let the server end a dead node's open transaction."""
+    connection.cursor().execute(
+        f"SELECT set_config(name, '{_BUSY_SECONDS}s', false)"
+        " FROM unnest(ARRAY['lock_timeout', 'idle_in_transaction_session_timeout']) AS name"
+        " WHERE current_setting(name) = '0'"
+    )
+    connection.commit()
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: Any) -> None:

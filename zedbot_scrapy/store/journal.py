@@ -94,7 +94,8 @@ class Journal:
 
     def _row(self, link: Link) -> dict[str, Any]:
         grouping = {"queue": int(link.queue), "group_key": int(link.group), "place": link.place, "via": int(link.via)}
-        return {"run_id": self.run_id, "number": link.number, "url": link.url, **grouping}
+        url = link.url.replace("\x00", "%00")  # PostgreSQL's text holds no NUL.
+        return {"run_id": self.run_id, "number": link.number, "url": url, **grouping}
 
 
 def _link(row: Row[Any]) -> Link:

@@ -1,0 +1,82 @@
+from typing import Annotated
+
+import typer
+
+from zedbot_scrapy.errors import ZedBotError
+
+_INTERRUPTED = 130
+
+
+def command(
+    shops: Annotated[list[str] | None, typer.Argument(help="Wrappers' names or files, or shops' addresses.")] = None,
+    every: Annotated[bool, typer.Option("--all", help="Every shop in your wrappers folders.")] = False,
+    url: Annotated[str | None, typer.Option(help="Start here, in place of the wrapper's own addresses.")] = None,
+    output: Annotated[
+        str | None, typer.Option("--output", "-O", metavar="FILE", help="Write a feed. %(site)s is the shop's name.")
+    ] = None,
+    strategy: Annotated[str | None, typer.Option(help="focused (the default), thesis, breadth or random.")] = None,
+    render: Annotated[bool, typer.Option("--render", help="Run the pages' scripts in a browser.")] = False,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Start over, in place of resuming.")] = False,
+    jobs: Annotated[int, typer.Option("--jobs", "-j", min=1, help="Shops at once, on each machine.")] = 8,
+    scrapyd: Annotated[
+        list[str] | None, typer.Option(metavar="URL...", help="Hand the shops to these Scrapyd nodes.")
+    ] = None,
+    project: Annotated[str, typer.Option(help="The Scrapyd project that ZedBot is deployed as.")] = "zedbot",
+    setting: Annotated[
+        list[str] | None, typer.Option("--set", "-s", metavar="NAME=VALUE", help="A Scrapy or ZedBot setting.")
+    ] = None,
+) -> None:
+    """Crawl one shop or many, with live progress. An interrupted crawl resumes."""
+    import signal
+
+    from scrapy.settings import BaseSettings
+
+    from zedbot_scrapy.cli.progress import live_progress, summarise
+    from zedbot_scrapy.cli.terminal import complain, say
+    from zedbot_scrapy.manager.local import LocalRunner
+    from zedbot_scrapy.manager.runner import Runner
+    from zedbot_scrapy.manager.scrapyd import ScrapydRunner
+    from zedbot_scrapy.manager.shops import Stage, named_shops, own_wrappers
+    from zedbot_scrapy.manager.supervision import Manager
+    from zedbot_scrapy.store.database import Database
+
+    settings = _settings(setting or [])
+    # An option takes one value, so the further nodes of `--scrapyd A B` arrive among the shops.
+    nodes = [*scrapyd, *(name for name in shops or () if "://" in name)] if scrapyd else []
+    names = [name for name in shops or () if name not in nodes]
+    if bool(names) == every:
+        raise ZedBotError("Name the shops to crawl, or give --all." + (" Scrapyd needs wrappers." if nodes else ""))
+    if every and not (names := own_wrappers(BaseSettings(settings))):
+        raise ZedBotError('No wrapper in ./wrappers or in ZEDBOT_WRAPPERS has "start_urls".')
+    _check_options(names, url, output, nodes)
+    given = {"url": url, "strategy": strategy, "render": render and "1", "fresh": fresh and "1"}
+    chosen = named_shops(names, {name: value for name, value in given.items() if value}, BaseSettings(settings))
+    runner: Runner = (
+        ScrapydRunner(nodes, project, jobs, settings, complain)
+        if nodes
+        else LocalRunner(jobs, settings, [f"--overwrite-output={output}"] if output else [])
+    )
+    with Database(settings.get("ZEDBOT_DATABASE")) as database, live_progress(chosen) as show:
+        manager = Manager(chosen, runner, database, complain)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: manager.stop())
+        manager.run(show)
+    summarise(chosen, stderr=(output or "").partition(":")[0] in ("-", "stdout"))
+    if not output and any(shop.stage is Stage.SOUND for shop in chosen):
+        say("The records are in the database; `zedbot export` writes them out.")
+    raise typer.Exit(_INTERRUPTED if manager.was_stopped else int(any(s.stage is Stage.TROUBLED for s in chosen)))
+
+
+def _settings(pairs: list[str]) -> dict[str, str]:
+    if bad := [pair for pair in pairs if "=" not in pair]:
+        raise ZedBotError(f"--set takes NAME=VALUE, not {bad[0]!r}.")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+def _check_options(names: list[str], url: str | None, output: str | None, nodes: list[str]) -> None:
+    if url and (len(names) > 1 or "://" in names[0]):
+        raise ZedBotError("--url goes with one wrapper, as in: zedbot crawl opencart --url https://...")
+    if output and nodes:
+        raise ZedBotError("With --scrapyd the records are in the database. Write them out with `zedbot export`.")
+    if output and len(names) > 1 and "%(site)s" not in output:
+        raise ZedBotError("Each shop needs a file of its own. Put its name in, as in: -O 'feeds/%(site)s.jsonl'")

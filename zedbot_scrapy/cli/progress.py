@@ -1,0 +1,63 @@
+"""Show crawls while they run, and how they ended."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.console import Group
+from rich.live import Live
+from rich.table import Table
+from rich.text import Text
+
+from zedbot_scrapy.cli.terminal import complain, console, plain, say, table
+from zedbot_scrapy.manager.shops import Shop, Stage
+from zedbot_scrapy.store.runs import RunState
+
+_STYLES = {Stage.SOUND: "green", Stage.TROUBLED: "bold red"}
+
+
+@contextmanager
+def live_progress(shops: Sequence[Shop]) -> Iterator[Callable[[], None]]:
+    """Yields the function that redraws. Without a terminal, as under cron, nothing is drawn."""
+    screen = console(stderr=True)
+    if not screen.is_terminal:
+        yield lambda: None
+        return
+    with Live(console=screen, auto_refresh=False, transient=True) as live:
+        yield lambda: live.update(_overview(shops, max(screen.height - 7, 1)), refresh=True)
+
+
+def summarise(shops: Sequence[Shop], *, stderr: bool) -> None:
+    troubled = [shop for shop in shops if shop.stage is Stage.TROUBLED]
+    if len(shops) > 1:
+        rows = ([shop.name, _stage(shop), *_counts(shop)[:2], plain(shop.message)] for shop in shops)
+        console(stderr=stderr).print(table(["shop", "result", "fetches", "records", "summary"], rows))
+    elif not troubled:
+        say(f"{shops[0].name}: {shops[0].message}", stderr=stderr)
+    for shop in troubled:
+        complain(f"{shop.name}: {shop.message}" + (f" Log: {shop.log}" if shop.log else ""))
+    if troubled and len(shops) > 1:
+        complain(f"{len(troubled)} of {len(shops)} shops are in trouble: {', '.join(s.name for s in troubled)}.")
+
+
+def _overview(shops: Sequence[Shop], height: int) -> Group:
+    shown = shops if len(shops) <= height else [shop for shop in shops if shop.stage is Stage.CRAWLING][:height]
+    totals = Counter(shop.stage for shop in shops)
+    line = ", ".join(f"{totals[stage]} {stage}" for stage in Stage if totals[stage])
+    return Group(_grid(shown), Text(f"{line}. Ctrl-C pauses.", style="dim"))
+
+
+def _grid(shops: Sequence[Shop]) -> Table:
+    rows = ([shop.name, _stage(shop), *_counts(shop), shop.place] for shop in shops)
+    return table(["shop", "state", "fetches", "records", "links waiting", "where"], rows)
+
+
+def _stage(shop: Shop) -> Text:
+    if shop.stage is Stage.SOUND and shop.progress and shop.progress.state == RunState.PAUSED:
+        return Text("paused", style="yellow")
+    return Text(shop.stage.value, style=_STYLES.get(shop.stage, ""))
+
+
+def _counts(shop: Shop) -> list[int | None]:
+    run = shop.progress
+    return [run.fetches, run.records, run.waiting] if run else [None] * 3

@@ -1,0 +1,117 @@
+"""Hand crawls to Scrapyd nodes, the least busy first."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import httpx
+
+from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.manager.runner import LOG_TAIL_BYTES, Life
+from zedbot_scrapy.manager.shops import Shop
+from zedbot_scrapy.page.document import absolute_url
+
+_TIMEOUT = httpx.Timeout(30, connect=5)
+_REST_SECONDS = 15
+"""How long a node is left alone after it failed, so that a dead one does not slow every round."""
+_OUTAGE_SECONDS = 120
+
+
+class NodeError(ZedBotError):
+    """A node did not answer, or refused."""
+
+
+class Node:
+    def __init__(self, url: str, warn: Callable[[str], None]) -> None:
+        if absolute_url("", url) is None:
+            raise ZedBotError("A Scrapyd node's address is written like http://node1:6800.")
+        self.client = httpx.Client(base_url=url, timeout=_TIMEOUT)
+        self.name = str(self.client.base_url.copy_with(userinfo=b"")).rstrip("/")
+        self.fault = ""
+        self._warn, self._rests_until = warn, 0.0
+
+    def ask(self, method: str, endpoint: str, **options: Any) -> dict[str, Any]:
+        if time.monotonic() < self._rests_until:
+            raise NodeError(self.fault)
+        try:
+            return self._answer(self.client.request(method, endpoint, **options))
+        except (httpx.HTTPError, NodeError) as error:
+            fault = f"{self.name}: {error or type(error).__name__}"
+            if fault != self.fault:
+                self._warn(f"A node cannot be used: {fault}")
+            self.fault, self._rests_until = fault, time.monotonic() + _REST_SECONDS
+            raise NodeError(fault) from None
+
+    def load(self) -> int | None:
+        with suppress(NodeError):
+            status = self.ask("GET", "daemonstatus.json")
+            return int(status["running"] + status["pending"])
+        return None
+
+    @staticmethod
+    def _answer(response: httpx.Response) -> dict[str, Any]:
+        if response.status_code == httpx.codes.UNAUTHORIZED:
+            raise NodeError("it wants a password. Write its address like http://USER:PASSWORD@node1:6800")
+        try:
+            answer: dict[str, Any] = response.json()
+            is_ok, _ = answer["status"] == "ok", answer["node_name"]
+        except (ValueError, KeyError, TypeError):
+            raise NodeError(f"its answer (HTTP {response.status_code}) is not Scrapyd's") from None
+        if not is_ok:
+            message = str(answer.get("message")).strip().rpartition("\n")[2]
+            raise NodeError(message + (". Run scrapyd-deploy" if message.endswith("not found") else ""))
+        return answer
+
+
+class RemoteJob:
+    def __init__(self, node: Node, project: str, job: str) -> None:
+        self._node, self._names = node, {"project": project, "job": job}
+        self._log_path = f"logs/{project}/zedbot/{job}.log"
+        self.place, self.log = node.name, f"{node.name}/{self._log_path}"
+
+    def life(self) -> Life:
+        try:
+            state = self._node.ask("GET", "status.json", params=self._names)["currstate"]
+        except NodeError:
+            return Life.LOST
+        return Life.LOST if state is None else Life.EXITED if state == "finished" else Life.ALIVE
+
+    def stop(self) -> None:
+        with suppress(NodeError):
+            self._node.ask("POST", "cancel.json", data=self._names)
+
+    def log_tail(self) -> str:
+        with suppress(httpx.HTTPError):
+            size = int(self._node.client.head(self._log_path).raise_for_status().headers.get("Content-Length", 0))
+            wanted = {"Range": f"bytes={max(size - LOG_TAIL_BYTES, 0)}-"}
+            return self._node.client.get(self._log_path, headers=wanted).raise_for_status().text
+        return ""
+
+
+class ScrapydRunner:
+    """A job is handed over only when a node has room, so a dead node takes few with it."""
+
+    def __init__(
+        self, urls: Sequence[str], project: str, most: int, settings: Mapping[str, str], warn: Callable[[str], None]
+    ) -> None:
+        self._nodes = [Node(url, warn) for url in dict.fromkeys(urls)]
+        self._project, self._most = project, most
+        self._settings = [f"{name}={value}" for name, value in settings.items()]
+        self._gives_up_at = 0.0
+
+    def start(self, shop: Shop, arguments: Mapping[str, str]) -> RemoteJob | None:
+        job = f"{shop.file_name}-{shop.ticket[:12]}-{shop.attempts + 1}"
+        form = {**arguments, "project": self._project, "spider": "zedbot", "jobid": job, "setting": self._settings}
+        if "site" in form:
+            form["site"] = shop.name  # A node has its own copy of the file.
+        loads = {node: load for node in self._nodes if (load := node.load()) is not None}
+        for node in sorted(loads, key=loads.__getitem__):
+            with suppress(NodeError):
+                if has_room := loads[node] < self._most:
+                    node.ask("POST", "schedule.json", data=form)
+                self._gives_up_at = time.monotonic() + _OUTAGE_SECONDS
+                return RemoteJob(node, self._project, job) if has_room else None
+        if time.monotonic() > self._gives_up_at:
+            raise ZedBotError(f"No Scrapyd node takes jobs. {'; '.join(node.fault for node in self._nodes)}.")
+        return None

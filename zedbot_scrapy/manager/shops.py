@@ -1,0 +1,79 @@
+"""The shops that the manager is asked to crawl, and how far each has come."""
+
+import re
+import uuid
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+from scrapy.settings import BaseSettings
+
+from zedbot_scrapy.crawl.job import Job, make_job, wrapper_named
+from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.rules import files
+from zedbot_scrapy.store.progress import Progress
+
+
+class Stage(StrEnum):
+    WAITING = "waiting"
+    CRAWLING = "crawling"
+    SOUND = "ok"
+    TROUBLED = "trouble"
+
+
+@dataclass(eq=False, slots=True)
+class Shop:
+    name: str
+    arguments: dict[str, str] = field(default_factory=dict)
+    """The spider's."""
+    host: str = ""
+    fingerprint: str = ""
+    ticket: str = field(default_factory=lambda: uuid.uuid4().hex)
+    stage: Stage = Stage.WAITING
+    attempts: int = 0
+    place: str = ""
+    log: str = ""
+    progress: Progress | None = None
+    message: str = ""
+
+    @property
+    def file_name(self) -> str:
+        return re.sub(r"[^\w.-]", "_", self.name)[:100]
+
+    def end(self, message: str, *, is_sound: bool = False) -> None:
+        self.stage, self.message = Stage.SOUND if is_sound else Stage.TROUBLED, message
+
+
+def named_shops(references: Iterable[str], arguments: Mapping[str, str], settings: BaseSettings) -> list[Shop]:
+    """A shop for each wrapper or address. One that cannot be crawled is in trouble from the start."""
+    shops: dict[tuple[str, str], Shop] = {}
+    for reference in dict.fromkeys(references):
+        own = {**arguments, "url" if "://" in reference else "site": reference}
+        try:
+            shop = _shop(make_job(settings, **own), own)
+        except ZedBotError as error:
+            shop = Shop(reference if "://" in reference else Path(reference).name.removesuffix(".json"))
+            shop.end(str(error))
+        if shops.setdefault((shop.name, shop.host), shop).fingerprint != shop.fingerprint:
+            raise ZedBotError(f"{reference} is a second way to crawl the shop {shop.name}. Give each shop once.")
+    return list(shops.values())
+
+
+def own_wrappers(settings: BaseSettings) -> list[str]:
+    """The user's wrappers, without those that have no address and so only serve to be extended."""
+    folders = files.user_folders("wrappers", settings.getlist("ZEDBOT_WRAPPERS"))
+    known = files.catalogue("wrappers", settings.getlist("ZEDBOT_WRAPPERS"))
+    own = [name for name, file in known.items() if isinstance(file, Path) and file.parent in folders]
+    return [name for name in sorted(own) if not _is_base(name, settings)]
+
+
+def _is_base(name: str, settings: BaseSettings) -> bool:
+    try:
+        return not wrapper_named(name, settings).spec.start_urls
+    except ZedBotError:
+        return False  # A broken wrapper must be reported, not passed over.
+
+
+def _shop(job: Job, arguments: dict[str, str]) -> Shop:
+    return Shop(job.wrapper.name, arguments, job.host, job.plan.fingerprint)

@@ -1,0 +1,136 @@
+"""Start each shop's crawl when there is room, watch it through the database, and resume it if it dies."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.manager.runner import Life, Process, Runner
+from zedbot_scrapy.manager.shops import Shop, Stage
+from zedbot_scrapy.store.database import Database, StoreError
+from zedbot_scrapy.store.lease import BEAT_SECONDS
+from zedbot_scrapy.store.progress import progress_of
+
+ATTEMPTS = 3
+_ROUND_SECONDS = 0.25
+_SILENCE_SECONDS = 3 * BEAT_SECONDS
+_OUTAGE_SECONDS = 120
+
+
+@dataclass(slots=True)
+class _Attempt:
+    process: Process
+    beats: int | None = None
+    heard_at: float = field(default_factory=time.monotonic)
+
+
+class Manager:
+    def __init__(self, shops: Sequence[Shop], runner: Runner, database: Database, warn: Callable[[str], None]) -> None:
+        self._runner, self._database, self._warn = runner, database, warn
+        self._waiting = [shop for shop in shops if shop.stage is Stage.WAITING]
+        self._running: dict[Shop, _Attempt] = {}
+        self._stops_asked = self._stops_sent = 0
+
+    @property
+    def was_stopped(self) -> bool:
+        return self._stops_asked > 0
+
+    def stop(self) -> None:
+        """Pause the running crawls and start no more. A signal handler may call it."""
+        self._stops_asked += 1
+
+    def run(self, show: Callable[[], None]) -> None:
+        """Return when every shop is sound or in trouble."""
+        database_seen_at = time.monotonic()
+        while self._waiting or self._running:
+            self._pass_on_stop()
+            try:
+                for shop in list(self._running):
+                    self._watch(shop)
+                self._start_more()
+                database_seen_at = time.monotonic()
+            except StoreError as error:
+                if self.was_stopped or time.monotonic() - database_seen_at > _OUTAGE_SECONDS:
+                    self._give_up(str(error))
+            show()
+            time.sleep(_ROUND_SECONDS if self._waiting or self._running else 0)
+
+    def _start_more(self) -> None:
+        while shop := self._next_shop():
+            arguments = shop.arguments | {"_ticket": shop.ticket}
+            if shop.progress:
+                arguments.pop("fresh", None)
+            try:
+                process = self._runner.start(shop, arguments)
+            except ZedBotError as error:
+                self._end_waiting(str(error))
+                return
+            if process is None:
+                return
+            self._waiting.remove(shop)
+            self._running[shop] = _Attempt(process)
+            shop.stage, shop.place, shop.log = Stage.CRAWLING, process.place, process.log
+            shop.attempts += 1
+
+    def _next_shop(self) -> Shop | None:
+        """Two wrappers for one host take turns, so that the host sees one crawl."""
+        busy = {shop.host for shop in self._running}
+        return None if self.was_stopped else next((shop for shop in self._waiting if shop.host not in busy), None)
+
+    def _watch(self, shop: Shop) -> None:
+        attempt = self._running[shop]
+        life = attempt.process.life()  # Asked first, so that the run is read as the process left it.
+        run = shop.progress = progress_of(self._database, shop.name, shop.ticket)
+        if life is Life.ALIVE or (run and run.lease_beats != attempt.beats):
+            attempt.beats, attempt.heard_at = run.lease_beats if run else None, time.monotonic()
+        if life is Life.ALIVE:
+            return
+        if run and run.has_ended:
+            note = "" if run.fingerprint == shop.fingerprint else " It ran with another version of the wrapper."
+            shop.end(f"{run.message or run.state}{note}", is_sound=bool(run.is_sound))
+        elif run is None and life is Life.EXITED:
+            shop.end(_complaint(attempt.process) or f"It left no run in the database {self._database.name}.")
+        elif time.monotonic() - attempt.heard_at < _SILENCE_SECONDS:
+            return  # A node may be out of reach while its crawl goes on.
+        else:
+            self._resume(shop, attempt.process)
+        del self._running[shop]
+
+    def _resume(self, shop: Shop, process: Process) -> None:
+        if self.was_stopped:
+            shop.end("Stopped; the same command resumes the run.")
+        elif shop.attempts >= ATTEMPTS:
+            shop.end(f"It died {ATTEMPTS} times; the same command resumes the run. {_complaint(process)}".strip())
+        else:
+            self._warn(f"The crawl of {shop.name} ({shop.place}) died, and will be resumed.")
+            shop.stage = Stage.WAITING
+            self._waiting.insert(0, shop)
+
+    def _pass_on_stop(self) -> None:
+        if self._stops_sent < self._stops_asked:
+            self._stops_sent = self._stops_asked
+            self._end_waiting("Stopped before its turn.")
+            for attempt in self._running.values():
+                attempt.process.stop()
+
+    def _give_up(self, message: str) -> None:
+        self._end_waiting(message)
+        for shop, attempt in self._running.items():
+            attempt.process.stop()
+            shop.end(message)
+        self._running.clear()
+
+    def _end_waiting(self, message: str) -> None:
+        for shop in self._waiting:
+            shop.end(message)
+        self._waiting.clear()
+
+
+def _complaint(process: Process) -> str:
+    """Why a crawl could not go on, from the end of its log."""
+    tail = process.log_tail().strip()
+    _, found, message = f"\n{tail}".replace("ERROR: zedbot: ", "\nzedbot: ").rpartition("\nzedbot: ")
+    if found:
+        return message.partition("\n")[0]
+    last_line = tail.rpartition("\n")[2]
+    return last_line if "error" in last_line.lower() else ""

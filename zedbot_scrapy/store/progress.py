@@ -1,0 +1,36 @@
+"""Watch a run from outside its process."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.runs import RunState
+from zedbot_scrapy.store.tables import runs, shops
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    state: str
+    message: str | None
+    is_sound: bool | None
+    fingerprint: str
+    fetches: int
+    records: int
+    waiting: int
+    lease_beats: int
+    """It grows for as long as some process is crawling the shop."""
+
+    @property
+    def has_ended(self) -> bool:
+        return self.state != RunState.RUNNING
+
+
+def progress_of(database: Database, shop: str, ticket: str) -> Progress | None:
+    """The run that a job with this ticket has opened, if one has."""
+    columns = [runs.c[name] if name in runs.c else shops.c[name] for name in Progress.__slots__]
+    query = select(*columns).join_from(runs, shops, runs.c.shop_id == shops.c.id)
+    query = query.where(shops.c.name == shop, runs.c.ticket == ticket).order_by(runs.c.id.desc())
+    with database.read() as connection:
+        row = connection.execute(query).first()
+    return Progress(*row) if row else None
