@@ -21,7 +21,13 @@ PAUSE = ("-s", "CLOSESPIDER_PAGECOUNT=15")
 def crawl_held(shop, fetches, *more):
     """A crawl that stands still after so many fetches in all, until the gate opens."""
     gate = threading.Event()
-    shop.intercept = lambda path, reply: reply if len(shop.asked) < fetches or gate.wait(120) else reply
+
+    def hold(path, reply):
+        if len(shop.asked) >= fetches:
+            gate.wait(120)
+        return reply
+
+    shop.intercept = hold
     with start_crawl(*arguments(shop, "-L", "WARNING", *more)) as process:
         try:
             wait_until(lambda: len(shop.asked) >= fetches)

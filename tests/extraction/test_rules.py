@@ -132,7 +132,7 @@ def test_a_path_reads_the_json_in_a_script():
 
 def test_a_field_without_a_selector_comes_from_markup():
     html = """<h1>Shown</h1><div itemscope itemtype="https://schema.org/Product"><meta itemprop="sku" content="K-1">
-              <p itemprop="offers" itemscope itemtype="https://schema.org/Offer"><meta itemprop="price" content="65.000">"""
+        <p itemprop="offers" itemscope itemtype="https://schema.org/Offer"><meta itemprop="price" content="65.000">"""
     assert read(html, {"name": "h1", "sku": {}, "price": {}}) == [{"name": "Shown", "sku": "K-1", "price": "65.00"}]
 
 

@@ -11,7 +11,9 @@ from zedbot_scrapy.errors import PageError
 from zedbot_scrapy.page.markup import Markup
 from zedbot_scrapy.page.xpath import Mirrors
 
-_TOO_DEEP = ">".join("*" * (limits.TREE_DEPTH + 1))
+_TOO_DEEP = "*>" * limits.TREE_DEPTH + ":first-child"
+_MANY_TAGS = 15_000
+_SLICE = 2**15
 
 
 class Page:
@@ -22,12 +24,12 @@ class Page:
             raise PageError(f"{url}: the page is larger than the limit of {limits.PAGE_BYTES // 2**20} MiB.")
         self.url = url
         self.html = html
-        self.tree = LexborHTMLParser(html.removeprefix("\ufeff"), scripting=True)
-        root = self.tree.root
-        assert root is not None  # HTML5 parsing always makes an <html> element.
-        self.root: LexborNode = root
-        if root.css_first(_TOO_DEEP) is not None:
+        tree = None if _is_too_deep_to_parse(html) else _parse(html.removeprefix("\ufeff"))
+        if tree is None:
             raise PageError(f"{url}: elements nest deeper than the limit of {limits.TREE_DEPTH}.")
+        assert tree.root is not None  # HTML5 parsing always makes an <html> element.
+        self.tree = tree
+        self.root: LexborNode = tree.root
         self.mirrors = Mirrors()
 
     @classmethod
@@ -55,6 +57,21 @@ class Page:
     @cached_property
     def markup(self) -> Markup:
         return Markup(self.root, self.base_url, [self.url, self.canonical_url or self.url])
+
+
+def _parse(html: str) -> LexborHTMLParser | None:
+    """None where the tree is too deep."""
+    tree = LexborHTMLParser(html, scripting=True)
+    return tree if tree.css_first(_TOO_DEEP) is None else None
+
+
+def _is_too_deep_to_parse(html: str) -> bool:
+    """Parsing takes time by the square of the depth, so a page with very many tags is first tried in slices."""
+    if len(html) < _SLICE or html.count("<") < _MANY_TAGS:
+        return False
+    ends = range(_SLICE, len(html), _SLICE)
+    # A slice may begin inside a script, so only the page up to there is proof.
+    return any(_parse(html[end - _SLICE : end]) is None and _parse(html[:end]) is None for end in ends)
 
 
 def absolute_url(base: str, reference: str) -> str | None:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from zedbot_scrapy import limits
 from zedbot_scrapy.errors import PageError
@@ -42,22 +42,35 @@ def json_lines(path: Path, on_error: OnError) -> Iterator[tuple[str, dict[str, A
     """Yield each line's place, for messages, and its object with the keys in lower case."""
     try:
         with path.open(encoding="utf-8-sig") as lines:
-            for number, line in enumerate(lines, 1):
-                where = f"{path}, line {number}"
-                try:
-                    row = json.loads(line) if line.strip() else None
-                except (ValueError, RecursionError):
-                    on_error(PageError(f"{where}: not valid JSON. Each line must hold one whole object."))
-                    continue
+            for where, row in _rows(path, lines, on_error):
                 if isinstance(row, dict):
                     yield where, {key.strip().lower(): value for key, value in row.items()}
-                elif line.strip():
-                    on_error(PageError(f"{where}: expected one object a line, in braces."))
+                else:
+                    on_error(PageError(f"{where}: expected one object, in braces."))
     except UnicodeDecodeError:
         raise PageError(f"{path}: the file is not UTF-8. Save it as UTF-8.") from None
 
 
+def _rows(path: Path, lines: TextIO, on_error: OnError) -> Iterator[tuple[str, Any]]:
+    """The values of JSON Lines, or the entries of a file that is one JSON list."""
+    filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip() and not line.startswith("```"))
+    for position, (number, line) in enumerate(filled):
+        is_list = position == 0 and line.lstrip().startswith("[")
+        text = "".join([line, *(rest for _, rest in filled)]) if is_list else line
+        try:
+            value = json.loads(text)
+        except (ValueError, RecursionError):
+            on_error(PageError(f"{path}, line {number}: not valid JSON. Each line must hold one whole object."))
+            continue
+        if is_list:
+            yield from ((f"{path}, entry {index}", entry) for index, entry in enumerate(value, 1))
+        else:
+            yield f"{path}, line {number}", value
+
+
 def _read_lines(path: Path, on_error: OnError) -> Iterator[Page]:
+    if path.is_file() and not path.stat().st_size:
+        raise PageError(f"{path}: the file holds no pages.")
     for where, row in json_lines(path, on_error):
         try:
             if not isinstance(row.get("url"), str) or not isinstance(row.get("html"), str):
