@@ -40,6 +40,11 @@ class Node:
     names: slice
     """The part of the outline's `names` that lies inside."""
 
+    @property
+    def plain_marks(self) -> tuple[str, ...]:
+        """In order, and without those that hold a number, which is often the record's own."""
+        return _plain(self.marks)
+
     @cached_property
     def texts(self) -> frozenset[str]:
         return frozenset(self.outline.texts[self.span.start : self.span.end])
@@ -121,3 +126,8 @@ def marks_of(classes: str | None, identifier: str | None) -> frozenset[str]:
     """An element's classes and id as in CSS, without those that only tell its place in a list."""
     marks = [f".{name}" for name in (classes or "").split()] + [f"#{identifier or ''}"]
     return frozenset(m for m in marks if re.fullmatch(r"[\w-]{1,60}", m[1:]) and not _PASSING_STATE.fullmatch(m[1:]))
+
+
+@lru_cache(maxsize=4096)
+def _plain(marks: frozenset[str]) -> tuple[str, ...]:
+    return tuple(sorted(mark for mark in marks if not any(map(str.isdigit, mark))))

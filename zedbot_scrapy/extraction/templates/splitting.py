@@ -40,8 +40,7 @@ def tokenize(outline: Outline) -> Tokens:
         if node.tag == TEXT:
             put(words(outline.texts[node.span.start]), node.span.start)
             return list(range(first, len(found.tokens)))
-        marks = sorted(mark for mark in node.marks if not any(map(str.isdigit, mark)))
-        put([opening_tag(node.tag, marks[:_MARKS_IN_TAG])], node.span.start)
+        put([opening_tag(node.tag, node.plain_marks[:_MARKS_IN_TAG])], node.span.start)
         if node.tag not in _VOID_TAGS:
             for position in [first, *(position for child in node.children for position in add(child))]:
                 found.ends[position] = len(found.tokens)

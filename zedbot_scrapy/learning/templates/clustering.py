@@ -1,31 +1,163 @@
-"""Find the types among pages: by the chunks of text that they share, checked and completed by structure."""
+"""Find the types among pages: by the chunks of text that they share, checked and completed by structure.
 
-from collections import defaultdict
-from collections.abc import Mapping
+Chunks gather the pages into groups, largest first. A page joins a group only if it is built like the others.
+Groups that differ by no more than an optional part are then merged, and take in the pages left over.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from zedbot_scrapy.extraction.templates.outline import Outline
 from zedbot_scrapy.rules.template.grammar import TEXT
 
 MAX_CLUSTERS = 100
+_MAX_WITH_SMALL_ONES = 20
 _LEAST_PAGES = 10
-_CHUNKS_TRIED = 200
-_PAGES_CHECKED = 30
-_PATH_STEPS = 3
-ALIKE = 0.6
+_TRIES = 200
+"""Each try looks at every page, so a bound on them keeps the time linear."""
+_PAGES_PROFILED = 40
+_SHARED_COUNTED = 100
+"""A larger menu does not make two pages more alike."""
+_CHUNKS_COUNTED = 6
+"""Nor does a long list of a category's names make them more different."""
+_STRAY_SHARE = 0.15
+_NEARLY_NEAREST = 1.25
+_DIFFERENCE = 0.28
+"""The traits that set two groups of one type apart, over those that they share."""
+_CHANCE_DIFFERENCE = {1: 1.2, 2: 0.6}
 
-Chunks = Mapping[int, tuple[int, ...]]
-"""Each text on a page with the places where it stands. Both are hashes, so that thousands of pages fit in memory."""
+
+@dataclass(frozen=True, slots=True)
+class Traits:
+    """What clustering needs of a page. Hashes, so that thousands of pages fit in memory."""
+
+    chunks: frozenset[int]
+    joints: frozenset[int]
+    """The page's structure: each tag, class and id with the parent that it stands in."""
 
 
-def chunks_of(outline: Outline) -> Chunks:
-    chunks: dict[int, set[int]] = defaultdict(set)
-    pending = [(outline.root, ("html",))]
+def traits_of(outline: Outline) -> Traits:
+    joints = set()
+    pending = [(outline.root, "")]
     while pending:
-        node, path = pending.pop()
-        for child in node.children:
-            if child.tag == TEXT:
-                chunks[hash(outline.texts[child.span.start])].add(path)
-            else:
-                marks = sorted(m for m in child.marks if not any(map(str.isdigit, m)))
-                pending.append((child, (*path, child.tag + "".join(marks))))
-    return chunks
+        parent, parent_kind = pending.pop()
+        for child in parent.children:
+            if child.tag != TEXT:
+                marks = child.plain_marks
+                joints.update([hash((parent.tag, child.tag, m)) for m in marks] or [hash((parent_kind, child.tag))])
+                pending.append((child, child.tag + "".join(marks)))
+    return Traits(frozenset(map(hash, outline.texts)), frozenset(joints))
+
+
+@dataclass(frozen=True, slots=True)
+class _Spread:
+    """The traits that nearly all pages of a group have, that most have, and that more than a few have."""
+
+    firm: frozenset[int]
+    usual: frozenset[int]
+    known: frozenset[int]
+
+    @classmethod
+    def of(cls, pages: Sequence[frozenset[int]]) -> "_Spread":
+        counts = Counter[int]()
+        for page in pages:
+            counts.update(page)
+        return cls(*(frozenset(t for t, n in counts.items() if n > share * len(pages)) for share in (0.9, 0.5, 0.1)))
+
+
+@dataclass(frozen=True, slots=True)
+class _Group:
+    size: int
+    chunks: _Spread
+    joints: _Spread
+
+    @classmethod
+    def of(cls, members: list[int], pages: Sequence[Traits]) -> "_Group":
+        some = [pages[n] for n in members[:: len(members) // _PAGES_PROFILED + 1]]
+        return cls(len(members), _Spread.of([page.chunks for page in some]), _Spread.of([page.joints for page in some]))
+
+
+@dataclass(frozen=True, slots=True)
+class _Cluster:
+    founder: _Group
+    """The first and largest group stands for all. An average would grow vaguer with each page, and attract more."""
+    members: list[int]
+
+
+@dataclass(frozen=True, slots=True)
+class Clusters:
+    types: list[list[int]]
+    """The pages' positions, type by type, the commonest type first."""
+    rest: list[int]
+    """Pages of rare types, where there are too many types to list."""
+
+
+def cluster(pages: Sequence[Traits]) -> Clusters:
+    least = min(_LEAST_PAGES, max(2, len(pages) // 10))
+    holders = _telling_chunks(pages, least)
+    pages = [replace(page, chunks=frozenset(filter(holders.__contains__, page.chunks))) for page in pages]
+    clusters: list[_Cluster] = []
+    rest: list[int] = []
+    for members in sorted(_gather(holders.values(), pages, least), key=len, reverse=True):
+        group = _Group.of(members, pages)
+        if home := _home_of(group, clusters, len(pages)):
+            home.members.extend(members)
+        elif len(clusters) < (MAX_CLUSTERS if len(members) >= least else _MAX_WITH_SMALL_ONES):
+            clusters.append(_Cluster(group, members))
+        else:
+            rest += members
+    types = sorted((sorted(each.members) for each in clusters), key=lambda members: (-len(members), members[0]))
+    return Clusters(types, sorted(rest))
+
+
+def _home_of(group: _Group, clusters: Sequence[_Cluster], sample: int) -> _Cluster | None:
+    apart = sorted((len(each.founder.joints.usual ^ group.joints.usual), n) for n, each in enumerate(clusters))
+    near = (clusters[n] for distance, n in apart if distance <= _NEARLY_NEAREST * apart[0][0])
+    return next((each for each in near if _are_one_type(each.founder, group, sample)), None)
+
+
+def _telling_chunks(pages: Sequence[Traits], least: int) -> dict[int, tuple[int, ...]]:
+    """The pages of each chunk that is neither on every page nor on too few."""
+    holders = defaultdict(list)
+    for n, page in enumerate(pages):
+        for chunk in page.chunks:
+            holders[chunk].append(n)
+    return {chunk: tuple(members) for chunk, members in holders.items() if least <= len(members) < len(pages)}
+
+
+def _gather(candidates: Iterable[tuple[int, ...]], pages: Sequence[Traits], least: int) -> Iterator[list[int]]:
+    """Each page once: with others that share a chunk, else with others that are built alike, else alone."""
+    free = set(range(len(pages)))
+    for candidate in sorted(set(candidates), key=lambda members: (-len(members), members))[:_TRIES]:
+        if len(members := [n for n in candidate if n in free]) >= least:
+            alike = _built_like(_Group.of(members, pages).joints.usual, members, pages)
+            if len(alike) >= least:
+                free.difference_update(alike)
+                yield alike
+    for leader in sorted(free)[:_TRIES]:
+        if leader in free:
+            free.difference_update(alike := _built_like(pages[leader].joints, sorted(free), pages))
+            yield alike
+    yield from ([n] for n in sorted(free))
+
+
+def _built_like(joints: frozenset[int], members: Iterable[int], pages: Sequence[Traits]) -> list[int]:
+    leeway = _STRAY_SHARE * min(len(joints), _SHARED_COUNTED)
+    return [n for n in members if len(pages[n].joints ^ joints) <= leeway]
+
+
+def _are_one_type(larger: _Group, smaller: _Group, sample: int) -> bool:
+    """The fewer the pages, the more they must differ to be two types, since some of it is chance."""
+    is_sure = larger.size >= _LEAST_PAGES or (larger.size > 1 and sample >= 5 * _LEAST_PAGES)
+    own = [
+        len(one.joints.firm - other.joints.known)
+        + min(len(one.chunks.firm - other.chunks.known), _CHUNKS_COUNTED) * (is_sure or smaller.size > 2)
+        for one, other in ((larger, smaller), (smaller, larger))
+    ]
+    # An optional part sets one group apart. A second type also lacks something of the first.
+    difference = min(own) + min(max(own), 5 * min(own) + max(own) / 3)
+    shared = len(larger.joints.usual & smaller.joints.usual)
+    if is_sure:
+        return difference <= _DIFFERENCE * min(shared, _SHARED_COUNTED)
+    return difference <= _CHANCE_DIFFERENCE.get(larger.size, 0.4) * shared

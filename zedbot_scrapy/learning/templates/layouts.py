@@ -1,4 +1,4 @@
-"""From pages of any types to a wrapper with one layout for each type."""
+"""Learn the layout for one type of page: its template, and a rule for each slot that holds data."""
 
 import random
 from collections import Counter
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.extraction.records import Record, extract_records
 from zedbot_scrapy.extraction.templates import find_slots, match_outline, signs_of
 from zedbot_scrapy.extraction.templates.outline import Outline
 from zedbot_scrapy.learning.templates.labels import Labels
@@ -18,11 +19,11 @@ from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.rules.schema import load_schema
 from zedbot_scrapy.rules.template import parse_template
 from zedbot_scrapy.rules.template.grammar import Term
+from zedbot_scrapy.rules.wrapper import load_wrapper
 
 Method = Literal["roadrunner", "landmarks"]
 T = TypeVar("T")
 
-PAGES_STUDIED = 20
 _SIGNS = 3
 
 
@@ -30,6 +31,8 @@ _SIGNS = 3
 class Layout:
     rule: dict[str, Any]
     outlines: Sequence[Outline]
+    records: Sequence[Record]
+    """What the rule reads on the pages that it was learned from."""
 
 
 def sample(pages: Sequence[T], size: int) -> list[T]:
@@ -39,8 +42,6 @@ def sample(pages: Sequence[T], size: int) -> list[T]:
 
 def learn_layout(pages: Sequence[Page], method: Method) -> Layout:
     """Learn from pages of one type. Raises ZedBotError, with the reason, where they give no template."""
-    if len(pages) < 2:
-        raise ZedBotError("one page does not show what varies")
     outlines = [Outline(page) for page in pages]
     labels = Labels(outlines)
     pattern = (
@@ -65,7 +66,12 @@ def learn_layout(pages: Sequence[Page], method: Method) -> Layout:
         raise ZedBotError(str(error).rstrip(".")) from None
     schema = load_schema("product")
     children = write_rules(slots, numbers, schema, recognise(slots, pages, schema))
-    return Layout({"children": children, "template": template}, outlines)
+    rule = {"children": children, "template": template}
+    wrapper = load_wrapper(rule)
+    records = [next(iter(extract_records(page, wrapper)), {}) for page in pages]
+    if 2 * sum(map(bool, records)) <= len(pages):
+        raise ZedBotError("the pages have too little in common")
+    return Layout(rule, outlines, records)
 
 
 def _firm_labels(slots: Sequence[Slot]) -> Iterator[tuple[str, str]]:

@@ -11,6 +11,7 @@ from zedbot_scrapy.learning.templates.labels import leading_label
 from zedbot_scrapy.learning.templates.slots import Slot
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.rules.schema import STAMPED_FIELDS, Field
+from zedbot_scrapy.rules.wrapper import DEFAULT_THRESHOLD
 
 _RECOGNISED = ("name", "price", "regular_price", "sku", "gtin", "mpn", "brand", "description", "availability")
 _RARE = ("regular_price",)
@@ -32,10 +33,12 @@ def number_slots(slots: Sequence[Slot], numbers: Iterator[int] | None = None) ->
 def recognise(slots: Sequence[Slot], pages: Sequence[Page], schema: Field) -> dict[str, list[Slot]]:
     """For each field of a product, the slots that hold what the automatic extractor reads for it."""
     contexts = [Context(page.base_url, page.language) for page in pages]
-    readings = [read_product(page, context).values for page, context in zip(pages, contexts, strict=True)]
+    readings = [read_product(page, context) for page, context in zip(pages, contexts, strict=True)]
+    # The price on a listing is some product's, and not the page's.
+    are_products = 2 * sum(reading.score >= DEFAULT_THRESHOLD for reading in readings) >= len(pages)
     recognised = {}
-    for name in _RECOGNISED:
-        known = {n: reading[name] for n, reading in enumerate(readings) if reading.get(name) is not None}
+    for name in _RECOGNISED if are_products else ["name"]:
+        known = {n: value for n, reading in enumerate(readings) if (value := reading.values.get(name)) is not None}
         agreeing = {}
         for slot in slots:
             if not slot.children:
