@@ -10,7 +10,7 @@ from zedbot_scrapy.health.evidence import Fields
 from zedbot_scrapy.health.verdict import Verdict
 from zedbot_scrapy.store import outbox, runs
 from zedbot_scrapy.store.database import Database, now
-from zedbot_scrapy.store.evidence import baseline_of
+from zedbot_scrapy.store.evidence import baseline_of, other_pages
 from zedbot_scrapy.store.history import count_changes
 from zedbot_scrapy.store.journal import Journal
 from zedbot_scrapy.store.lease import Lease
@@ -33,6 +33,8 @@ def adopt(database: Database, lease: Lease, shop_id: int, run_id: int, fields: F
 
 
 def store_ending(database: Database, journal: Journal, fields: Fields, ending: Ending, **columns: Any) -> None:
+    profile = asdict(measure_run(database, journal.run_id))
+    profile |= {"fields": asdict(fields), "other_pages": other_pages(database, journal.run_id)}
     journal.commit(
         state=ending.state,
         message=ending.message,
@@ -40,7 +42,7 @@ def store_ending(database: Database, journal: Journal, fields: Fields, ending: E
         ended_at=None if ending.state is RunState.PAUSED else now(),
         verdict=ending.verdict,
         findings=[finding.to_json() for finding in ending.findings],
-        profile=asdict(measure_run(database, journal.run_id)) | {"fields": asdict(fields)},
+        profile=profile,
         **columns,
     )
 

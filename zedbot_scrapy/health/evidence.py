@@ -1,7 +1,7 @@
 """What a run is judged by."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from math import sqrt
@@ -81,6 +81,21 @@ class Pair:
 
     old: Record
     new: Record
+
+
+def pair_up(
+    old: Sequence[Record], new: Sequence[Record], fields: Fields, *, is_listing: bool
+) -> Iterator[tuple[Record, Record | None]]:
+    """Each earlier record of one page with today's, if there is one. A list's entries are told apart by name."""
+
+    def label(record: Record) -> tuple[str, ...]:
+        return tuple(str(record.get(name)) for name in fields.labels or fields.names[:1]) if is_listing else ()
+
+    waiting: dict[tuple[str, ...], list[Record]] = {}
+    for record in new:
+        waiting.setdefault(label(record), []).append(record)
+    for record in old:
+        yield record, namesakes.pop(0) if (namesakes := waiting.get(label(record))) else None
 
 
 @dataclass(frozen=True, slots=True)

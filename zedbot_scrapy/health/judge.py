@@ -69,7 +69,8 @@ def _nothing_found(evidence: Evidence) -> Finding:
             verdict = Verdict.BLOCKED if fate is Fate.REFUSED else Verdict.UNREACHABLE
             message = f"No product page could be fetched{_causes(faulty, fate)}."
             return Finding(verdict, "nothing", None, message, tuple(faulty.urls[fate]))
-    return Finding(Verdict.BROKEN, "nothing", None, "No page gave a record.", tuple(pages.urls.get(Fate.EMPTY, ())))
+    urls = pages.urls.get(Fate.EMPTY) or pages.urls.get(Fate.GONE) or []
+    return Finding(Verdict.BROKEN, "nothing", None, "No page gave a record.", tuple(urls))
 
 
 def _causes(pages: Pages, fate: Fate) -> str:

@@ -59,6 +59,10 @@ def amount_of(value: Any) -> Decimal | None:
     return amount if amount.is_finite() else None
 
 
+def is_plausible_move(old: Any, new: Any) -> bool:
+    return not _is_beyond(_ratio(old, new), _JUMP_FACTOR)
+
+
 def may_be_blank(name: str, record: Record) -> bool:
     """Many shops show no price or stock for what they cannot sell."""
     return name in _GONE_WITH_THE_STOCK and record.get("availability") in UNAVAILABLE

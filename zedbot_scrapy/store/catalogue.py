@@ -1,6 +1,6 @@
 """Read the catalogue: every shop's products as the last sound runs left them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -54,6 +54,13 @@ def current_records(database: Database, shop_id: int) -> Iterator[dict[str, Any]
     query = select(products.c.id, products.c.data).where(products.c.shop_id == shop_id, IS_LISTED)
     for batch in in_batches(database, query, products.c.id):
         yield from ({ID_FIELD: row.id} | row.data for row in batch)
+
+
+def field_names(database: Database, shop_ids: Sequence[int]) -> list[str]:
+    """Every key that these shops' current records may have."""
+    with database.read() as connection:
+        lists = connection.scalars(select(shops.c.field_names).where(shops.c.id.in_(shop_ids)).order_by(shops.c.id))
+        return list(dict.fromkeys([ID_FIELD, *(name for names in lists for name in names or ())]))
 
 
 def known_pages(database: Database, shop_id: int) -> Iterator[str]:

@@ -1,11 +1,13 @@
 """Gather what a run is judged by. Its pages are all counted; its values are sampled, so the cost has a ceiling."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, Select, func, select
 
+from zedbot_scrapy.frontier.address import digest, parse_address
 from zedbot_scrapy.frontier.links import Errand, Outcome
 from zedbot_scrapy.health.evidence import Evidence, Fate, Fields, Pair, Record, fate_of_failure
 from zedbot_scrapy.store.database import Database
@@ -14,6 +16,7 @@ from zedbot_scrapy.store.rows import BATCH
 from zedbot_scrapy.store.tables import links, records, runs, shops
 
 _LONGEST_VALUE = 300
+_OTHER_PAGES = 30
 _FATES = {
     Outcome.RECORDS: Fate.READ,
     Outcome.DUPLICATE: Fate.READ,
@@ -21,13 +24,7 @@ _FATES = {
     Outcome.REDIRECT: Fate.MOVED,
     Outcome.ROBOTS: Fate.REFUSED,
 }
-_RUN = select(runs.c.id, runs.c.records, runs.c.start_urls, runs.c.wrapper, runs.c.wrapper_origin)
-
-
-@dataclass(frozen=True, slots=True)
-class KnownPage:
-    url: str
-    records: list[dict[str, Any]]
+_RUN: Select[Any] = select(runs.c.id, runs.c.records, runs.c.start_urls, runs.c.wrapper, runs.c.profile)
 
 
 def gather(database: Database, shop_id: int, run_id: int, fields: Fields, *, is_complete: bool) -> Evidence:
@@ -61,15 +58,37 @@ def baseline_of(database: Database, shop_id: int) -> Row[Any] | None:
         return _baseline(connection, shop_id)
 
 
-def baseline_pages(database: Database, baseline: Row[Any], most: int) -> list[KnownPage]:
-    """Pages from all over the baseline, each with every record that it gave."""
-    spread = select(records.c.page_url).where(evenly_spread(baseline.id, baseline.records, most))
+def baseline_pages(database: Database, baseline: Row[Any], most: int) -> dict[str, list[Record]]:
+    """Pages from all over the baseline, each with every record that it gave.
+
+    A few places go to records with an unusual set of fields, such as the only two that are on sale.
+    """
     with database.read() as connection:
-        pages = {url: KnownPage(url, []) for url in connection.scalars(spread.order_by(records.c.number))}
+        by_fields: dict[frozenset[str], list[str]] = {}
+        sample = [(url, frozenset(data)) for _, url, data in _sample(connection, baseline)]
+        for url, names in sample:
+            by_fields.setdefault(names, []).append(url)
+        kinds = sorted(by_fields.values(), key=len, reverse=True)
+        unusual = [url for urls in kinds for url in urls[:2]][: most // 4]
+        shuffled = sorted((url for url, _ in sample), key=digest)
+        pages: dict[str, list[Record]] = {url: [] for url in list(dict.fromkeys(unusual + shuffled))[:most]}
         query = select(records).where(records.c.run_id == baseline.id, records.c.page_url.in_(pages))
         for row in connection.execute(query.order_by(records.c.number)):
-            pages[row.page_url].records.append(row.data)
-    return list(pages.values())
+            pages[row.page_url].append(row.data)
+    return pages
+
+
+def other_pages(database: Database, run_id: int) -> list[str]:
+    """Pages of many kinds that gave no record, by which a repaired wrapper learns what a product page is not."""
+    firsts = select(func.min(links.c.number)).group_by(links.c.group_key)
+    is_empty = (links.c.run_id == run_id, links.c.outcome == Outcome.NO_RECORD)
+    firsts = firsts.where(*is_empty, links.c.group_key.not_in([int(Errand.SITEMAP), int(Errand.KNOWN_PRODUCT)]))
+    query = select(links.c.url).where(*is_empty, links.c.number.in_(firsts.correlate(None))).order_by(links.c.number)
+    by_shape: dict[str, list[str]] = {}
+    with database.read() as connection:
+        for url in connection.scalars(query.limit(BATCH)):
+            by_shape.setdefault(parse_address(url).shape, []).append(url)
+    return [url for rank in zip_longest(*by_shape.values()) for url in rank if url][:_OTHER_PAGES]
 
 
 def _baseline(connection: Connection, shop_id: int) -> Row[Any] | None:

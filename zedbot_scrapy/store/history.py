@@ -61,6 +61,13 @@ def product_history(database: Database, product_id: int) -> list[Change]:
         return [_change(row) for row in rows]
 
 
+def price_history(database: Database, shop_id: int) -> Iterator[Change]:
+    """Each price that the shop's products have had, and their going, oldest first."""
+    query = _CHANGES.where(changes.c.shop_id == shop_id, changes.c.kind != Kind.STOCK)
+    for batch in in_batches(database, query, changes.c.id):
+        yield from map(_change, batch)
+
+
 def published_runs(database: Database, shop_id: int, since: datetime | None = None) -> list[int]:
     """The runs that have entered the catalogue, oldest first."""
     query = select(runs.c.id).where(runs.c.shop_id == shop_id, runs.c.published > 0).order_by(runs.c.id)

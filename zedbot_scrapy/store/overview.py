@@ -12,6 +12,7 @@ from zedbot_scrapy.errors import ZedBotError, suggestion
 from zedbot_scrapy.health.verdict import Finding, Verdict
 from zedbot_scrapy.rules.schema import STAMPED_FIELDS
 from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.lease import _is_known_dead as is_known_dead
 from zedbot_scrapy.store.runs import RunState
 from zedbot_scrapy.store.tables import records, runs, shops
 
@@ -51,13 +52,20 @@ class Shop:
     products: int
     """In the catalogue, and not gone."""
     baseline_id: int | None
-    last_run: Run | None
+    last_run: Run
     judged_run: Run | None
     """The last run that has a verdict."""
+    is_held: bool
+    """A crawl has its lease, and is not known to be dead."""
 
     @property
     def health(self) -> Verdict | None:
         return self.judged_run.verdict if self.judged_run else None
+
+    @property
+    def activity(self) -> str:
+        """The last run's state, or "interrupted" where its process has gone."""
+        return "interrupted" if self.last_run.state is RunState.RUNNING and not self.is_held else self.last_run.state
 
     @property
     def label(self) -> str:
@@ -77,7 +85,12 @@ def list_shops(database: Database) -> list[Shop]:
     with database.read() as connection:
         rows = connection.execute(select(shops).order_by(shops.c.name, shops.c.host)).all()
     return [
-        Shop(row.id, row.name, row.host, row.dataset, row.products, row.baseline_id, last[row.id], judged.get(row.id))
+        Shop(
+            *(row.id, row.name, row.host, row.dataset, row.products, row.baseline_id),
+            last_run=last[row.id],
+            judged_run=judged.get(row.id),
+            is_held=row.lease_owner is not None and not is_known_dead(row.lease_owner),
+        )
         for row in rows
         if row.id in last
     ]
@@ -92,7 +105,7 @@ def find_shops(database: Database, names: Sequence[str] = (), dataset: str | Non
     chosen = [shop for shop in known if shop.id in named or not names]
     if dataset is None:
         return chosen
-    if dataset not in (datasets := {shop.dataset for shop in known if shop.dataset}):
+    if (dataset := dataset.strip().lower()) not in (datasets := {shop.dataset for shop in known if shop.dataset}):
         raise ZedBotError(f"No shop fills the dataset {dataset!r}. {suggestion(dataset, datasets)}")
     return [shop for shop in chosen if shop.dataset == dataset]
 

@@ -1,0 +1,56 @@
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from zedbot_scrapy.store.history import Change
+
+
+def command(
+    names: Annotated[list[str] | None, typer.Argument(help="Shops, by wrapper or host. Default: all.")] = None,
+    since: Annotated[str | None, typer.Option(help="A date, or a span such as 7d. Default: the last run.")] = None,
+    kind: Annotated[list[str] | None, typer.Option(help="Only new, gone, price or stock. May be repeated.")] = None,
+    limit: Annotated[int, typer.Option(min=1, help="The most rows in each shop's table.")] = 50,
+    as_json: Annotated[bool, typer.Option("--json", help="Print every change as JSON Lines.")] = False,
+) -> None:
+    """List the products that are new or gone, and changes of price and stock."""
+    from itertools import islice
+
+    from zedbot_scrapy.cli.reports import change_row, minute, moment_of
+    from zedbot_scrapy.cli.terminal import console, print_json_line, say, table
+    from zedbot_scrapy.errors import ZedBotError, suggestion
+    from zedbot_scrapy.store.database import Database
+    from zedbot_scrapy.store.history import Kind, changes_of, count_changes, published_runs
+    from zedbot_scrapy.store.overview import find_shops
+
+    asked = [word.strip().lower() for words in kind or () for word in words.split(",")]
+    for word in set(asked).difference(Kind):
+        raise ZedBotError(f"There is no kind of change {word!r}. {suggestion(word, map(str, Kind))}")
+    kinds = [each for each in (Kind.PRICE, Kind.GONE, Kind.NEW, Kind.STOCK) if each in asked or not asked]
+    start = None if since is None else moment_of(since)
+    with Database() as database:
+        for shop in find_shops(database, names or ()):
+            runs = published_runs(database, shop.id, start)[None if start else -1 :]
+            if as_json:
+                for change in changes_of(database, runs, kinds):
+                    print_json_line(change_row(change))
+                continue
+            counts = {each: count for each, count in count_changes(database, runs).items() if count and each in kinds}
+            told = ", ".join(f"{count} {each}" for each, count in counts.items()) or "no changes"
+            is_flagged = shop.health is not None and not shop.health.is_sound
+            say(f"{shop.label}: {told}." + (f" Its last run is {shop.health}, and is left out." if is_flagged else ""))
+            shown = islice(changes_of(database, runs[::-1], kinds), limit)
+            rows = [(minute(change.at), change.kind, change.name, *_sides(change), change.url) for change in shown]
+            if rows:
+                console().print(table(["seen (UTC)", "change", "product", "before", "after", "url"], rows))
+            if (more := sum(counts.values()) - len(rows)) > 0:
+                say(f"... and {more} more. Raise --limit, or use --json.")
+
+
+def _sides(change: "Change") -> list[str]:
+    def told(offer: dict[str, Any]) -> str:
+        if change.kind == "stock":
+            return f"{offer.get('availability', '')} ({offer.get('stock', '')})".removesuffix("()").strip()
+        return f"{offer['price']} {offer.get('currency', '')}".strip() if "price" in offer else ""
+
+    return [told(change.before), told(change.after)]

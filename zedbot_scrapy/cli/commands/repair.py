@@ -1,0 +1,83 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from zedbot_scrapy.cli.known import Known
+    from zedbot_scrapy.health.repair import Repair
+
+
+def command(
+    name: Annotated[str, typer.Argument(help="The shop, by wrapper or host.")],
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Default: the wrapper's own file.")] = None,
+    pages: Annotated[int, typer.Option(min=6, max=500, help="How many known pages to fetch.")] = 80,
+) -> None:
+    """Mend a broken wrapper from the values that its last healthy run stored."""
+    from zedbot_scrapy.cli.known import load_known
+    from zedbot_scrapy.cli.terminal import say
+    from zedbot_scrapy.errors import ZedBotError
+    from zedbot_scrapy.health.wrapper_file import home_of, save
+    from zedbot_scrapy.store.database import Database
+    from zedbot_scrapy.store.overview import find_shop, find_shops
+
+    with Database() as database:
+        shop = find_shop(database, name)
+        known, namesakes = load_known(database, shop, pages, name), find_shops(database, [shop.name])
+    if known.wrapper.is_automatic:
+        raise ZedBotError(
+            f"{shop.label} is read automatically, so it has no rules to repair. `zedbot learn` makes some."
+        )
+    if output is None and len(namesakes) > 1:
+        raise ZedBotError(f"{len(namesakes)} shops share the wrapper {shop.name}. Give this one its own with -o FILE.")
+    result = _attempt(known)
+    _show(known, result)
+    if result.refusal:
+        raise ZedBotError(f"No repair of {shop.label} could be proven: {result.refusal}. Nothing was changed.")
+    if result.data is None:
+        say(f"Every rule of {shop.label} still works. Nothing was changed.")
+        return
+    path = output or home_of(known.wrapper)
+    copy = save(known.wrapper, result.data, path)
+    say(f"Wrote {path}." + (f" The old file is kept as {copy}." if copy else ""))
+    if result.unmended:
+        say(f"Still broken, since no new rule could be proven: {', '.join(result.unmended)}.")
+
+
+def _attempt(known: "Known") -> "Repair":
+    from functools import partial
+
+    from zedbot_scrapy.cli.terminal import say
+    from zedbot_scrapy.errors import ZedBotError
+    from zedbot_scrapy.fetching import fetch
+    from zedbot_scrapy.health.proof import Witness
+    from zedbot_scrapy.health.repair import repair
+    from zedbot_scrapy.health.wrapper_file import load_draft
+
+    wrapper = known.wrapper
+    say(f"Fetching {len(known.pages)} known product pages and {len(known.other_pages)} others.", stderr=True)
+    results = {result.url: result for result in fetch([*known.pages, *known.other_pages], wrapper)}
+    witnesses = [Witness(page, stored, wrapper) for url, stored in known.pages.items() if (page := results[url].page)]
+    if not witnesses:
+        first = results[next(iter(known.pages))]
+        raise ZedBotError(f"No known page could be fetched ({first.url}: {first.fault}). Nothing was changed.")
+    others = [page for url in known.other_pages if (page := results[url].page)]
+    return repair(wrapper, witnesses, others, partial(load_draft, wrapper))
+
+
+def _show(known: "Known", result: "Repair") -> None:
+    from difflib import unified_diff
+
+    from zedbot_scrapy.cli.terminal import console, say, table
+    from zedbot_scrapy.rules.files import to_json
+
+    if result.data is not None:
+        # Headers and cookies may hold secrets, which do not belong in a log.
+        old, new = (
+            to_json({key: value for key, value in data.items() if key not in ("headers", "cookies")}).splitlines()
+            for data in (known.wrapper.data, result.data)
+        )
+        for line in unified_diff(old, new, "before", "after", n=1, lineterm=""):
+            say(line)
+    rows = ((field, tally, result.after[field]) for field, tally in result.before.items() if tally.marks)
+    console().print(table(["field", "right before", "right after"], rows, "On known pages held back for the proof"))

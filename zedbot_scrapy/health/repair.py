@@ -1,0 +1,229 @@
+"""Mend a wrapper from pages whose values are known: learn on one half of them, and prove it on the other."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from zedbot_scrapy.errors import WrapperError, ZedBotError
+from zedbot_scrapy.extraction.records import extract_records, run_wrapper
+from zedbot_scrapy.health.evidence import FEWEST, Fields
+from zedbot_scrapy.health.proof import Mark, Tally, Witness, examine, field_types
+from zedbot_scrapy.learning.induction import Example, induce
+from zedbot_scrapy.learning.induction import _guarded as add_guard
+from zedbot_scrapy.page.document import Page
+from zedbot_scrapy.rules.wrapper import Wrapper
+
+Json = dict[str, Any]
+
+_ROOT_KEYS = ("selector", "xpath", "template", "json", "options")
+_KEPT_KEYS = ("note", "type", "multiple", "optional")
+_MOST_MISTAKEN = 0.1
+_LEAST_READ = 0.95
+
+
+@dataclass(frozen=True, slots=True)
+class Repair:
+    before: dict[str, Tally]
+    after: dict[str, Tally]
+    """Both on the pages that were not learned from."""
+    data: Json | None = None
+    """The mended wrapper, with `extends` resolved. None if it needs no repair, or none was proven."""
+    refusal: str | None = None
+
+    @property
+    def unmended(self) -> list[str]:
+        return [name for name, tally in self.after.items() if not tally.works]
+
+
+def repair(
+    wrapper: Wrapper, witnesses: Sequence[Witness], others: Sequence[Page], load: Callable[[Json], Wrapper]
+) -> Repair:
+    """`others` are pages that must give no record. `load` compiles a draft where the wrapper's own file stands."""
+    usable = sorted((witness for witness in witnesses if witness.records), key=_filled_fields)
+    if len(usable) < 2 * FEWEST:
+        raise ZedBotError(
+            f"Only {len(usable)} known pages still show their products, and a repair needs {2 * FEWEST}."
+            " Nothing was changed."
+        )
+    return _Workshop(wrapper, usable[::2], usable[1::2], others, load).repair()
+
+
+def _filled_fields(witness: Witness) -> list[str]:
+    """Sorted by this, pages of each kind fall into both halves."""
+    return [name for name, value in witness.records[0].items() if value is not None]
+
+
+class _Workshop:
+    """A draft is a root rule: the wrapper's top level or, where it has layouts, the one that most pages take."""
+
+    def __init__(
+        self,
+        wrapper: Wrapper,
+        lessons: Sequence[Witness],
+        proofs: Sequence[Witness],
+        others: Sequence[Page],
+        load: Callable[[Json], Wrapper],
+    ) -> None:
+        self._wrapper, self._lessons, self._proofs, self._others, self._load = wrapper, lessons, proofs, others, load
+        self._fields = Fields.of(wrapper)
+        self._layout = self._failing_layout()
+        self._root: Json = dict(wrapper.data["layouts"][self._layout] if wrapper.spec.layouts else wrapper.data)
+        self._learned: dict[str, Any] = {}
+
+    def repair(self) -> Repair:
+        threshold, pages = self._wrapper.threshold(), [*self._lessons, *self._proofs]
+        before = examine(self._wrapper, self._proofs, self._fields, threshold=threshold)
+        if not _suspects(examine(self._wrapper, pages, self._fields, threshold=threshold)):
+            return Repair(before, before)
+        after, refusal = before, "no rule reads the stored values"
+        for draft in self._drafts():
+            mended = self._compile(draft)
+            after = examine(mended, self._proofs, self._fields, threshold=threshold)
+            if (flaw := self._flaw(mended, before, after)) is None:
+                return Repair(before, after, dict(mended.data))
+            refusal = flaw
+        return Repair(before, after, refusal=refusal)
+
+    def _drafts(self) -> Iterator[Json]:
+        """The smallest change first."""
+        if self._share_read(self._root, threshold=0) >= _LEAST_READ:
+            yield self._excusing(self._mended(self._root))
+        if self._wrapper.layouts[self._layout].field.multiple:
+            yield from self._new_listing()
+        elif rootless := self._rootless():
+            yield self._guarded(self._excusing(self._mended(rootless)))
+
+    def _flaw(self, mended: Wrapper, before: Mapping[str, Tally], after: Mapping[str, Tally]) -> str | None:
+        for name, tally in after.items():
+            if tally.is_core and tally.marks and not (tally.is_proven or (tally.works and before[name].works)):
+                return f"{name} is right on {tally.right} of the {tally.marks.total()} products held back for the proof"
+            if before[name].right and before[name].works and not tally.works:
+                return f"the new rules would lose {name}"
+        if sum(tally.misses for tally in after.values()) >= sum(tally.misses for tally in before.values()):
+            return "no new rule does better than the old on the pages held back for the proof"
+        mistaken = [page.url for page in self._others if extract_records(page, mended)]
+        if len(mistaken) > _MOST_MISTAKEN * len(self._others):
+            return f"{len(mistaken)} pages without a product would give a record, such as {mistaken[0]}"
+        return None
+
+    def _mended(self, root: Json) -> Json:
+        """Replace each broken rule for which a better one can be learned and proven."""
+        suspects = _suspects(self._tallies(root, [*self._lessons, *self._proofs]))
+        if not self._wrapper.layouts[self._layout].field.multiple:
+            self._learn(suspects)
+        # A field without a rule is read from another, which may be all that needs mending.
+        for name in sorted(suspects, key=lambda name: name not in root["children"]):
+            drafts = [root, *(_with_rule(root, name, rules) for rules in self._choices(root, name))]
+            best = min(drafts, key=lambda draft: self._tallies(draft, self._lessons)[name].misses)
+            if best is not root and self._tallies(best, self._proofs)[name].is_proven:
+                root = best
+        return root
+
+    def _learn(self, names: Sequence[str]) -> None:
+        if not (wanted := [name for name in names if name not in self._learned]):
+            return
+        records = [(witness.page, witness.records[0]) for witness in self._lessons]
+        examples = [
+            Example(page, {name: record[name] for name in wanted if name in record}) for page, record in records
+        ]
+        learned = induce(examples, schema=field_types(self._wrapper), locale=self._wrapper.spec.locale).wrapper or {}
+        self._learned |= {name: learned.get("children", {}).get(name) for name in wanted}
+
+    def _choices(self, root: Json, name: str) -> list[list[Json]]:
+        """The new rule alone or, since the old one may still serve some pages, beside it."""
+        if self._learned.get(name) is None:
+            return []
+        old = _listed(root["children"].get(name, []))
+        kept = {key: old[0][key] for key in _KEPT_KEYS if key in old[0]} if old else {"optional": True}
+        if old and "multiple" in old[0].get("options", {}):
+            kept["multiple"] = old[0]["options"]["multiple"]
+        new = [{k: v for k, v in rule.items() if k != "optional"} | kept for rule in _listed(self._learned[name])]
+        return [new, old + new, new + old] if old else [new]
+
+    def _excusing(self, root: Json) -> Json:
+        """Rules that stay broken must not pull good records below the threshold."""
+        if self._share_read(root, self._wrapper.threshold()) >= _LEAST_READ:
+            return root
+        for name, tally in self._tallies(root, self._lessons).items():
+            if name in root["children"] and not tally.is_core and not tally.works:
+                root = _with_rule(root, name, [rule | {"optional": True} for rule in _listed(root["children"][name])])
+        return root
+
+    def _rootless(self) -> Json | None:
+        """The rules run on the whole page. Those that read a template's slots go with the template."""
+        root = {key: value for key, value in self._root.items() if key not in _ROOT_KEYS}
+        for name, rules in self._root["children"].items():
+            if any("slot" in rule for rule in _listed(rules)):
+                root = _with_rule(root, name, [{"selector": ":not(*)"}])
+        try:
+            self._compile(root)
+        except WrapperError:
+            return None
+        return root
+
+    def _guarded(self, root: Json) -> Json:
+        rules = {
+            "children": root["children"],
+            "locale": self._wrapper.spec.locale,
+            "threshold": self._wrapper.threshold(),
+        }
+        pages = [witness.page for witness in self._lessons]
+        guard = add_guard(rules, field_types(self._wrapper), pages, self._others)[0].get("selector")
+        # Laid over the old root, the new selector takes the old one's place in the file.
+        guarded = root | {"selector": guard} if guard else root
+        return {key: guarded[key] for key in self._root | guarded if key in guarded}
+
+    def _new_listing(self) -> Iterator[Json]:
+        """Where a page has many records, the rules depend on the entry's element, so it is learned with them."""
+        names = self._root["children"].keys()
+        examples = [
+            Example(
+                witness.page, [{name: r[name] for name in names if r.get(name) is not None} for r in witness.records]
+            )
+            for witness in self._lessons
+        ]
+        learned = induce(examples, schema=field_types(self._wrapper), locale=self._wrapper.spec.locale).wrapper
+        if learned is None:
+            return
+        self._learned = learned["children"]
+        rootless = {key: value for key, value in self._root.items() if key not in _ROOT_KEYS}
+        yield self._mended(rootless | {key: learned[key] for key in (*_ROOT_KEYS, "multiple") if key in learned})
+
+    def _failing_layout(self) -> int:
+        layouts, failures = self._wrapper.layouts, [0] * len(self._wrapper.layouts)
+        for witness in self._lessons if layouts[1:] else ():
+            for found in run_wrapper(witness.page, self._wrapper)[:1]:
+                misses = sum(mark in (Mark.WRONG, Mark.BLANK) for _, mark in witness.marks([found.record]))
+                failures[layouts.index(found.refined.located.rule)] += misses
+        return failures.index(max(failures))
+
+    def _compile(self, root: Json) -> Wrapper:
+        if not self._wrapper.spec.layouts:
+            return self._load(root)
+        layouts = [root if at == self._layout else layout for at, layout in enumerate(self._wrapper.data["layouts"])]
+        return self._load({**self._wrapper.data, "layouts": layouts})
+
+    def _tallies(self, root: Json, witnesses: Sequence[Witness]) -> dict[str, Tally]:
+        return examine(self._compile(root), witnesses, self._fields, threshold=0)
+
+    def _share_read(self, root: Json, threshold: float) -> float:
+        wrapper = self._compile(root)
+        found = (run_wrapper(witness.page, wrapper) for witness in self._lessons)
+        return sum(any(not threshold or each.passes(threshold) for each in page) for page in found) / len(self._lessons)
+
+
+def _suspects(tallies: Mapping[str, Tally]) -> list[str]:
+    return [
+        n for n, tally in tallies.items() if not tally.works or (tally.is_core and tally.marks[Mark.BLANK] >= FEWEST)
+    ]
+
+
+def _listed(rules: Any) -> list[Json]:
+    return [
+        {"selector": rule} if isinstance(rule, str) else rule
+        for rule in (rules if isinstance(rules, list) else [rules])
+    ]
+
+
+def _with_rule(root: Json, name: str, rules: list[Json]) -> Json:
+    return root | {"children": root["children"] | {name: rules if rules[1:] else rules[0]}}
