@@ -46,7 +46,8 @@ def price_text_of(node: LexborNode) -> str:
 
 
 def _pieces(node: LexborNode, skipped: frozenset[str]) -> Iterator[str]:
-    pending: list[LexborNode | None] = list(node.iter(include_text=True))[::-1]
+    pending: list[LexborNode | None] = [*node.iter(include_text=True)]
+    pending.reverse()
     while pending:
         current = pending.pop()
         if current is None:

@@ -14,7 +14,11 @@ _WORDS = {
     for kind, listed in json.loads(files(__package__).joinpath("addresses.json").read_bytes()).items()
 }
 _PICTURE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif)(?:$|[?&])", re.IGNORECASE)
-_ACTION = re.compile(r"cart|basket|wish|compare|login|action=|review|\.pdf", re.IGNORECASE)
+_ACTION = re.compile(
+    r"(?:^|[/?&=#.])(?:cart|basket|wish_?list|compare|login|reviews?)(?:$|[/?&=#.])"
+    r"|add[-_]?to[-_]?(?:cart|basket|wish)|action=|_reviews?(?:&|_write)|\.pdf",
+    re.IGNORECASE,
+)
 
 
 def localised(context: Context, url: str) -> Context:
@@ -76,7 +80,7 @@ def codes_in(url: str) -> list[str]:
 
 
 def kinds_of(url: str) -> set[str]:
-    """The kinds of page that the URL's own words name: product, listing, article, side, or home."""
+    """The kinds of page that the URL's own words name: product, listing, article, side, service or home."""
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https"):
         return set()
@@ -88,11 +92,12 @@ def kinds_of(url: str) -> set[str]:
     kinds = set()
     for position, segment in enumerate([*segments, *routes]):
         words = set(re.findall(r"[^\W\d_]+", segment))
-        for kind in ("side", "article", "listing"):
+        is_slug = "product" in kinds and position == 1 == len(segments) - 1 and not query
+        for kind in () if is_slug else ("side", "service", "article", "listing"):
             if words & _WORDS[kind] and words <= _WORDS[kind] | _WORDS["filler"]:
                 # Before a slug, such a word may only be a category's name.
                 has_slug_after = any(len(later) > 8 for later in segments[position + 1 :])
-                kinds.add("article" if kind == "side" and has_slug_after else kind)
+                kinds.add("article" if kind in ("side", "service") and has_slug_after else kind)
         if segment in _WORDS["product"] and (position < len(segments) - 1 or query):
             kinds.add("product")
     if any(re.sub(r"[\W_]", "", key) in _WORDS["id key"] - {"id"} for key, _ in query):

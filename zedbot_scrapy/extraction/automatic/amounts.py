@@ -11,9 +11,11 @@ from zedbot_scrapy.extraction.automatic.outline import Box, Outline, Text
 from zedbot_scrapy.extraction.automatic.words import is_phrase
 from zedbot_scrapy.extraction.values import Context
 from zedbot_scrapy.extraction.values.currency import CODES, SIGN
-from zedbot_scrapy.extraction.values.money import find_amounts, normalise_spaces
+from zedbot_scrapy.extraction.values.money import find_amounts, normalise_amounts
 
-_DIGIT = re.compile(r"[0-9]")
+_DIGIT = re.compile(r"\d")
+_LEADING_GROUP = re.compile(r"(?<![0-9.,])[0-9]{1,3}$")
+_GROUP = re.compile(r"[.,']?[0-9]{3}(?:[.,][0-9]{2})?(?: ?\D{1,4})?")
 _WHOLE_AT_END = re.compile(r"(?<![0-9.,])([0-9]+(?:[.,' ][0-9]{3})*) ?([.,]?) ?(\D{0,3})$")
 _CENTS = re.compile(r"([.,]?) ?([0-9]{2})(?![0-9]|[.,][0-9]| ?%)(.{0,12})")
 _BARE = re.compile(r"[0-9][0-9.,' ]*(?:[,.:]-)?\*?")
@@ -48,12 +50,14 @@ def _written(outline: Outline, context: Context) -> Iterator[Mention]:
     for text in texts:
         if text.index <= taken or len(text.text) > _LONGEST_TEXT or not _DIGIT.search(text.text):
             continue
-        written, last = _with_cents(texts, text)
+        written, last = _with_groups(texts, text)
+        written, last = _with_cents(texts, written, text, last)
         written, first, last = _with_sign(texts, written, text.index, last, taken)
-        is_bare = _BARE.fullmatch(written) is not None
-        if not (_is_priced(texts, text) if is_bare else SIGN.search(written)):
+        written = normalise_amounts(written)
+        label, colon, number = written.rpartition(": ")
+        is_bare = _BARE.fullmatch(number) is not None and (not colon or _is_price_label(label))
+        if not ((colon or _is_priced(texts, text)) if is_bare else SIGN.search(written)):
             continue
-        written = normalise_spaces(written)
         amounts = [amount for amount in find_amounts(written, context) if amount.sign or is_bare]
         box = texts[first].box.shared_with(texts[last].box)
         edges = [0, *(edge for amount in amounts for edge in (amount.start, amount.end)), len(written)]
@@ -70,16 +74,43 @@ def _unsigned(words: str) -> str:
 
 def _is_priced(texts: list[Text], text: Text) -> bool:
     """A number with no sign is money only where a class or a label says so."""
-    if any("price" in box.hints and box.size <= 3 for box in islice(text.box.lineage(), 3)):
-        return True
-    return text.index > 0 and texts[text.index - 1].text.endswith(":") and is_phrase("now", texts[text.index - 1].text)
+    near = list(islice(text.box.lineage(), 3))
+    if any("price" in box.hints and box.size <= 3 for box in near):
+        return all(box.tag != "th" for box in near)
+    return text.index > 0 and texts[text.index - 1].text.endswith(":") and _is_price_label(texts[text.index - 1].text)
 
 
-def _with_cents(texts: list[Text], text: Text) -> tuple[str, int]:
+def _is_price_label(words: str) -> bool:
+    return is_phrase("price", words) or is_phrase("now", words)
+
+
+def _with_groups(texts: list[Text], text: Text) -> tuple[str, int]:
+    """Join thousands that stand in their own elements, as in `<i>1</i><i>.</i><i>299</i>`."""
+    written, last = text.text, text.index
+    if not _LEADING_GROUP.search(written):
+        return written, last
+    while last + 1 < len(texts) and last - text.index < _SMALL_BOX and written[-1].isdigit():
+        step = 2 if texts[last + 1].text in (".", ",", "'") else 1
+        parts = texts[last + 1 : last + 1 + step]
+        group = "".join(part.text for part in parts)
+        if parts[-1].line != text.line or not _GROUP.fullmatch(group):
+            break
+        # With no mark between them, two numbers are one only as like-named parts of one element.
+        if group[0].isdigit() and not _are_alike(text.box, parts[0].box):
+            break
+        written, last = written + group, last + step
+    return written, last
+
+
+def _are_alike(one: Box, other: Box) -> bool:
+    return one.parent is other.parent and "price" in one.hints and one.get("class") == other.get("class")
+
+
+def _with_cents(texts: list[Text], written: str, text: Text, last: int) -> tuple[str, int]:
     """Join cents that stand in their own element, as in `12<sup>99</sup>` or `12<i>€</i><b>99</b>`."""
-    alone = text.text, text.index
-    following = texts[text.index + 1 : text.index + 3]
-    if not following or not (whole := _WHOLE_AT_END.search(text.text)):
+    alone = written, last
+    following = texts[last + 1 : last + 3]
+    if not following or len(following[0].text) > 16 or not (whole := _WHOLE_AT_END.search(written)):
         return alone
     mark, sign = whole[2], whole[3]
     if following[1:] and len(following[0].text) <= 3 and not _DIGIT.search(between := following[0].text):
@@ -88,17 +119,19 @@ def _with_cents(texts: list[Text], text: Text) -> tuple[str, int]:
     part = following[0]
     if not (cents := _CENTS.fullmatch(part.text)) or (sign and not SIGN.fullmatch(sign)):
         return alone
+    if sign and SIGN.search(written[: whole.start()] or texts[text.index - 1].text[-3:]):
+        return alone  # In "$40 $32" the second sign opens another amount.
     shared = text.box.shared_with(part.box)
     is_marked = mark or cents[1] or part.box.tag == "sup" or "cents" in part.box.hints
     is_all = (
         not SIGN.sub("", cents[3]).strip(" *")
-        and not (cents[3] and (sign or SIGN.search(text.text)))
+        and not (cents[3] and (sign or SIGN.search(written)))
         and all(len(other.text) <= 3 for other in texts[part.index + 1 : min(shared.end, part.index + _SMALL_BOX)])
     )
-    if shared.size > _SMALL_BOX + 2 * bool(is_marked) or not (is_marked or is_all):
+    if shared.size - (last - text.index) > _SMALL_BOX + 2 * bool(is_marked) or not (is_marked or is_all):
         return alone
     units = re.sub(r"\D", "", whole[1])
-    return f"{text.text[: whole.start()]}{units}.{cents[2]} {sign}{cents[3]}".strip(), part.index
+    return f"{written[: whole.start()]}{units}.{cents[2]} {sign}{cents[3]}".strip(), part.index
 
 
 def _with_sign(texts: list[Text], written: str, first: int, last: int, taken: int) -> tuple[str, int, int]:
@@ -130,12 +163,15 @@ def _free(outline: Outline) -> Iterator[Mention]:
     """The word "free", or a picture of it, where a price belongs."""
     seen = set()
     for box in outline.hinted("price"):
-        if 0 < box.size <= _SMALL_BOX:
-            texts = outline.within(box)
-            worded = [text for text in texts if box.size == 1 or "struck" in texts[0].box.hints]
-            shown = [(text.text, text.box, text) for text in worded]
-            shown += [(image.get("alt"), image, texts[-1]) for image in outline.inside(box, "img")]
-            for words, holder, text in shown:
-                if len(words) < 15 and holder not in seen and is_phrase("free", words):
-                    seen.add(holder)
-                    yield Mention(Decimal(0), None, text, holder, text.index, text.index)
+        if box.size > _SMALL_BOX or not outline.texts:
+            continue
+        texts = outline.within(box)
+        shown = [(text.text, text.box, text) for text in texts if box.size == 1 or "struck" in texts[0].box.hints]
+        for image in outline.inside(box, "img"):
+            # A picture has no text of its own, so it takes the place of the one before it.
+            place = outline.texts[max(image.start - 1, 0)]
+            shown.append((image.get("title") or image.get("alt"), image, Text("", image, place.index, -1)))
+        for words, holder, text in shown:
+            if len(words) < 15 and holder not in seen and is_phrase("free", words):
+                seen.add(holder)
+                yield Mention(Decimal(0), None, text, holder, text.index, text.index)

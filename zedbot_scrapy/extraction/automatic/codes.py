@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from selectolax.lexbor import LexborNode
@@ -12,13 +13,14 @@ from zedbot_scrapy.extraction.automatic.candidates import Candidate, Finding, ch
 from zedbot_scrapy.extraction.automatic.claims import read_typed
 from zedbot_scrapy.extraction.automatic.labels import Labelled
 from zedbot_scrapy.extraction.automatic.scene import Scene
-from zedbot_scrapy.extraction.automatic.words import is_phrase, words_of
+from zedbot_scrapy.extraction.automatic.words import is_phrase, says, words_of
 
 _CODE = re.compile(r"\w[\w./+#-]{0,49}(?: [\w./+-]{1,20}){0,3}")
 _SKU_NAME = re.compile(r"(?:data-)?(?:product[-_]?|item[-_]?)?(?:sku|code|number)", re.IGNORECASE)
 _ID_NAME = re.compile(
     r"(?:data-)?(?:(?:products?|item|article|goods|ad)[-_]?(?:id|no)|pid|asin|product|id_product)", re.I
 )
+_REMARK = re.compile(r"(?<=\d)(?: [-–] |, | \(| (?=[^\W\d_][a-zà-ÿ]{3})).*")
 _NEAR = 25
 
 Stated = Sequence[tuple[str, Mapping[str, Any]]]
@@ -33,10 +35,14 @@ def find_codes(
     findings = {}
     for field in ("sku", "gtin", "mpn", "brand"):
         sightings: list[_Sighting] = list(_labelled(scene, labelled, field))
-        sightings += [(values[field], (source,), None) for source, values in stated if field in values]
-        sightings += [(chosen[field], ("chosen by the URL",), None)] if field in chosen else []
         if field in ("sku", "brand"):
             sightings += _hinted(scene, field)
+        for source, values in stated:
+            if field in values:
+                sightings.append(
+                    (_without_label(values[field]) if field == "brand" else values[field], (source,), None)
+                )
+        sightings += [(chosen[field], ("chosen by the URL",), None)] if field in chosen else []
         if field == "sku":
             sightings += _identifiers(scene, stated, [value for value, _, _ in sightings])
         findings[field] = choose(_merged(sightings))
@@ -57,6 +63,12 @@ def _bare(code: str) -> str:
     return "".join(words_of(code))
 
 
+def _without_label(brand: str) -> str:
+    """Markup on a whole link gives "More from the brand: Acme"."""
+    label, _, name = brand.rpartition(": ")
+    return name if says("brand", label) else brand
+
+
 def _clean(scene: Scene, field: str, text: str) -> str | None:
     if field == "gtin":
         gtin: str | None = read_typed("gtin", text, scene.context)
@@ -64,13 +76,14 @@ def _clean(scene: Scene, field: str, text: str) -> str | None:
     text = text.strip(" .,;")
     if field == "brand":
         return text if 1 < len(text) <= 40 and any(map(str.isalpha, text)) and not is_phrase("brand", text) else None
+    text = _REMARK.sub("", text)
     is_code = any(map(str.isdigit, text)) or (" " not in text and (text.isupper() or "-" in text))
     return text if is_code and len(text) > 1 and _CODE.fullmatch(text) and text.upper() != "N/A" else None
 
 
 def _labelled(scene: Scene, labelled: Sequence[Labelled], field: str) -> Iterator[_Sighting]:
-    is_first = True
-    for entry in sorted(labelled, key=lambda entry: scene.distance(entry.text.index)):
+    is_first, in_url = True, codes_in(scene.page.url)
+    for entry in sorted(labelled, key=lambda entry: (entry.value not in in_url, scene.distance(entry.text.index))):
         is_model = (field, entry.kind) == ("sku", "model")
         if (entry.kind == field or is_model) and (value := _clean(scene, field, entry.value)):
             features = {
@@ -90,14 +103,19 @@ def _hinted(scene: Scene, field: str) -> Iterator[_Sighting]:
             words = scene.outline.words(box)
             if ":" not in words and (value := _clean(scene, field, words.lstrip("#"))):
                 yield value, ("class names it", "near the title"), box.node
+        elif field == "brand" and box.tag == "img" and scene.distance(box.start) <= _NEAR and box.parent is not None:
+            if scene.is_in_view(box.parent) and (value := _clean(scene, field, box.get("alt"))):
+                yield value, ("class names it", "near the title"), box.node
 
 
 def _identifiers(scene: Scene, stated: Stated, known: list[str]) -> Iterator[_Sighting]:
     """Where a shop shows no SKU, the id that both its URL and its page give the product serves as one."""
     in_url = codes_in(scene.page.canonical_url or scene.page.url) + codes_in(scene.page.url)
     sightings: list[_Sighting] = [
-        (values["id"], (f"an id in {source}",), None) for source, values in stated if "id" in values
+        (_REMARK.sub("", values["id"]), (f"an id in {source}",), None) for source, values in stated if "id" in values
     ]
+    shown = (text for text in scene.outline.texts if text.text in in_url and scene.is_in_view(text.box))
+    sightings += [(text.text, ("an id that the page shows",), text.box.node) for text in shown]
     sightings += _in_attributes(scene, in_url)
     yield from sightings
     address = _bare(scene.page.url.partition("://")[2].partition("/")[2])
@@ -106,17 +124,20 @@ def _identifiers(scene: Scene, stated: Stated, known: list[str]) -> Iterator[_Si
             yield code, ("in the URL",), None
 
 
+@lru_cache(maxsize=4096)
+def _names_a_code(attribute: str) -> bool:
+    return bool(_ID_NAME.fullmatch(attribute) or _SKU_NAME.fullmatch(attribute))
+
+
 def _in_attributes(scene: Scene, in_url: list[str]) -> Iterator[_Sighting]:
     for box in scene.outline.boxes:
-        attributes = box.attributes
-        if box.tag == "input":
-            attributes = {box.get("name") or box.get("id"): box.get("value")}
-        for name, value in attributes.items():
-            if not value or len(value) > 40 or name == "class":
+        attributes = {box.get("name") or box.get("id"): box.get("value")} if box.tag == "input" else box.attributes
+        for name in filter(_names_a_code, attributes):
+            if not (value := attributes[name]) or len(value) > 40:
                 continue
-            if value in in_url and (_ID_NAME.fullmatch(name) or _SKU_NAME.fullmatch(name)):
+            if value in in_url:
                 yield value, ("an id in an attribute",), None
-            if "sku" in name.lower() and _SKU_NAME.fullmatch(name) and _clean(scene, "sku", value):
+            if "sku" in name.lower() and _clean(scene, "sku", value):
                 is_near = box.holds(scene.title or box) or scene.is_by_button(box.start)
                 if is_near and scene.is_own(box) and "option" not in scene.zones(box):
                     yield value, ("a SKU attribute",), None

@@ -28,6 +28,7 @@ _IMAGE_SOURCES = (
 )
 _ORNAMENT = re.compile(r"logo|icon|sprite|placeholder|spinner|loading|blank|pixel|badge|\.svg|\.gif", re.IGNORECASE)
 _SIZE_IN_NAME = re.compile(r"[-_](?:\d+x\d*|small|medium|large|grande|thumb)(?=\.)|\._[\w,]+_(?=\.)|\?.*|^https?:")
+_FULL_SIZE = re.compile(r'"(?:full|hiRes|zoom)": ?"([^"]+)"')
 _CRUMB_MARKS = " >›»/|:\\→·‹<"
 _OUT_OF = re.compile(r"(?<![\d.,])(\d(?:[.,]\d\d?)?) ?(?:/|out of|von|sur|de|su|van|z|av|из) ?(5|10)(?![\d/])")
 _REVIEW_COUNT = re.compile(rf"(\d[\d.,]*) (?:{pattern('reviews').pattern})")
@@ -46,7 +47,20 @@ def find_images(scene: Scene, product: Item, meta: dict[str, list[str]], name: s
     images = listed.get(source, [])
     if source == "markup" and len(images) == 1 < len(listed["the gallery"]):
         images, source = _distinct(scene, images + listed["the gallery"]), "markup, then the gallery"
+    if len(images) == 1 and len(scripted := _distinct(scene, _scripted_images(scene, images[0]))) > 1:
+        images, source = scripted, "the gallery's script"
     return found(images, source, shown[0][1].node if shown else None)
+
+
+def _scripted_images(scene: Scene, known: str) -> list[str]:
+    """The full-size pictures in a script that builds a gallery. It must list the picture already known."""
+    file = known.partition("?")[0].rpartition("/")[2]
+    for script in scene.page.root.css("script:not([src])") if is_picture(file) else ():
+        if file in (source := script.text()):
+            urls = [url.replace("\\/", "/") for url in _FULL_SIZE.findall(source)]
+            if any(file in url for url in urls):
+                return urls
+    return []
 
 
 def _distinct(scene: Scene, references: list[str]) -> list[str]:

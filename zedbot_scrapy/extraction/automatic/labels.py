@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from zedbot_scrapy.extraction.automatic import bounds
 from zedbot_scrapy.extraction.automatic.outline import Box, Text
@@ -12,6 +12,7 @@ from zedbot_scrapy.extraction.automatic.words import label_pattern
 from zedbot_scrapy.page.text import text_of
 
 _KINDS = ("mpn", "gtin", "sku", "model", "brand", "stock")
+_SEVERAL = re.compile(r"\||[,;/·•] (?=[^,;:]{2,25}: )")
 _PUNCTUATION = " :：.#№°-–"
 
 
@@ -29,7 +30,7 @@ def find_labelled(scene: Scene) -> list[Labelled]:
     for text in texts:
         if len(text.text) > 120:
             continue
-        for part in text.text.split("|"):
+        for part in _SEVERAL.split(text.text):
             part = part.strip(" ([〈【")
             if not (found := label.match(part.lower())):
                 continue
@@ -42,9 +43,11 @@ def find_labelled(scene: Scene) -> list[Labelled]:
                 if not following or not _belong_together(text, holder := following[0]):
                     continue
                 value = holder.text.lstrip(_PUNCTUATION)
-            elif not re.match(r"\.? ?[:：#]", rest) and (kind in ("brand", "stock", "model") or " " in value):
+            elif not re.match(r"\.? ?[:：#]", rest) and (
+                kind in ("brand", "stock", "model") or " " in value.partition(" - ")[0]
+            ):
                 continue
-            if scene.is_own(text.box):
+            if scene.is_own(text.box) and not any("promo" in box.hints for box in islice(text.box.lineage(), 2)):
                 labelled.append(Labelled(kind, value, holder))
     return labelled
 

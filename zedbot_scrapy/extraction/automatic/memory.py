@@ -20,6 +20,8 @@ class ShopMemory:
     """Holds short digests only, and forgets the oldest once a table is full."""
 
     pages: int = 0
+    other_pages: int = 0
+    """How many of the pages were no product's."""
     texts: dict[str, list[int]] = field(default_factory=dict)
     """For a heading or an amount in its place: on how many pages it stood, and how many of those were no product's."""
     products: dict[str, str] = field(default_factory=dict)
@@ -35,21 +37,25 @@ class ShopMemory:
         return cls(**data)
 
     def is_template(self, key: str) -> bool:
-        # A shop may sell everything at one price, so a text must have stood on another kind of page too.
+        # A shop may sell everything at one price, so a text must have stood on most other kinds of page too.
         pages, without_product = self.texts.get(key, (0, 0))
-        return without_product > 0 and pages >= max(_LEAST_PAGES, _TEMPLATE_SHARE * self.pages)
+        is_on_others = without_product >= max(_LEAST_REPEATS, self.other_pages / 2)
+        return is_on_others and pages >= max(_LEAST_PAGES, _TEMPLATE_SHARE * self.pages)
 
     def note_texts(self, keys: Iterable[str], is_product: bool) -> None:
         self.pages += 1
+        self.other_pages += not is_product
         for key in keys:
             pages, without_product = self.texts.pop(key, (0, 0))
             _keep(self.texts, key, [pages + 1, without_product + (not is_product)], bounds.REMEMBERED_TEXTS)
 
-    def is_second_layout(self, product: str, layout: str) -> bool:
+    def is_second_layout(self, product: str, layout: str, can_buy: bool) -> bool:
         """Note a page that looks like a product's. True if it, or its kind, repeats what other pages are for."""
         firsts, repeats = self.layouts.pop(layout, (0, 0))
         is_repeat = self.products.get(product, layout) != layout
-        is_second = is_repeat or (product not in self.products and repeats >= _LEAST_REPEATS and not firsts)
+        # A new product is never given up on a page where it can be bought: it may have no other.
+        only_repeats = repeats >= _LEAST_REPEATS and not firsts and not can_buy
+        is_second = is_repeat or (product not in self.products and only_repeats)
         is_first = not is_second and product not in self.products
         if is_first:
             _keep(self.products, product, layout, bounds.REMEMBERED_PRODUCTS)

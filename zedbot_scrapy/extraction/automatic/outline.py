@@ -128,7 +128,8 @@ class Outline:
 
 def _hints(tag: str, attributes: dict[str, str | None]) -> frozenset[str]:
     get = attributes.get
-    hints = hints_of(tag, get("class"), get("id"), get("itemprop"), get("role"), get("data-testid") or get("data-test"))
+    hook = get("data-testid") or get("data-test") or get("data-hook") or get("data-qa")
+    hints = hints_of(tag, get("class"), get("id"), get("itemprop"), get("role"), hook)
     if style := get("style"):
         hints |= _style_hints(style)
     return hints | {"hidden"} if "hidden" in attributes else hints

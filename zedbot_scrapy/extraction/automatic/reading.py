@@ -68,12 +68,13 @@ def read_product(page: Page, context: Context, memory: ShopMemory | None = None)
     findings |= _description(scene, claims, product or Item(), meta, name.value or "")
     values = {key: finding.value for key, finding in findings.items() if finding.value is not None}
 
-    features = page_features(scene, findings, claims, meta)
+    features = page_features(scene, findings, claims, meta, product or Item())
     if memory is not None:
         is_product = judge(features)[0] >= _PRODUCT_SCORE
         memory.note_texts(keys_seen, is_product)
         identity = digest(*map(values.get, ("name", "price", "sku", "gtin")))
-        if is_product and title is not None and memory.is_second_layout(identity, layout_key(outline, title)):
+        layout = layout_key(outline, title) if is_product and title is not None else None
+        if layout is not None and memory.is_second_layout(identity, layout, bool(scene.buy_buttons)):
             features += ("repeats another page's product",)
     score, reasons = judge(features)
     evidence = {"score": [reasons]} | {
@@ -86,9 +87,10 @@ def read_product(page: Page, context: Context, memory: ShopMemory | None = None)
 def _offer(scene: Scene, claims: list[Claim], price: str | None) -> dict[str, Finding]:
     stated = [(claim.source, claim.at_price(price)) for claim in claims]
     chosen = next((claim.selected.values for claim in claims if claim.selected), {})
+    choosing = {claim.source for claim in claims if claim.selected and "availability" in claim.selected.values}
     labelled = find_labelled(scene)
     return {
-        **find_stock(scene, stated, labelled, "availability" in chosen, price is not None),
+        **find_stock(scene, stated, labelled, choosing, price is not None),
         **find_codes(scene, stated, labelled, chosen),
     }
 

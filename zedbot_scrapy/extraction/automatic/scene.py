@@ -19,6 +19,7 @@ UNSEEN = frozenset({"hidden", "popup"})
 
 _LARGEST_CARD = 40
 _SIBLINGS_COMPARED = 8
+_LONGEST_CAPTION = 60
 
 
 class Scene:
@@ -65,7 +66,9 @@ class Scene:
     def buy_buttons(self) -> list[Box]:
         """The product's own, nearest the title first."""
         outline = self.outline
-        controls = dict.fromkeys([*outline.tagged("button", "input", "a"), *outline.hinted("button")])
+        named = [box for box in outline.hinted("buy") if box.size == 1 and box.last - box.number <= 2]
+        named = [box for box in named if says("buy", outline.words(box)) and not outline.inside(box, "button")]
+        controls = dict.fromkeys([*outline.tagged("button", "input", "a"), *outline.hinted("button"), *named])
         buttons: list[Box] = []
         for box in sorted(filter(self._offers_to_buy, controls), key=lambda box: box.number):
             if self.is_in_view(box) and not (buttons and buttons[-1].holds(box)):
@@ -80,13 +83,15 @@ class Scene:
     def _offers_to_buy(self, box: Box) -> bool:
         if box.size > 4 or (box.tag == "input" and box.get("type").lower() not in ("submit", "image", "button")):
             return False
-        caption = self.caption(box) if box.tag != "a" or box.size or box.hints else ""
-        if len(caption) > 60 or not ("buy" in box.hints or says("buy", caption)) or says("not_buy", caption):
-            return False
-        # "Buy a gift card" in a menu is a link like any other.
-        return (
-            box.tag != "a" or bool(box.hints & {"buy", "button"}) or (opens_with("buy", caption) and len(caption) < 16)
-        )
+        if box.tag == "a" and not box.hints & {"buy", "button"}:
+            # "Buy a gift card" in a menu is a link like any other.
+            caption = self.caption(box) if box.size else ""
+            return len(caption) < 16 and opens_with("buy", caption) and not says("not_buy", caption)
+        caption = self.caption(box)
+        if len(caption) > _LONGEST_CAPTION and box.size > 1:  # It holds a caption for each of its states.
+            caption = self.outline.texts[box.start].text
+        is_buy = len(caption) <= _LONGEST_CAPTION and ("buy" in box.hints or says("buy", caption))
+        return is_buy and not says("not_buy", caption)
 
     def _is_card(self, box: Box) -> bool:
         """A small block with a price, which stands for another page."""
@@ -100,7 +105,8 @@ class Scene:
         if any(self._names_a_product(link, box) for link in links):
             return True
         pictured = {link.get("href") for link in links if self.outline.inside(link, "img")}
-        if box.size <= 12 and any(link.size and link.get("href") in pictured for link in links):
+        reach = self.mentions_in(box)[0].first + 3
+        if box.size <= 12 and any(link.size and link.start <= reach and link.get("href") in pictured for link in links):
             return True
         return any(self._is_twin(box, links[0], other) for other in self._neighbours(box))
 

@@ -109,7 +109,7 @@ class _Reader:
         return values
 
     def variants(self, product: dict[str, Any]) -> list[Variant]:
-        entries = next((product[key] for key in _KEYS["variants"] if isinstance(product.get(key), list)), [])
+        entries: list[Any] = next((product[key] for key in _KEYS["variants"] if isinstance(product.get(key), list)), [])
         variants = []
         for data in (_flat(entry) for entry in entries[: bounds.VARIANTS] if isinstance(entry, dict)):
             values = self.values(data, _is_in_cents(data) or _is_in_cents(product))

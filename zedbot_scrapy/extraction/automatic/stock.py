@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 
 from zedbot_scrapy.extraction.automatic.candidates import Candidate, Finding, choose, found, holding
 from zedbot_scrapy.extraction.automatic.claims import read_typed
@@ -10,7 +11,7 @@ from zedbot_scrapy.extraction.automatic.codes import Stated
 from zedbot_scrapy.extraction.automatic.labels import Labelled
 from zedbot_scrapy.extraction.automatic.outline import Box, Text
 from zedbot_scrapy.extraction.automatic.scene import Scene
-from zedbot_scrapy.extraction.automatic.words import says
+from zedbot_scrapy.extraction.automatic.words import says, words_of
 
 _GONE = frozenset({"OutOfStock", "SoldOut", "Discontinued"})
 _COUNT = re.compile(r"\D*?(?<![<>+~])(?<![<>~] )([0-9]{1,6})(?! ?[+%–/.,:-]|[0-9])(\D*)")
@@ -19,12 +20,13 @@ _NOT_PIECES = re.compile(
 )
 _REACH = 45
 _LONGEST_NOTICE = 70
+_MOST_WORDS = 16
 
 
 def find_stock(
-    scene: Scene, stated: Stated, labelled: Sequence[Labelled], is_chosen: bool, has_price: bool
+    scene: Scene, stated: Stated, labelled: Sequence[Labelled], choosing: Collection[str], has_price: bool
 ) -> dict[str, Finding]:
-    """The findings for `availability` and `stock`. `is_chosen` says that the URL selects a variant."""
+    """The findings for `availability` and `stock`. `choosing` are the sources that know the URL's variant."""
     can_buy = any(not _is_disabled(button) for button in scene.buy_buttons[:3])
     sources = defaultdict(list)
     for source, values in stated:
@@ -35,9 +37,11 @@ def find_stock(
     for value, features, text in [*notices, *((value, (), None) for value in (*sources, "InStock", "OutOfStock"))]:
         backing = [source for other, listed in sources.items() if _agree(value, other, text) for source in listed]
         context = {
-            "chosen by the URL": is_chosen and backing,
+            "chosen by the URL": any(source in choosing for source in backing),
             "can be bought": can_buy and value not in _GONE and (text is not None or backing or value == "InStock"),
             "yet it can be bought": can_buy and value in _GONE,
+            "a badge, yet it can be bought": can_buy and value in _GONE and text is not None and _is_badge(text.box),
+            "another option may be for sale": can_buy and value in _GONE and text is None and _has_options(scene),
             "no way to buy": value in _GONE and not can_buy and (text is not None or backing or scene.buy_buttons),
             "no price": value in _GONE and not has_price and text is not None,
             "more exact": value not in ("InStock", "OutOfStock"),
@@ -56,6 +60,27 @@ def _is_disabled(button: Box) -> bool:
     return "disabled" in button.attributes or "disabled" in button.hints or button.get("aria-disabled") == "true"
 
 
+def _is_badge(box: Box) -> bool:
+    """Themes print every badge and let a style sheet show the one that applies."""
+    return any("badge" in outer.hints for outer in islice(box.lineage(), 3))
+
+
+def _has_options(scene: Scene) -> bool:
+    """Markup often gives the stock of one size or colour, while the page sells the others."""
+    start, end = scene.title.start if scene.title else 0, scene.buy_buttons[0].start
+    return any(start < box.start < end and box.size > 2 for box in scene.outline.hinted("option"))
+
+
+def _is_spare_caption(scene: Scene, text: Text) -> bool:
+    """A working button may hold the caption of each state, with the first one shown."""
+    return any(
+        button.start < text.index < button.end
+        and not _is_disabled(button)
+        and says("buy", scene.outline.texts[button.start].text)
+        for button in scene.buy_buttons[:3]
+    )
+
+
 _Notice = tuple[str, tuple[str, ...], Text]
 
 
@@ -70,13 +95,19 @@ def _notices(scene: Scene, labelled: Sequence[Labelled]) -> Iterator[_Notice]:
         words = values.get(text, text.text)
         if len(words) > _LONGEST_NOTICE or (words.isdigit() and text not in values) or (words.endswith(":")):
             continue
+        if len(words_of(words)) > _MOST_WORDS:
+            continue
         is_alert = says("notify", words)
+        pieces = _pieces(words) if text in values else None
         value = "OutOfStock" if is_alert else read_typed("availability", words, scene.context)
+        if value is None and pieces is not None:
+            value = "InStock" if pieces else "OutOfStock"
         if value is None or words.lower() in ("true", "false") or not scene.is_in_view(text.box):
             continue
         zones = scene.zones(text.box)
         if (
-            zones & {"review", "breadcrumbs"}
+            zones & {"review", "breadcrumbs", "filter"}
+            or _is_spare_caption(scene, text)
             or text.box.tag == "option"
             or text.box.holds(scene.title or outline.body) > (text.box.size > 3)
         ):
@@ -96,9 +127,15 @@ def _notices(scene: Scene, labelled: Sequence[Labelled]) -> Iterator[_Notice]:
         yield value, holding(features), text
 
 
+def _pieces(words: str) -> int | None:
+    count = _COUNT.fullmatch(words)
+    return int(count[1]) if count and not _NOT_PIECES.search(words) else None
+
+
 def _count(availability: Finding, notices: Sequence[_Notice], stated: Stated) -> Finding:
-    for _, _, text in notices:
-        if availability.value == "InStock" and availability.node is text.box.node:
-            if (count := _COUNT.fullmatch(text.text)) and not _NOT_PIECES.search(text.text):
-                return found(int(count[1]), "the stock notice", text.box.node)
+    for value, features, text in notices:
+        is_sure = text.box.node is availability.node or "labelled" in features
+        pieces = _pieces(text.text) if is_sure and value == availability.value else None
+        if pieces is not None and value == ("InStock" if pieces else "OutOfStock"):
+            return Finding(pieces, ("the stock notice",), text.box.node)
     return next((found(values["stock"], source) for source, values in stated if "stock" in values), Finding())

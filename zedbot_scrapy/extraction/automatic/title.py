@@ -3,19 +3,20 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from urllib.parse import urlsplit
 
 from zedbot_scrapy.extraction.automatic.addresses import leads_away
 from zedbot_scrapy.extraction.automatic.amounts import Mention
 from zedbot_scrapy.extraction.automatic.candidates import Candidate, Finding, choose, holding
-from zedbot_scrapy.extraction.automatic.outline import Box, Outline
-from zedbot_scrapy.extraction.automatic.words import likeness, says, words_of
+from zedbot_scrapy.extraction.automatic.outline import Box, Outline, Text
+from zedbot_scrapy.extraction.automatic.words import is_phrase, likeness, says, words_of
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.page.text import text_of, tidy
 
 _SEPARATOR = re.compile(r"\s[-–—|:·•»/]+\s|\s?[|｜]\s?|: ")
 _MOST_HEADINGS = 80
+_MOST_ECHOED = 10
 _LONGEST_NAME = 400
 
 
@@ -35,6 +36,7 @@ def find_title(
     marked = _key(marked_name or "")
     shop = {_key(name) for name in (*meta.get("og:site_name", ()), *(urlsplit(page.url).hostname or "").split("."))}
     positions = [mention.first for mention in mentions if mention.value]
+    captions = {tidy(image.get("alt")) for image in outline.tagged("img")}
 
     def candidate(box: Box) -> Candidate:
         words = outline.words(box)
@@ -49,6 +51,10 @@ def find_title(
             "class says name": "name" in box.hints or (box.get("itemprop") == "name" and key == marked),
             "class says title": "title" in box.hints,
             "markup's name": marked_name and (key == marked or likeness(words, marked_name) >= 0.7),
+            "a picture's caption": words in captions and box.tag != "h1",
+            "unlike the markup and the window title": marked_name
+            and window
+            and not any(likeness(words, other) or key in _key(other) for other in (marked_name, *titles)),
             "in the window title": key in runs,
             "like the window title": alike >= 0.5,
             "a price follows": price < len(positions) and positions[price] - box.end < 20,
@@ -56,13 +62,15 @@ def find_title(
             "in the page's frame": not around.isdisjoint(("chrome", "breadcrumbs")),
             "set aside": not around.isdisjoint(("hidden", "popup", "related", "review")),
             "the shop's name": key in shop,
-            "names a section": len(words) < 40 and key not in runs and says("related", words),
+            "names a section": len(words) < 40 and key not in runs and _is_section(words),
             "on every page": is_template(box),
         }
         return Candidate("name", box, holding(features))
 
     headings = [*outline.tagged("h1")[:_MOST_HEADINGS], *outline.tagged("h2", "h3")[:_MOST_HEADINGS]]
-    named = outline.hinted("name")[:_MOST_HEADINGS]
+    titled = (box for box in outline.hinted("title")[: 3 * _MOST_HEADINGS] if box.size == 1 and not box.closest("a"))
+    echoed = (box for box in titled if (words := outline.words(box)) in captions or likeness(words, window) >= 0.5)
+    named = [*outline.hinted("name")[:_MOST_HEADINGS], *islice(echoed, _MOST_ECHOED)]
     wanted = (runs | {marked}) - {""}
     initials = {key[0] for key in wanted}
     echoes = (
@@ -72,7 +80,7 @@ def find_title(
         if _key(text.text) in wanted and not text.box.closest("h1", "option")
     )
     boxes = dict.fromkeys([*headings, *named, *islice(echoes, _MOST_HEADINGS)])
-    ranked = [candidate(box) for box in boxes if 0 < box.size <= 8 and 1 < len(outline.words(box)) <= _LONGEST_NAME]
+    ranked = [candidate(box) for box in boxes if _may_be_name(outline, box)]
     ranked.sort(key=lambda candidate: -candidate.score)
     shown = [
         Candidate("name", _name(outline, best.value, wanted, marked), best.features, best.value.node)
@@ -80,8 +88,21 @@ def find_title(
     ]
     if marked_name:
         shown.append(Candidate("name", marked_name, ("only in markup",)))
-    finding = choose(shown)
-    return finding, ranked[0].value if finding.node is not None else None
+    for title in meta.get("og:title", ())[:1]:
+        parts = [part for part in title.split(" | ") if _key(part) not in shop]
+        shown += [Candidate("name", part, ("only in meta tags",)) for part in parts[:1]]
+    return choose(shown), ranked[0].value if ranked and ranked[0].margin >= 0 else None
+
+
+def _may_be_name(outline: Outline, box: Box) -> bool:
+    if not 0 < box.size <= 8:
+        return False
+    words = outline.words(box)
+    return len(words) <= _LONGEST_NAME and (len(words) > 1 or (box.tag == "h1" and words.isalnum()))
+
+
+def _is_section(words: str) -> bool:
+    return says("related", words) or is_phrase("description", words)
 
 
 def _name(outline: Outline, box: Box, wanted: set[str], marked: str) -> str:
@@ -90,7 +111,17 @@ def _name(outline: Outline, box: Box, wanted: set[str], marked: str) -> str:
         longest = max(outline.within(box), key=lambda text: len(text.text))
         if (key := _key(longest.text)) == marked or (key in wanted and longest.index == box.start):
             return longest.text
+        texts = outline.within(box)
+        own = [text.text for text in texts if not _is_aside(text, box)]
+        if 0 < len(own) < len(texts):
+            return " ".join(own)
     return text_of(box.node)
+
+
+def _is_aside(text: Text, heading: Box) -> bool:
+    inner = takewhile(lambda box: box is not heading, text.box.lineage())
+    is_bracketed = text.box is not heading and text.text[0] + text.text[-1] == "[]"
+    return is_bracketed or any(box.hints & {"sku", "price", "badge", "hidden"} for box in inner)
 
 
 def _key(text: str) -> str:

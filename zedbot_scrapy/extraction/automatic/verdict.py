@@ -2,20 +2,25 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
 from zedbot_scrapy.extraction.automatic.addresses import kinds_of
+from zedbot_scrapy.extraction.automatic.amounts import Mention
 from zedbot_scrapy.extraction.automatic.candidates import Candidate, Finding, holding
 from zedbot_scrapy.extraction.automatic.claims import Claim
 from zedbot_scrapy.extraction.automatic.scene import Scene
-from zedbot_scrapy.extraction.automatic.words import opens_with, pattern, says
+from zedbot_scrapy.extraction.automatic.words import is_phrase, opens_with, pattern, says
+from zedbot_scrapy.page.items import Item
 
 _ARTICLES = frozenset({"Article", "NewsArticle", "BlogPosting", "Recipe", "DiscussionForumPosting"})
 _LISTINGS = frozenset({"CollectionPage", "SearchResultsPage", "OfferCatalog"})
 _BY_THE_TITLE = frozenset({"beside the title", "near the title", "by the buy button"})
+_SHOWN_CODE = frozenset({"labelled", "labelled as a model", "class names it"})
+_ASIDE = frozenset({"chrome", "side", "hidden", "filter"})
 
 
 def page_features(
-    scene: Scene, findings: Mapping[str, Finding], claims: Sequence[Claim], meta: Mapping[str, list[str]]
+    scene: Scene, findings: Mapping[str, Finding], claims: Sequence[Claim], meta: Mapping[str, list[str]], product: Item
 ) -> tuple[str, ...]:
     name, price = findings["name"], findings["price"]
     kinds = kinds_of(scene.page.url)
@@ -25,7 +30,12 @@ def page_features(
     has_tag = not _BY_THE_TITLE.isdisjoint(price.features) and "in a sentence" not in price.features
     buttons = [button for button in scene.buy_buttons if scene.distance(button.start) <= 250]
     is_sold = bool(buttons) and price.value is not None
-    cards_follow = _cards_follow(scene, has_tag)
+    has_notice = "shown" in findings["availability"].features
+    has_code = any(not _SHOWN_CODE.isdisjoint(findings[field].features) for field in ("sku", "gtin", "mpn"))
+    is_coded_as_product = "product" in kinds or "near the title" in findings["sku"].features
+    cards = _cards_after_title(scene)
+    cards_follow = _cards_follow(scene, cards, has_tag) and not (has_code and is_coded_as_product)
+    is_range = any(isinstance(offer, Item) and "AggregateOffer" in offer.types for offer in product.get("offers"))
     return holding(
         {
             "product markup": marked,
@@ -35,11 +45,12 @@ def page_features(
             "a price": price.value is not None,
             "a price tag by the title": has_tag,
             "a buy button": buttons,
-            "a stock notice": "shown" in findings["availability"].features,
-            "a labelled code": any(
-                {"labelled", "labelled as a model", "class names it"} & {*findings[field].features}
-                for field in ("sku", "gtin", "mpn")
-            ),
+            "a stock notice": has_notice,
+            "a labelled code": has_code,
+            "described, though not priced": price.value is None
+            and (has_notice or has_code)
+            and findings["attributes"].value
+            and not cards_follow,
             "the URL says product": "product" in kinds,
             "the URL names the product's id": "in the URL" in findings["sku"].features,
             "the heading's class says product": "class says name" in name.features,
@@ -48,6 +59,9 @@ def page_features(
             "other products follow the title": cards_follow,
             "sorting or paging": not is_sold and _has_listing_controls(scene),
             "several things for sale": _sells_several(scene) and not marked,
+            "markup sums up other products": is_range and len(cards) > 1 and not buttons and not has_code,
+            "the URL names a cart or an account": not marked and "service" in kinds,
+            "titled as a cart or a search": not marked and is_phrase("service", name.value or ""),
             "marked as a listing": not is_sold and (types & _LISTINGS or "listing" in kinds),
             "marked as an article": not marked and (types & _ARTICLES or "article" in kinds),
             "the home page": "home" in kinds,
@@ -68,14 +82,19 @@ def _is_error(name: str) -> bool:
     return found is not None and len(found[0]) * 4 >= len(name)
 
 
-def _cards_follow(scene: Scene, has_tag: bool) -> bool:
-    """On a listing, the first amounts after the title are those of other products."""
+def _cards_after_title(scene: Scene) -> dict[int, Mention]:
+    """Of the first amounts after the title, those on cards that no heading calls related, by their rank."""
     start = scene.title.end if scene.title else 0
-    later = [m for m in scene.mentions if m.first >= start and not scene.zones(m.box) & {"chrome", "side", "hidden"}]
-    cards = [m for m in later[:12] if scene.zones(m.box) & {"card", "related"} == {"card"}]
-    if not cards or any(button.start < cards[0].first for button in scene.buy_buttons):
+    later = (m for m in scene.mentions if m.first >= start and scene.zones(m.box).isdisjoint(_ASIDE))
+    ranked = enumerate(islice(later, 12))
+    return {rank: m for rank, m in ranked if scene.zones(m.box) & {"card", "related"} == {"card"}}
+
+
+def _cards_follow(scene: Scene, cards: dict[int, Mention], has_tag: bool) -> bool:
+    """On a listing, the first amounts after the title are those of other products."""
+    if not cards or any(button.start < cards[min(cards)].first for button in scene.buy_buttons):
         return False
-    return cards[0] is later[0] and not has_tag if len(cards) < 4 else not (has_tag and scene.buy_buttons)
+    return 0 in cards and not has_tag if len(cards) < 4 else not (has_tag and scene.buy_buttons)
 
 
 def _has_listing_controls(scene: Scene) -> bool:
@@ -94,6 +113,6 @@ def _sells_several(scene: Scene) -> bool:
         block = next((box for box in button.lineage() if scene.mentions_in(box)), None)
         for box in (block, block.parent) if block is not None and block.parent is not None else ():
             headings = [heading for tag in ("h2", "h3", "h4") for heading in outline.inside(box, tag)]
-            if box.size <= 20 and len(headings) == 1 and not says("now", words := outline.words(headings[0])):
+            if box.size <= 20 and len(headings) == 1 and not says("price", words := outline.words(headings[0])):
                 blocks.add(words)
     return len(blocks) >= 3

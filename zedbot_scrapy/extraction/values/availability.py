@@ -15,11 +15,20 @@ _NAMES = {
     )
 } | {"true": "InStock", "false": "OutOfStock"}
 
+_SPACED = r"[^\W\u2e80-\ud7ff]"  # Chinese and Japanese put no space between words.
+
+
+def _pattern(phrases: str) -> str:
+    """Whole words, where `#` stands for a number."""
+    options = re.escape(phrases).replace(r",\ ", "|").replace(r"\#", "[0-9]+")
+    return rf"(?<!{_SPACED})(?:{options})(?!{_SPACED})"
+
+
+_PHRASES = json.loads(files(__package__).joinpath("availability.json").read_bytes())
+_NEGATED = re.compile(_pattern(_PHRASES.pop("(negation)")) + r"(?: [^\W\d]+){0,2} $")
+_NONE_LEFT = re.compile(r"^(?:0|-\d+) |[:(] ?0(?:\)|$| [^\W\d])")
 # In the file's order, which puts "not available" ahead of "available".
-_WORDING = {
-    name: re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, phrases))})(?!\w)")
-    for name, phrases in json.loads(files(__package__).joinpath("availability.json").read_bytes()).items()
-}
+_WORDING = {name: re.compile(_pattern(phrases)) for name, phrases in _PHRASES.items()}
 
 
 def read_availability(text: str, context: Context) -> str:
@@ -29,6 +38,7 @@ def read_availability(text: str, context: Context) -> str:
     if re.fullmatch(r"-?[0-9]{1,9}", text):
         return "InStock" if int(text) > 0 else "OutOfStock"
     for name, wording in _WORDING.items():
-        if wording.search(text):
-            return "OutOfStock" if name == "InStock" and re.match(r"(0|-\d+) ", text) else name
+        if found := wording.search(text):
+            is_denied = name == "InStock" and (_NEGATED.search(text, 0, found.start()) or _NONE_LEFT.search(text))
+            return "OutOfStock" if is_denied else name
     raise Unreadable("unknown stock wording")

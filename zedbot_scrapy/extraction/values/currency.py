@@ -25,19 +25,13 @@ _LETTER = r"[^\W\d_\u2e80-\ud7ff]"
 
 
 def _sign_pattern(sign: str) -> str:
-    before = rf"(?<!{_LETTER})" if re.match(_LETTER, sign[0]) else ""
+    before = rf"(?<!{_LETTER}.)" if re.match(_LETTER, sign[0]) else ""
     after = rf"(?!{_LETTER})" if re.match(_LETTER, sign[-1]) else ""
-    return before + re.escape(sign) + (r"(?= ?\d)" if sign == "R" else after)
+    return re.escape(sign[0]) + before + re.escape(sign[1:]) + (r"(?= ?\d)" if sign == "R" else after)
 
 
-SIGN = re.compile(
-    "|".join(
-        [
-            *map(_sign_pattern, sorted(_SIGNS, key=len, reverse=True)),
-            rf"(?<!{_LETTER})(?:{'|'.join(sorted(CODES))})(?!{_LETTER})",
-        ]
-    )
-)
+# Each branch starts with a literal, which lets the engine skip ahead.
+SIGN = re.compile("|".join(map(_sign_pattern, sorted({*_SIGNS, *CODES}, key=lambda sign: (-len(sign), sign)))))
 
 
 @lru_cache(maxsize=256)

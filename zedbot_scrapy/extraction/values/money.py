@@ -24,6 +24,7 @@ _SIGN_BEFORE = re.compile(rf"({SIGN.pattern})\.? ?$")
 _SIGN_AFTER = re.compile(rf"(?:[.,:] ?[-–—]{{1,2}})? ?({SIGN.pattern})")
 _RANGE = re.compile(r"\W*(?:[-–—~]|\b(?:to|bis|à|a|do|до|kuni|tot|till)\b)\W*")
 _MAX_DIGITS = 18
+_ASCII_FORMS = str.maketrans("０１２３４５６７８９٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹，．٬٫＄", "0123456789" * 3 + ",.,.$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,16 +33,18 @@ class Amount:
     sign: str | None
     start: int
     end: int
-    """Where the number stands, without its sign, in the text that `normalise_spaces` returns."""
+    """Where the number stands, without its sign, in the text that `normalise_amounts` returns."""
 
 
-def normalise_spaces(text: str) -> str:
-    return _SIGN_AS_MARK.sub(r"\1,\2 €", " ".join(text.split()))
+def normalise_amounts(text: str) -> str:
+    """Single spaces, ASCII digits, and `12€99` as `12,99 €`."""
+    text = " ".join(text.split())
+    return text if text.isascii() else _SIGN_AS_MARK.sub(r"\1,\2 €", text.translate(_ASCII_FORMS))
 
 
 def find_amounts(text: str, context: Context) -> list[Amount]:
     """Every number in the text but percentages, each with the currency sign that stands beside it."""
-    text = normalise_spaces(text)
+    text = normalise_amounts(text)
     amounts, taken = [], 0
     for number in _NUMBER.finditer(text):
         start, end = number.span()
@@ -66,7 +69,7 @@ def read_money(text: str, context: Context) -> str:
         if text.startswith("-"):
             raise Unreadable("negative amount")
         return format_money(Decimal(text))
-    text = normalise_spaces(text)
+    text = normalise_amounts(text)
     amounts = find_amounts(text, context)
     priced = [amount for amount in amounts if amount.sign] or amounts
     if not priced:

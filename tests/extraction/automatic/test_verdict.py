@@ -1,0 +1,115 @@
+import json
+
+import pytest
+
+from zedbot_scrapy.extraction.automatic import ShopMemory
+
+BUY = "<button>Add to cart</button>"
+PRODUCT = f'<h1>Oak Stool</h1><p class="price">€45.00</p><p>In stock</p>{BUY}'
+NAMES = ("Oak Stool", "Pine Stool", "Ash Stool")
+
+
+def script(data):
+    return f'<script type="application/ld+json">{json.dumps(data)}</script>'
+
+
+def marked(name, **more):
+    return {"@type": "Product", "name": name, "offers": {"@type": "Offer", "price": 45}, **more}
+
+
+def cards(names=NAMES):
+    card = '<li><h3><a href="/p/{0}">{0}</a></h3><p class="price">€45.00</p><p>In stock</p>' + BUY + "</li>"
+    return f"<ul>{''.join(map(card.format, names))}</ul>"
+
+
+RANGE = {"@type": "AggregateOffer", "lowPrice": 45, "highPrice": 90, "offerCount": 3}
+PROSE = "<p>We tried twelve stools over a month in the workshop, and the one that we kept costs €45.00 in shops.</p>"
+NO_PRODUCT = {
+    "listing": f"<h1>Stools</h1>{cards()}",
+    "listing of one": f"<h1>Stools</h1>{cards(NAMES[:1])}",
+    "listing with a price filter": f'<h1>Stools</h1><div class="price-filter"><b>€10</b> - <b>€90</b></div>{cards()}',
+    "listing with a product named like an action": f"<h1>Books</h1>{cards(['Carts', 'Wishes', 'The Review'])}",
+    "listing with markup for each": f"<h1>Stools</h1>{cards()}{script([marked(name) for name in NAMES])}",
+    "listing marked as one product": f"<h1>Stools</h1>{cards()}{script(marked('Stools', offers=RANGE))}",
+    "listing marked as one product, with a range": (
+        f'<h1>Stools</h1><p class="price">from €45.00</p>{cards()}{script(marked("Stools", offers=RANGE))}'
+    ),
+    "listing with markup for its first": f"<h1>Stools</h1>{cards()}{script(marked(NAMES[0]))}",
+    "listing with no heading": f"{cards()}{script(marked(NAMES[0]))}",
+    "listing as an item list": "<h1>Stools</h1>"
+    + script({"@type": "ItemList", "itemListElement": [{"item": marked(name)} for name in NAMES]}),
+    "listing as a table": "<h1>Stools</h1><table>"
+    + "".join(f'<tr><td><a href="/{n}">{n}</a></td><td class="price">€45.00</td><td>{BUY}</td></tr>' for n in NAMES),
+    "listing with no links": "<h1>Stools</h1>"
+    + "".join(f'<div><h3>{name}</h3><p class="price">€45.00</p>{BUY}</div>' for name in NAMES),
+    "article": f"<h1>The best stools</h1>{PROSE}{script({'@type': 'BlogPosting', 'headline': 'The best stools'})}",
+    "review of a product": f"<h1>Oak Stool review</h1>{PROSE}"
+    + script({"@type": "Review", "itemReviewed": {"@type": "Product", "name": "Oak Stool"}}),
+    "shop's rating marked as a product": "<h1>About us</h1><p>Since 1990.</p>"
+    + script({"@type": "Product", "name": "Example Shop", "aggregateRating": {"ratingValue": 4.8}}),
+    "delivery terms": '<h1>Delivery</h1><table><tr><td>Courier</td><td class="price">€4.90</td></tr></table>',
+    "cart": '<h1>Shopping cart</h1><p>Oak Stool</p><p class="price">€45.00</p><p>In stock</p><button>Buy now</button>',
+    "error page": f'<h1>Page not found</h1><p class="price">€45.00</p>{cards()}',
+    "challenge page": "<h1>Just a moment...</h1>",
+    "empty page": "",
+}
+
+
+@pytest.mark.parametrize("kind", NO_PRODUCT)
+def test_other_pages_give_no_record(read, kind):
+    assert read(NO_PRODUCT[kind], "https://shop.example/stools") == {}
+
+
+@pytest.mark.parametrize("path", ["/oak-stool/reviews/add/", "/index.php?main_page=product_reviews&products_id=4"])
+def test_a_review_form_that_repeats_the_product_gives_no_record(read, path):
+    assert read(PRODUCT, f"https://shop.example{path}") == {}
+
+
+@pytest.mark.parametrize(
+    ("html", "path", "name"),
+    [
+        (PRODUCT + cards(), "/oak-stool", "Oak Stool"),
+        (PRODUCT, "/products/basket", "Oak Stool"),
+        (PRODUCT, "/shop/baskets/basket", "Oak Stool"),
+        (PRODUCT, "/?product=oak-stool", "Oak Stool"),
+        (PRODUCT, "/p/42", "Oak Stool"),
+        (PRODUCT, "/category/stools/oak-stool", "Oak Stool"),
+        (PRODUCT + script({"@type": "Article"}), "/oak-stool", "Oak Stool"),
+        (PRODUCT + script(marked("Oak Stool")), "/", "Oak Stool"),
+        (PRODUCT.replace("Oak Stool", "Error 404 Mug"), "/mug", "Error 404 Mug"),
+        (PRODUCT.replace("Oak Stool", "C"), "/c_160", "C"),
+        (f'<header><h1><a href="/">Example</a></h1></header>{PRODUCT.replace("h1", "h2")}', "/oak", "Oak Stool"),
+        (f"<title>Stools | Shop</title>{PRODUCT.replace('h1', 'h2')}", "/oak", "Oak Stool"),
+        ("<h1>Oak Stool</h1><p>€45.00</p>", "/product/oak-stool", "Oak Stool"),
+        ("<h1>Oak Stool</h1><p>SKU: 11</p><p>Sold out</p>", "/product/oak-stool", "Oak Stool"),
+        (script(marked("Oak Stool")), "/oak-stool", "Oak Stool"),
+    ],
+)
+def test_product_pages_give_one(read, html, path, name):
+    assert read(html, f"https://shop.example{path}").get("name") == name
+
+
+def test_a_crawl_learns_that_a_heading_and_an_amount_on_every_page_are_the_template(read):
+    frame = '<h1>Timber and Sons</h1><p class="price">€9.00</p>'
+    product = f'{frame}<div><h2 class="title">Oak Stool</h2><p>€45.00</p>{BUY}</div>'
+    memory = ShopMemory()
+    for number in range(6):
+        read(f"{frame}<p>Page {number}</p>", f"https://shop.example/about-{number}", memory)
+    record = read(product, memory=ShopMemory.from_json(json.loads(json.dumps(memory.to_json()))))
+    assert (record["name"], record["price"]) == ("Oak Stool", "45.00")
+    assert read(product)["name"] == "Timber and Sons"
+
+
+def test_one_price_for_everything_is_not_the_template(read):
+    memory = ShopMemory()
+    read('<h1>Gift ideas</h1><p class="price">€45.00</p>', "https://shop.example/ideas", memory)
+    records = [read(PRODUCT.replace("Oak", f"Oak {n}"), f"https://shop.example/oak-{n}", memory) for n in range(12)]
+    assert [record.get("price") for record in records] == ["45.00"] * 12
+
+
+def test_a_second_template_that_repeats_a_product_is_not_its_page(read):
+    memory = ShopMemory()
+    form = f'<div class="ask">{PRODUCT}<form><textarea></textarea></form></div>'
+    assert read(PRODUCT, memory=memory)
+    assert read(form, "https://shop.example/enquiry-7", memory) == {}
+    assert read(PRODUCT, "https://shop.example/sale/oak-stool", memory)
