@@ -56,6 +56,7 @@ def learn(
     """
     import warnings
 
+    from zedbot_scrapy.learning.agreement import with_backstop
     from zedbot_scrapy.learning.examples import example_from, page_from
     from zedbot_scrapy.learning.induction import induce
     from zedbot_scrapy.rules.schema import load_schema
@@ -63,7 +64,7 @@ def learn(
     root = load_schema(schema)
     taught = [example_from(row, f"example {number}", root) for number, row in enumerate(examples, 1)]
     others = [page_from(row, f"unlabelled page {number}") for number, row in enumerate(unlabelled, 1)]
-    learned = induce(taught, unlabelled=others, schema=schema, locale=locale)
+    learned = with_backstop(induce(taught, unlabelled=others, schema=schema, locale=locale), taught)
     if learned.wrapper is None:
         raise ZedBotError("\n".join(["No field was learned.", *learned.complaints]))
     for complaint in learned.complaints:

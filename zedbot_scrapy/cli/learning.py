@@ -11,6 +11,7 @@ from zedbot_scrapy.cli.output import check_free, default_path
 from zedbot_scrapy.cli.pages import Pages
 from zedbot_scrapy.cli.terminal import complain, say
 from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.learning.agreement import label, learn_shop, with_backstop
 from zedbot_scrapy.learning.examples import read_examples
 from zedbot_scrapy.learning.induction import Learned, induce
 from zedbot_scrapy.page.document import Page, absolute_url
@@ -50,8 +51,6 @@ class Request:
 
 
 def learn_from_url(url: str, request: Request) -> None:
-    from zedbot_scrapy.learning.agreement import learn_shop
-
     if absolute_url("", url) is None:
         raise ZedBotError(f"{url!r} is not a web address.")
     if request.schema != "product":
@@ -72,14 +71,13 @@ def learn_from_examples(source: str, request: Request) -> None:
     path = request.path_for(first.url)
     unlabelled, negatives = list(Pages(request.pages, request.manners)), list[Page]()
     if request.sample:
-        from zedbot_scrapy.learning.agreement import label
-
         if (home := absolute_url(first.url, "/")) is None or request.schema != "product":
             raise ZedBotError("--sample needs examples of products, with web addresses.")
         sample, taught = label(_sample(home, request), request.locale), {example.page.url for example in examples}
         unlabelled += [product.page for product in sample.products if product.page.url not in taught]
         negatives = [page for page in sample.others if page.url not in taught]
     learned = induce(examples, unlabelled=unlabelled, negatives=negatives, schema=request.schema, locale=request.locale)
+    learned = with_backstop(learned, examples)
     show_rules(learned, "examples reproduced")
     show_misses(learned, schema)
     _save(learned, path, request)

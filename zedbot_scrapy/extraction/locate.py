@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -10,6 +10,7 @@ from jmespath.exceptions import JMESPathError
 from selectolax.lexbor import LexborNode
 
 from zedbot_scrapy.extraction.located import Attempt, Group, Located, Raw
+from zedbot_scrapy.extraction.refine import refine
 from zedbot_scrapy.extraction.structure import TEXT_CLASS, textify, unflatten
 from zedbot_scrapy.extraction.values import Context
 from zedbot_scrapy.page.document import Page
@@ -18,7 +19,7 @@ from zedbot_scrapy.page.markup import Markup
 from zedbot_scrapy.page.scripts import json_values
 from zedbot_scrapy.page.text import own_text_of, price_text_of, text_of
 from zedbot_scrapy.rules.rule import Rule, Source
-from zedbot_scrapy.rules.wrapper import Wrapper
+from zedbot_scrapy.rules.wrapper import DEFAULT_THRESHOLD, Wrapper
 
 if TYPE_CHECKING:
     from zedbot_scrapy.extraction.automatic import Reading, ShopMemory
@@ -48,8 +49,9 @@ def locate(page: Page, wrapper: Wrapper, memory: "ShopMemory | None" = None) -> 
     context = Context(page.base_url, wrapper.spec.locale or page.language, stated=wrapper.spec.locale is not None)
     candidates = [(layout, _records(page, layout)) for layout in wrapper.layouts]
     layout, groups = max(candidates, key=lambda candidate: _fit(candidate[1])) if candidates[1:] else candidates[0]
-    reading = _read_automatically(page, layout, context, memory) if groups else None
-    return [Located(page.url, page.canonical_url, layout, group, context, reading) for group in groups]
+    records = [Located(page.url, page.canonical_url, layout, group, context) for group in groups]
+    reading = _read_automatically(page, records[0], memory) if records else None
+    return records if reading is None else [replace(record, reading=reading) for record in records]
 
 
 def locate_field(page: Page, parent: Rule, node: LexborNode, context: Context) -> Located:
@@ -69,13 +71,17 @@ def _fit(groups: list[Group]) -> tuple[float, int]:
     return (sum(filled) / len(filled), sum(filled)) if filled else (0, 0)
 
 
-def _read_automatically(page: Page, layout: Rule, context: Context, memory: "ShopMemory | None") -> "Reading | None":
-    rules = (layout, *(rule for alternatives in layout.children.values() for rule in alternatives))
-    if not any(rule.source is Source.AUTOMATIC for rule in rules):
+def _read_automatically(page: Page, record: Located, memory: "ShopMemory | None") -> "Reading | None":
+    """As a later alternative, the extractor runs only where the rules fail, and speaks only on a product's page."""
+    layout = record.rule
+    is_first = any(rules[0].source is Source.AUTOMATIC for rules in ((layout,), *layout.children.values()))
+    backed = {name for name, rules in layout.children.items() if any(r.source is Source.AUTOMATIC for r in rules)}
+    if not is_first and (not backed or backed <= refine(record).values.keys()):
         return None
     from zedbot_scrapy.extraction.automatic import read_product
 
-    return read_product(page, context, memory)
+    reading = read_product(page, record.context, memory)
+    return reading if is_first or reading.score >= DEFAULT_THRESHOLD else None
 
 
 def _find(page: Page, rule: Rule, scope: _Scope) -> tuple[Raw | Group, ...]:
@@ -215,7 +221,19 @@ def node_value(node: LexborNode, rule: Rule) -> Raw:
         return Raw(node.inner_html or "", node=node)
     if tag == "script":
         return Raw(node.text(), True, node)
+    if rule.field.name == "price" and _is_struck_out(node):
+        return Raw("", node=node)
     return Raw(price_text_of(node) if leaf_type == "money" else text_of(node), node=node)
+
+
+def _is_struck_out(node: LexborNode) -> bool:
+    """Whether every digit in the node is crossed out. That is never the price to pay."""
+    struck = [found for found in node.css("del, s, strike") if found.mem_id != node.mem_id]
+    return bool(struck) and 0 < _digits(node) <= sum(map(_digits, struck))
+
+
+def _digits(node: LexborNode) -> int:
+    return sum(map(str.isdigit, node.text()))
 
 
 def default_attribute(node: LexborNode) -> str | None:

@@ -38,6 +38,15 @@ class Candidate:
         return json.dumps(self.rule, sort_keys=True)
 
 
+def is_named(rule: RuleJson, hints: Hints) -> bool:
+    """Whether the rule's own words say that it reads this field, and no look-alike."""
+    options = rule.get("options", {})
+    parts = [*(rule.get(key) for key in ("selector", "xpath", "json", "itemprop")), options.get("use_attribute")]
+    text = " ".join(filter(None, [*parts, options.get("regex")]))
+    is_heading = "heading" in hints.words and re.search(r"\bh1\b", text)
+    return not text or ((bool(is_heading) or hints.names_field(text)) and not hints.names_rival(text))
+
+
 @dataclass(frozen=True, slots=True)
 class Reading:
     """Options that take the value out of one node."""
@@ -97,14 +106,16 @@ def readings(view: View, sighting: Sighting, wanted: Wanted, hints: Hints) -> li
         whole = _attribute_reading(node, attribute, default, wanted, hints)
     if wanted.is_read_from(text, context):
         # A typed value is read out of any text, but a long one may hold another next time.
-        cost = whole.cost + (min(len(text) / 60, 3) if wanted.type not in ("text", "html", "url") else 0)
-        label = re.match(r"[^\d:]+:", text) if attribute is None and wanted.type != "text" else None
-        return [Reading(whole.options, cost, _labelled(node, label[0], hints) if label else whole.step)]
+        is_typed = wanted.type not in ("text", "html", "url")
+        cost = whole.cost + is_typed * min(len(text) / (60 if wanted.type == "money" else 30), 3)
+        label = _label_in(text, wanted, hints) if attribute is None and is_typed else None
+        return [Reading(whole.options, cost, _labelled(node, label, hints) if label else whole.step)]
     found = list(_own_texts(node, wanted, view)) if attribute is None else []
     if span := wanted.span_in(text, context):
         for cut in cuts(text, *span, hints, numeric=wanted.type in ("money", "number")):
             step = _labelled(node, cut.label, hints) if cut.label and attribute is None else whole.step
-            cost = whole.cost + cut.cost + min(len(text) / 200, 2)
+            # A word of another field's value, such as of the name, is seldom this field's own place.
+            cost = whole.cost + cut.cost + min(len(text) / 200, 2) + 2 * (text in hints.known)
             found.append(Reading(whole.options | {"regex": cut.pattern}, cost, step))
     return sorted(found, key=lambda reading: reading.cost)[:4]
 
@@ -147,14 +158,24 @@ def _attribute_reading(node: LexborNode, name: str, default: str | None, wanted:
         return Reading({}, 0.0 if wanted.type == "url" else 1.2 if name == "value" else 0.4)
     cost = 0.3 if wanted.type == "url" else 0.9 if hints.names_field(name) else 2.0
     cost += 2 * hints.names_rival(name)
+    # Templates often cut or garble prose that they copy into an attribute.
+    cost += 2.5 * (wanted.type == "text" and wanted.text.count(" ") > 1)
     is_plain = re.fullmatch("data-[a-z0-9_-]+", name)
     return Reading(
         {"use_attribute": name}, cost, Step(name_cost(name[5:], hints) + 0.2, f"[{name}]") if is_plain else None
     )
 
 
+def _label_in(text: str, wanted: Wanted, hints: Hints) -> str | None:
+    """The fixed words beside a typed value: `Price:` before it, or `units in stock` after a count."""
+    if before := re.fullmatch(r"([^\d:]+:)[^:]*", text):
+        return before[1]
+    after = re.fullmatch(r"[\d.,]+ (\D+)", text) if wanted.type == "number" else None
+    return after[1] if after and hints.names_field(after[1]) else None
+
+
 def _labelled(node: LexborNode, label: str, hints: Hints) -> Step | None:
-    cost = label_cost(label, hints)
+    cost = None if node.tag in ("ul", "ol", "dl", "table", "tbody") else label_cost(label, hints)
     return None if cost is None else Step(min(cost, 2.0), f"{tag_of(node)}:contains({css_string(label)})")
 
 

@@ -1,13 +1,15 @@
 """Try candidate rules on the examples, and put together the alternatives that explain them best."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from zedbot_scrapy.errors import WrapperError
 from zedbot_scrapy.extraction.locate import locate_field
-from zedbot_scrapy.extraction.refine import refine
-from zedbot_scrapy.learning.candidates import Candidate, RuleJson
+from zedbot_scrapy.extraction.refine import Refined, refine
+from zedbot_scrapy.learning.candidates import Candidate, RuleJson, is_named
+from zedbot_scrapy.learning.names import Hints
 from zedbot_scrapy.learning.sightings import View, Wanted
 from zedbot_scrapy.rules.rule import Compiler
 from zedbot_scrapy.rules.schema import Field, SchemaLoader
@@ -18,7 +20,6 @@ Expected = Wanted | list["Expected"] | dict[str, "Expected"] | None
 # One example that comes out right outweighs this much cost.
 _EXAMPLE_WORTH = 8.0
 _MOST_RULES = 5
-_FALLBACKS = 2
 _FALLBACK_COST = 3.6
 
 
@@ -36,6 +37,9 @@ class Trial:
     marks: tuple[bool | None, ...]
     """For each lesson: right, wrong, or None for no value."""
     unlabelled: tuple[Any, ...]
+    is_named: bool
+    may_stand_in: bool
+    """It could hardly read anything but this field, even on a layout that no example shows."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,17 +52,21 @@ class Bench:
     unlabelled: Sequence[View] = ()
 
     def values(self, rules: RuleJson | list[RuleJson], views: Sequence[View]) -> list[Any]:
+        return [found and found.values.get(self.field.name) for found in self._refined(rules, views)]
+
+    def _refined(self, rules: RuleJson | list[RuleJson], views: Sequence[View]) -> Sequence[Refined | None]:
         name = self.field.name
         parent = replace(self.parent, children={name: self.field})
         try:
             root = Compiler(name, SchemaLoader()).rule(validate(RuleSpec, {"children": {name: rules}}, name), parent)
         except WrapperError:  # Such as a selector that is past the length limit.
             return [None] * len(views)
-        return [refine(locate_field(view.page, root, view.scope, view.context)).values.get(name) for view in views]
+        return [refine(locate_field(view.page, root, view.scope, view.context)) for view in views]
 
     def run(self, candidate: Candidate) -> Trial | None:
         """None for a candidate that reproduces nothing."""
-        values = self.values(candidate.rule, [lesson.view for lesson in self.lessons])
+        results = self._refined(candidate.rule, [lesson.view for lesson in self.lessons])
+        values = [found and found.values.get(self.field.name) for found in results]
         pairs = list(zip(self.lessons, values, strict=True))
         marks = tuple(None if value is None else agrees(lesson.expected, value) for lesson, value in pairs)
         if not any(marks) and not candidate.spare:
@@ -70,7 +78,37 @@ class Bench:
             seen = [repr(value) for value in (*values, *others) if value is not None]
             if len(seen) > 2 and len(set(seen)) == 1:
                 cost += 5  # Probably the template's own text. Where the field is constant, all candidates pay alike.
-        return Trial(replace(candidate, cost=cost), marks, tuple(others))
+        named = is_named(candidate.rule, Hints.for_field(self.field.name))
+        if not named:
+            cost += 3 * self.proves_little + (len(marks) > 2)
+        if not self.field.multiple and not self.field.children:
+            cost += self._looseness(candidate.rule, results)
+        return Trial(replace(candidate, cost=cost), marks, tuple(others), named, named and self._is_telling(candidate))
+
+    def _is_telling(self, candidate: Candidate) -> bool:
+        selector = candidate.rule.get("selector", "")
+        if self.field.role == "label":  # Every page has some title.
+            return not candidate.rule or "h1" in selector
+        # A row that is labelled "Price" also stands in tables that compare products.
+        return self.field.type != "money" or ":contains(" not in selector
+
+    def _looseness(self, rule: RuleJson, results: Sequence[Refined | None]) -> float:
+        """The cost of being right by luck: as the first of several matches, or out of a long text."""
+        views = [*(lesson.view for lesson in self.lessons), *self.unlabelled]
+        matches = (view.finder.matches(rule["selector"])[:5] for view in views) if "selector" in rule else iter(())
+        cost = float(len(views) > 1 and any(len({node.text(strip=True) for node in nodes}) > 1 for nodes in matches))
+        if self.field.type not in ("text", "html", "url"):
+            notes = [note for found in results if found for note in found.notes if not note.reason]
+            lengths = [len(note.raw.text) for note in notes if note.raw and not note.raw.machine]
+            cost += min(max(sum(lengths) / max(len(lengths), 1) - 80, 0) / 10, 2 * _EXAMPLE_WORTH)
+        return cost
+
+    @property
+    def proves_little(self) -> bool:
+        """Whether a rule could give the examples' values by chance: they are all the same, or small numbers."""
+        wanted = [lesson.expected for lesson in self.lessons if isinstance(lesson.expected, Wanted)]
+        is_constant = len(wanted) > 1 and len({entry.value for entry in wanted}) == 1
+        return is_constant or (bool(wanted) and self.field.type in ("number", "availability", "currency"))
 
 
 def agrees(expected: Expected, value: Any) -> bool:
@@ -84,8 +122,11 @@ def agrees(expected: Expected, value: Any) -> bool:
     return value is None
 
 
-def choose(trials: Sequence[Trial], *, fallbacks: bool) -> list[Trial]:
-    """Alternatives in order. Each one added must mend enough examples to pay for its cost."""
+def choose(trials: Sequence[Trial], *, fallbacks: int) -> list[Trial]:
+    """Alternatives in order. Each one added must mend enough examples to pay for its cost.
+
+    Up to `fallbacks` more follow, for layouts that no example shows.
+    """
     trials = sorted(trials, key=lambda trial: (trial.candidate.cost, len(trial.candidate.key)))
     proven = [trial for trial in trials if any(trial.marks)]
     if not proven:
@@ -94,8 +135,8 @@ def choose(trials: Sequence[Trial], *, fallbacks: bool) -> list[Trial]:
     starts = [max(proven, key=lambda trial: _merit([trial])), proven[0]]
     starts.append(max(proven, key=lambda trial: (False not in trial.marks, _merit([trial]))))
     chosen = max((_grow([start], proven) for start in starts), key=_merit)
-    for trial in trials if fallbacks else ():
-        if len(chosen) <= _FALLBACKS and _is_safe_fallback(trial, chosen):
+    for trial in trials:
+        if len(chosen) <= fallbacks and _is_safe_fallback(trial, chosen):
             chosen.append(trial)
     return chosen
 
@@ -113,15 +154,21 @@ def _grow(chosen: list[Trial], trials: Sequence[Trial]) -> list[Trial]:
 def _merit(chosen: Sequence[Trial]) -> float:
     columns = zip(*(trial.marks for trial in chosen), strict=True)
     marks = [next((mark for mark in column if mark is not None), None) for column in columns]
+    is_nameless = not any(trial.is_named for trial in chosen)
     cost = sum(max(trial.candidate.cost, 0) + 0.5 for trial in chosen)
     # A rule that overrules another on the word of a single example may only be fitting that example's mistake.
     cost += sum(len(marks) / 2 for trial in chosen[:-1] if sum(map(bool, trial.marks)) == 1)
+    # Among many examples, a rule that does not name the field may serve a few by coincidence.
+    if len(marks) > 5:
+        cost += _EXAMPLE_WORTH * len(marks) / 8 * max(sum(not trial.is_named for trial in chosen) - is_nameless, 0)
     return _EXAMPLE_WORTH * (marks.count(True) - marks.count(False)) - cost
 
 
 def _is_safe_fallback(trial: Trial, chosen: Sequence[Trial]) -> bool:
-    """It is cheap, reads another spot, and never contradicts what is known."""
-    if trial.candidate.cost > _FALLBACK_COST or False in trial.marks:
+    """It is cheap, names the field, reads another spot, and never contradicts what is known."""
+    if trial.candidate.cost > _FALLBACK_COST or not trial.may_stand_in or False in trial.marks:
+        return False
+    if len(trial.marks) > 2 and sum(map(bool, trial.marks)) < 2:
         return False
     if any(trial.candidate.place == other.candidate.place for other in chosen):
         return False
@@ -135,5 +182,5 @@ def _surplus(expected: Expected, value: Any) -> float:
     if not isinstance(expected, list) or not isinstance(value, list):
         return 0.0
     if len(expected) > 2:
-        return 2.0 * (len(value) > len(expected))
+        return 2.0 + math.log2(len(value) / len(expected)) if len(value) > len(expected) else 0.0
     return 1.5 * (len(value) == 1)

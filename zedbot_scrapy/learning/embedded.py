@@ -9,7 +9,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
-from zedbot_scrapy.learning.candidates import Candidate, RuleJson
+from zedbot_scrapy.learning.candidates import Candidate, RuleJson, is_named
 from zedbot_scrapy.learning.names import CHOSEN, ELSEWHERE, Hints, name_cost, words_of
 from zedbot_scrapy.learning.patterns import escape
 from zedbot_scrapy.learning.sightings import View, Wanted
@@ -29,6 +29,8 @@ def embedded_candidates(view: View, wanted: Wanted, hints: Hints) -> list[Candid
     if wanted.type == "currency":
         hints = replace(hints, rivals=frozenset({"base", "default"}))
     found = [*_in_markup(view, wanted, hints), *_in_json(view, wanted, hints), *_in_code(view, wanted, hints)]
+    if wanted.type in ("availability", "number"):  # Scripts are full of flags and small numbers.
+        found = [candidate for candidate in found if is_named(candidate.rule, hints)]
     return sorted({candidate.key: candidate for candidate in found}.values(), key=lambda found: found.cost)[: 3 * _KEPT]
 
 

@@ -17,11 +17,16 @@ Rules = RuleJson | list[RuleJson]
 _ALWAYS_STUDIED = 2
 _MOST_STUDIED = 8
 _TRIED_PER_LESSON = 70
+_MANY = 5
 _UNLABELLED_ENTRIES = 12
 
 
 def learn_field(bench: Bench) -> Rules | None:
     """A rule or a list of alternatives; None if nothing reproduces any lesson."""
+    return as_rules(_learn_alternatives(bench))
+
+
+def _learn_alternatives(bench: Bench) -> list[Trial]:
     trials: dict[str, Trial | None] = {}
     chosen: list[Trial] = []
     studied = 0
@@ -34,8 +39,9 @@ def learn_field(bench: Bench) -> Rules | None:
             if candidate.key not in trials:
                 trials[candidate.key] = bench.run(candidate)
         is_single_value = isinstance(lesson.expected, Wanted) and lesson.view.is_page
-        chosen = choose([trial for trial in trials.values() if trial], fallbacks=is_single_value)
-    return as_rules(chosen)
+        fallbacks = is_single_value * (2 if len(bench.lessons) < _MANY else bench.field.name == "price")
+        chosen = choose([trial for trial in trials.values() if trial], fallbacks=fallbacks)
+    return chosen
 
 
 def as_rules(chosen: Sequence[Trial]) -> Rules | None:
@@ -52,16 +58,17 @@ def with_key(rules: Rules, key: str) -> Rules:
     return [rule | {key: True} for rule in rules] if isinstance(rules, list) else rules | {key: True}
 
 
-def learn_children(field: Field, lessons: Sequence[Lesson], unlabelled: Sequence[View]) -> dict[str, Rules]:
-    """Rules for the fields of a record. Each lesson expects a dict."""
+def _learn_children(field: Field, lessons: Sequence[Lesson], unlabelled: Sequence[View]) -> Candidate | None:
+    """The `children` of a record's rule, at their mean cost. Each lesson expects a dict."""
     records = [(lesson.view, lesson.expected) for lesson in lessons if isinstance(lesson.expected, dict)]
-    children = {}
+    children, cost = {}, 0.0
     for name in dict.fromkeys(name for _, record in records for name in record):
         own = [Lesson(view, record[name]) for view, record in records if name in record]
         bench = Bench(field, field_for(field, name, own[0].expected), own, unlabelled)
-        if (rules := learn_field(bench)) is not None:
+        if (rules := as_rules(chosen := _learn_alternatives(bench))) is not None:
+            cost += sum(trial.candidate.cost for trial in chosen)
             children[name] = with_key(rules, "multiple") if bench.field.multiple > (name in field.children) else rules
-    return children
+    return Candidate({"children": children}, cost / len(children)) if children else None
 
 
 def record_list_candidates(bench: Bench, lesson: Lesson) -> Iterator[Candidate]:
@@ -69,8 +76,8 @@ def record_list_candidates(bench: Bench, lesson: Lesson) -> Iterator[Candidate]:
     assert isinstance(lesson.expected, list)
     for frame in frames(lesson.view, lesson.expected, Hints.for_field(bench.field.name)):
         taught, others = _entry_lessons(bench, frame)
-        if taught and (children := learn_children(bench.field, taught, others[:_UNLABELLED_ENTRIES])):
-            yield Candidate(frame.rule | {"children": children}, frame.cost)
+        if taught and (inner := _learn_children(bench.field, taught, others[:_UNLABELLED_ENTRIES])):
+            yield Candidate(frame.rule | inner.rule, frame.cost + 0.6 * inner.cost)
 
 
 def _shortlist(candidates: Iterator[Candidate]) -> list[Candidate]:
@@ -87,15 +94,15 @@ def _candidates(bench: Bench, lesson: Lesson) -> Iterator[Candidate]:
     if view.is_page and field.itemprops and not bench.parent.itemprops:
         yield Candidate({}, 0.3, "markup")
     if isinstance(expected, Wanted):
-        hints = Hints.for_field(field.name, expected.text)
+        hints = Hints.for_field(field.name, expected.text, view.known)
         for sighting in (sightings := likeliest(view, expected, hints)):
             yield from node_candidates(view, sighting, expected, hints)
         yield from embedded_candidates(view, expected, hints)
         if not sightings and not view.is_page:
             yield from heading_candidates(view, expected)
     elif isinstance(expected, dict):
-        if children := learn_children(replace(field, itemprops=(field.name,)), bench.lessons, bench.unlabelled):
-            yield Candidate({"children": children}, 2.0)
+        if inner := _learn_children(replace(field, itemprops=(field.name,)), bench.lessons, bench.unlabelled):
+            yield replace(inner, cost=2.0)
     elif expected and isinstance(first := expected[0], Wanted):
         values = [entry for entry in expected if isinstance(entry, Wanted)]
         for sightings in parallel_sightings(view, values):

@@ -2,56 +2,132 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 from selectolax.lexbor import LexborNode
 
-from zedbot_scrapy.learning.names import GENERATED, PASSING, Hints
-from zedbot_scrapy.learning.steps import named_steps
+from zedbot_scrapy.extraction.records import Extraction, run_wrapper
+from zedbot_scrapy.learning.names import CHOSEN, GENERATED, PASSING, Hints, words_of
+from zedbot_scrapy.learning.steps import named_steps, tag_of
 from zedbot_scrapy.page.css import css_string
 from zedbot_scrapy.page.document import Page
+from zedbot_scrapy.page.text import text_of
+from zedbot_scrapy.rules.rule import Compiler
+from zedbot_scrapy.rules.schema import Field, SchemaLoader
+from zedbot_scrapy.rules.specs import RuleSpec, validate
+from zedbot_scrapy.rules.wrapper import DEFAULT_THRESHOLD, automatic_wrapper
 
 _HINTS = Hints(frozenset({"product", "pdp", "detail"}), frozenset({"related", "review", "reviews", "share", "tab"}))
 _MOST_CONDITIONS = 4
+# What surrounds the heading is on every product's page. A button or a tab may be missing from some.
+_APART = 2.5
+_SUSPECT = 0.3
+
+
+def add_guard(
+    wrapper: dict[str, Any], root: Field, positives: Sequence[Page], negatives: Sequence[Page]
+) -> tuple[dict[str, Any], tuple[str, ...]]:
+    """Keep pages of other kinds from giving a record. Also returns the negative pages that still do."""
+    children, head = wrapper["children"], {key: value for key, value in wrapper.items() if key != "children"}
+    label = next((name for name, field in root.children.items() if field.role == "label" and name in children), None)
+    if not negatives and not (label and "price" in children):
+        return wrapper, ()
+
+    def run(rule: dict[str, Any], pages: Sequence[Page]) -> dict[Page, list[Extraction]]:
+        layout = Compiler("", SchemaLoader()).rule(validate(RuleSpec, rule | {"children": children}, ""), root)
+        compiled = replace(automatic_wrapper(locale=head.get("locale")), layouts=(layout,))
+        return {page: run_wrapper(page, compiled) for page in pages}
+
+    def passing(results: dict[Page, list[Extraction]]) -> list[Page]:
+        least = head.get("threshold", DEFAULT_THRESHOLD)
+        return [page for page, found in results.items() if any(entry.passes(least) for entry in found)]
+
+    notes = (note for found in run({}, positives).values() for entry in found for note in entry.refined.notes)
+    named = (note for note in notes if note.rule.path == label and not note.reason and not note.rule.options.textify)
+    headings = [note.raw.node for note in named if note.raw and note.raw.node]
+    mistaken = passing(results := run({}, negatives))
+    suspects = [page for page in negatives if page not in mistaken and any(e.record["score"] for e in results[page])]
+    guard = learn_guard(positives, headings, mistaken, suspects) if negatives else _guess(positives, headings)
+    rule = {"selector": guard} if guard else {}
+    return head | rule | {"children": children}, tuple(page.url for page in passing(run(rule, mistaken)))
+
+
+def _guess(positives: Sequence[Page], headings: Sequence[LexborNode]) -> str | None:
+    """With no other page to compare, ask for an element around the heading that calls itself a product."""
+    frame = _shared([_frame(page, headings) for page in positives])
+    named = [css for css in frame if _HINTS.names_field(css) and frame[css] < CHOSEN + 0.6]
+    return f"html:has({min(named, key=lambda css: (frame[css], css))})" if named else None
 
 
 def learn_guard(
-    positives: Sequence[Page], landmarks: Sequence[LexborNode], mistaken: Sequence[Page], others: Sequence[Page]
+    positives: Sequence[Page], headings: Sequence[LexborNode], mistaken: Sequence[Page], suspects: Sequence[Page]
 ) -> str | None:
     """A selector for `<html>` that matches every positive page and as few of the rest as it can.
 
-    `landmarks` are nodes that the rules read. `mistaken` pages give a record without a guard; `others` do not.
+    `headings` show the records' names; a page with none has its `<h1>`. `mistaken` pages give a record without a
+    guard. `suspects` give part of one, so others like them might give all.
     """
     marks = [_marks(page) for page in positives]
-    frame = {step.css for node in landmarks for above in _upwards(node) for step in named_steps(above)}
-    # What surrounds the values is on every product's page. A button or a tab may be missing from some.
-    always = {
-        css: cost + (0 if css in frame or css.startswith("meta") else 2.5)
-        for css, cost in marks[0].items()
-        if all(css in page for page in marks)
-    }
-    ever = {css for page in marks for css in page}
-    left = [(_marks(page), 1.0) for page in mistaken] + [(_marks(page), 0.3) for page in others]
+    always = {css: cost + _APART for css, cost in _shared(marks).items()}
+    always |= _shared([_frame(page, headings) for page in positives])
+    left = [(page, 1.0) for page in mistaken] + [(page, _SUSPECT) for page in suspects]
+    lacking = {css: {page for page, _ in left if page.root.css_first(css) is None} for css in always}
     conditions: list[str] = []
     while left and len(conditions) < _MOST_CONDITIONS:
-        must_act = any(weight == 1 for _, weight in left)
-        gains = {css: sum(weight for page, weight in left if css not in page) for css in always}
-        useful = [css for css in always if gains[css] and (always[css] < 2.5 or (must_act and gains[css] >= 1))]
-        if useful and (must_act or not conditions):
+        pressing = [page for page, weight in left if weight == 1]
+        useful = [
+            css
+            for css in always
+            if (not lacking[css].isdisjoint(pressing) if pressing else always[css] < _APART and not conditions)
+        ]
+        gains = {css: sum(weight for page, weight in left if page in lacking[css]) for css in useful}
+        if any(gains.values()):
             best = max(useful, key=lambda css: (gains[css] / (2 + always[css]), css))
             conditions.append(f":has({best})")
-            left = [(page, weight) for page, weight in left if best in page]
-        elif telltale := _telltale([page for page, weight in left if weight == 1], ever):
+            left = [(page, weight) for page, weight in left if page not in lacking[best]]
+        elif telltale := _telltale(pressing, {css for page in marks for css in page}):
             conditions.append(f":not(:has({telltale}))")
-            left = [(page, weight) for page, weight in left if telltale not in page]
+            left = [(page, weight) for page, weight in left if page.root.css_first(telltale) is None]
         else:
             break
     return "html" + "".join(conditions) if conditions else None
 
 
-def _telltale(pages: Sequence[dict[str, float]], harmless: set[str]) -> str | None:
-    """What these pages have and no positive page has."""
-    counts = Counter(css for page in pages for css in page if css not in harmless)
-    costs = {css: cost for page in pages for css, cost in page.items()}
+def _shared(pages: Sequence[dict[str, float]]) -> dict[str, float]:
+    return {css: cost for css, cost in pages[0].items() if all(css in page for page in pages)}
+
+
+def _frame(page: Page, headings: Sequence[LexborNode]) -> dict[str, float]:
+    """Selectors for the heading in its surroundings. The nearer and the shorter a name, the more layouts share it."""
+    frame = {
+        f"meta[property='og:type'][content={css_string(kind)}]": 1.5
+        for node in page.root.css("meta[property='og:type']")
+        if "product" in (kind := node.attrs.sget("content"))
+    }
+    own = [node for node in headings if node.parser is page.tree and node.tag not in ("meta", "title", "script")]
+    if (heading := next(iter(own), page.root.css_first("h1"))) is None:
+        return frame
+    for level, node in enumerate(_upwards(heading)):
+        for step in named_steps(node, _HINTS):
+            if step.cost < PASSING - 1:
+                css = f"{step.css} {tag_of(heading)}" if level else step.css
+                frame.setdefault(css, step.cost + 0.08 * level + 0.15 * len(words_of(step.css)))
+    return frame
+
+
+def _upwards(node: LexborNode | None) -> list[LexborNode]:
+    return [node, *_upwards(node.parent)] if node is not None and node.is_element_node and node.tag != "html" else []
+
+
+def _telltale(pages: Sequence[Page], harmless: set[str]) -> str | None:
+    """What these pages have and no positive page has. It must mark a kind of page, not one product."""
+    counts, costs = Counter[str](), {}
+    for page in pages:
+        own = replace(_HINTS, value=" ".join(map(text_of, page.root.css("h1")[:1])))
+        marks = {css: cost for css, cost in _marks(page).items() if css[0] != "[" and not own.repeats_value(css)}
+        counts.update(marks.keys() - harmless)
+        costs |= marks
     return max(counts, key=lambda css: (counts[css], -costs[css], css), default=None)
 
 
@@ -65,10 +141,4 @@ def _marks(page: Page) -> dict[str, float]:
                 marks.setdefault(step.css, cost)
             elif step.css[0] == "#":  # It may hold a product's number, or be a hash that is the same everywhere.
                 marks.setdefault(step.css, GENERATED + 0.5)
-    for node in page.root.css("meta[property='og:type'][content]"):
-        marks[f"meta[property='og:type'][content={css_string(node.attrs.sget('content'))}]"] = 1.0
     return marks
-
-
-def _upwards(node: LexborNode | None) -> list[LexborNode]:
-    return [node, *_upwards(node.parent)] if node is not None and node.is_element_node else []

@@ -1,28 +1,20 @@
 """Learn a wrapper from pages and the values that they show."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urljoin
 
-from babel import Locale, UnknownLocaleError
-from babel.numbers import get_decimal_symbol
-
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.extraction.records import extract_records, run_wrapper
 from zedbot_scrapy.extraction.values import Context, Unreadable
-from zedbot_scrapy.extraction.values.money import find_amounts
 from zedbot_scrapy.learning.choice import Bench, Expected, Lesson, agrees
+from zedbot_scrapy.learning.context import agreed_locale, currency_rule
 from zedbot_scrapy.learning.fields import Rules, field_for, learn_field, reproduced, with_key
-from zedbot_scrapy.learning.guard import learn_guard
+from zedbot_scrapy.learning.guard import add_guard
 from zedbot_scrapy.learning.sightings import View, Wanted
-from zedbot_scrapy.page.css import css_string
 from zedbot_scrapy.page.document import Page, absolute_url
-from zedbot_scrapy.page.text import text_of
 from zedbot_scrapy.rules.schema import STAMPED_FIELDS, Field, load_schema
-from zedbot_scrapy.rules.wrapper import check_locale, load_wrapper
+from zedbot_scrapy.rules.wrapper import check_locale
 
 _MOST_UNLABELLED = 12
 
@@ -97,9 +89,9 @@ def induce(
     if locale is not None:
         check_locale(locale)
     root = load_schema(schema) if isinstance(schema, str) else schema
-    stated = locale or _agreed_locale(examples)
-    views = [_view(example.page, stated) for example in examples]
-    others = [_view(page, stated) for page in unlabelled[:_MOST_UNLABELLED]]
+    stated = locale or agreed_locale([example.page for example in examples])
+    views = [View.of(example.page, stated, known=_texts(root, example.values)) for example in examples]
+    others = [View.of(page, stated) for page in unlabelled[:_MOST_UNLABELLED]]
     if any(not isinstance(example.values, Mapping) for example in examples):
         rule, reports = _learn_listing(root, examples, views)
     else:
@@ -110,16 +102,17 @@ def induce(
     if start := absolute_url(examples[0].page.url, ""):
         head["start_urls"] = [urljoin(start, "/")]
     head |= {"locale": stated} if stated else {}
-    if negatives and "selector" not in rule:
-        rule, unguarded = _guarded(head, rule, [example.page for example in examples] + list(unlabelled), negatives)
-        return Learned(head | rule, reports, unguarded)
     if sum(not _is_optional(rules) for rules in rule["children"].values()) == 2:
         head["threshold"] = 0.6  # Or any page with a heading would make a record.
-    return Learned(head | rule, reports)
+    if "selector" in rule:
+        return Learned(head | rule, reports)
+    wrapper, unguarded = add_guard(head | rule, root, [view.page for view in (*views, *others)], negatives)
+    return Learned(wrapper, reports, unguarded)
 
 
-def _view(page: Page, locale: str | None) -> View:
-    return View(page, Context(page.base_url, locale or page.language, stated=locale is not None))
+def _texts(root: Field, values: Any) -> list[str]:
+    given = values.items() if isinstance(values, Mapping) else ()
+    return [value for name, value in given if isinstance(value, str) and field_for(root, name, value).type == "text"]
 
 
 def _learn_record(
@@ -154,7 +147,7 @@ def _learn_record(
                 (view, record.get(name) or record.get(field.read_from))
                 for view, record in zip(views, records, strict=True)
             ]
-            children |= _currency(root, field, children[field.read_from], given)
+            children |= currency_rule(root, field, children[field.read_from], given)
     return {"children": children}, tuple(replace(report, rule=children.get(report.name)) for report in reports)
 
 
@@ -249,50 +242,3 @@ def _required(rules: Rules) -> Rules:
         {k: v for k, v in rule.items() if k != "optional"} for rule in (rules if isinstance(rules, list) else [rules])
     ]
     return plain if isinstance(rules, list) else plain[0]
-
-
-def _currency(root: Field, field: Field, price: Rules, given: Sequence[tuple[View, Any]]) -> dict[str, Rules]:
-    """A rule for the currency, where the examples show one and the price's rule reads a bare number."""
-    lessons = []
-    for view, value in given:
-        with suppress(Unreadable):
-            lessons.append(Lesson(view, Wanted.read(value, field.type, view.context)))
-    first = price[0] if isinstance(price, list) else price
-    bench = Bench(root, field, lessons)
-    if not lessons or ("selector" in first and all(reproduced(bench, first))):
-        return {}
-    if all(reproduced(bench, {})):
-        return {field.name: {"optional": True}}
-    codes = {str(lesson.expected.value) for lesson in lessons if isinstance(lesson.expected, Wanted)}
-    return {field.name: {"selector": css_string(codes.pop())}} if len(codes) == 1 else {}
-
-
-def _guarded(
-    head: dict[str, Any], rule: dict[str, Any], positives: Sequence[Page], negatives: Sequence[Page]
-) -> tuple[dict[str, Any], tuple[str, ...]]:
-    wrapper = load_wrapper(head | rule)
-    notes = (note for page in positives[:3] for found in run_wrapper(page, wrapper) for note in found.refined.notes)
-    landmarks = [note.raw.node for note in notes if note.raw and note.raw.node and not note.rule.optional]
-    landmarks += positives[0].root.css("body, h1")
-    mistaken = [page for page in negatives if extract_records(page, wrapper)]
-    if guard := learn_guard(positives, landmarks, mistaken, [page for page in negatives if page not in mistaken]):
-        rule = {"selector": guard} | rule
-        wrapper = load_wrapper(head | rule)
-    return rule, tuple(page.url for page in mistaken if extract_records(page, wrapper))
-
-
-def _agreed_locale(examples: Sequence[Example]) -> str | None:
-    """The pages' language, if their prices use its decimal mark. A theme's default `lang` often does not."""
-    languages = {example.page.language for example in examples}
-    if len(languages) != 1 or (language := languages.pop()) is None:
-        return None
-    try:
-        own = get_decimal_symbol(Locale.parse(language.replace("-", "_")), numbering_system="latn")
-    except (ValueError, UnknownLocaleError):
-        return None
-    marks = set()
-    for example in examples[:3]:
-        text = text_of(example.page.root)[:20_000]
-        amounts = (text[amount.start : amount.end] for amount in find_amounts(text, Context()) if amount.sign)
-        marks |= {found[1] for amount in amounts if (found := re.search(r"([.,])\d\d$", amount))}
-    return language if marks == {own} else None

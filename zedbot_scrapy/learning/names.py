@@ -5,6 +5,7 @@ Trust is a cost: about 1 for a name that a person chose, and 4 or more for one t
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
@@ -29,12 +30,14 @@ class Hints:
     rivals: frozenset[str] = frozenset()
     """Words that name a look-alike, such as the old price."""
     value: str = ""
+    known: tuple[str, ...] = ()
+    """The record's other values."""
 
     @classmethod
-    def for_field(cls, name: str, value: str = "") -> "Hints":
+    def for_field(cls, name: str, value: str = "", known: Sequence[str] = ()) -> "Hints":
         own = [word for word in words_of(name) if len(word) > 2]
         related = (word for key in (name, "_".join(own)) for word in _WORDS["fields"].get(key, ()))
-        return cls(frozenset((*own, *related)), frozenset(_WORDS["rivals"].get(name, ())), value)
+        return cls(frozenset((*own, *related)), frozenset(_WORDS["rivals"].get(name, ())), value, tuple(known))
 
     def names_field(self, text: str) -> bool:
         words = words_of(text)
@@ -47,6 +50,14 @@ class Hints:
     def repeats_value(self, text: str) -> bool:
         value = "".join(words_of(self.value))
         return len(value) > 2 and value in "".join(words_of(text))
+
+    def is_data(self, text: str) -> bool:
+        """Whether a text that might pass for a label holds one of the record's values, or is a part of one."""
+        own, others = "".join(words_of(text)), ("".join(words_of(value)) for value in self.known)
+        is_part = len(own) > 5 and not text.endswith(":") and not self.names_field(text)
+        return self.repeats_value(text) or any(
+            (len(other) > 4 and other in own) or (is_part and own in other and len(other) < 80) for other in others
+        )
 
 
 NO_HINTS = Hints()

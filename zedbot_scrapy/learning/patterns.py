@@ -35,7 +35,17 @@ def cuts(text: str, start: int, end: int, hints: Hints, *, numeric: bool = False
                 found[pattern] = Cut(pattern, opening.cost + cost, opening.label)
         if numeric and (word := re.match(r"\W*[^\W\d]+", after)) and not opening.pattern:
             found[_AMOUNT + escape(word[0])] = Cut(_AMOUNT + escape(word[0]), 2.0)
+    if not numeric and (shape := _shape(value)) and (match := re.search(shape, text)) and match[1] == value:
+        found[shape] = Cut(shape, 2.2)
     return sorted(found.values(), key=lambda cut: cut.cost)[:4]
+
+
+def _shape(value: str) -> str | None:
+    """A pattern for texts that are built like this one, if that says enough: a date, a phone number, a code."""
+    runs = re.findall(r"\d+|[^\W\d_]+|.", value)
+    if not 4 < len(runs) < 12 or sum(map(str.isdigit, runs)) < 2:
+        return None
+    return "(" + "".join(r"\d+" if run.isdigit() else r"\w+" if run.isalpha() else escape(run) for run in runs) + ")"
 
 
 def _openings(before: str, hints: Hints) -> Iterator[Cut]:
@@ -64,12 +74,12 @@ def _bodies(value: str, after: str, *, open_start: bool) -> Iterator[tuple[str, 
         yield (r"(\S+)$", 0.0) if open_start else ("(.+)", 0.0)
     elif not open_start:
         if mark := re.match(r"\s*[^\w\s]", after):
-            yield f"(.+?){escape(mark[0])}", 0.6
+            yield f"(.+?)(?:{escape(mark[0])}|$)", 0.6  # On another page, nothing may follow.
             yield f"(.+){escape(mark[0])}", 0.9
         if one_word and after[0] == " ":
             yield r"(\S+)", 0.7 if any(map(str.isdigit, value)) else 2.0
         if word := re.match(r"\W*[^\W\d]+:?", after):
-            yield f"(.+?){escape(word[0])}", 0.8 if word[0].endswith(":") else 2.2
+            yield f"(.+?)(?:{escape(word[0])}|$)", 0.8 if word[0].endswith(":") else 2.2
         yield f"(.+?){escape(after[:30])}", 5.0
     if value.isdigit():
         yield (rf"(\d{{{min(len(value), 5)},}})", 0.5) if open_start else (r"(\d+)", 1.0)

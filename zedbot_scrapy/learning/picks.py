@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.extraction.locate import default_attribute
-from zedbot_scrapy.extraction.values import Context, Unreadable
+from zedbot_scrapy.extraction.values import Unreadable
 from zedbot_scrapy.learning.candidates import Candidate, list_candidates, node_candidates
 from zedbot_scrapy.learning.choice import Bench, Lesson, choose
 from zedbot_scrapy.learning.fields import Rules, as_rules
@@ -37,16 +37,12 @@ def learn_rule(
     For a field with `multiple`, the picks within one scope are entries of the list. For the rule of a group,
     use `selector_for` or `list_selector`.
     """
-
-    def view_of(page: Page, scope: LexborNode | None = None) -> View:
-        return View(page, Context(page.base_url, locale or page.language, stated=locale is not None), scope)
-
     by_scope: dict[int, list[Pick]] = {}
     for pick in picks:
         by_scope.setdefault((pick.scope or pick.page.root).mem_id, []).append(pick)
     lessons, candidates = [], list[Candidate]()
     for together in by_scope.values():
-        view = view_of(together[0].page, together[0].scope)
+        view = View.of(together[0].page, locale, together[0].scope)
         seen = [_sighted(pick, field, view) for pick in together]
         sighting, wanted = seen[0 if field.multiple else -1]
         hints = Hints.for_field(field.name, "" if field.multiple else wanted.text)
@@ -56,11 +52,11 @@ def learn_rule(
         else:
             lessons.append(Lesson(view, wanted))
             candidates += node_candidates(view, sighting, wanted, hints)
-    others = [view_of(page) for page in unlabelled if all(lesson.view.is_page for lesson in lessons)]
+    others = [View.of(page, locale) for page in unlabelled if all(lesson.view.is_page for lesson in lessons)]
     bench = Bench(Field("record"), replace(field, children={}), lessons, others)
     cheapest = {candidate.key: candidate for candidate in sorted(candidates, key=lambda found: -found.cost)}
     trials = [trial for candidate in cheapest.values() if (trial := bench.run(candidate))]
-    if (rules := as_rules(choose(trials, fallbacks=False))) is None:
+    if (rules := as_rules(choose(trials, fallbacks=0))) is None:
         raise ZedBotError(f"{field.name}: no rule reads this. Pick the element that holds the whole value.")
     return rules
 

@@ -159,7 +159,7 @@ class Finder:
         tags = [{tag_of(node) for node in level} for level in zip(*chains, strict=False)]
         path = [Step(0.3, next(iter(level)) if len(level) == 1 else "*") for level in tags]
         own = [*shared[0], Step(self._bare(chains[0][0]).cost, path[0].css)]
-        yield from own
+        yield from (step for step in own if step.css != "*")
         top = ancestry(common_ancestor([chain[0] for chain in chains], self.scope), self.scope)
         holders = [(len(chains[0]) - len(top) + n, node) for n, node in enumerate(top)]
         anchors = [(level, step) for level, steps in enumerate(shared[:_LIST_REACH]) for step in steps]
@@ -169,7 +169,7 @@ class Finder:
         for level, anchor in anchors:
             if level:
                 yield _joined(anchor, path[:level])
-                for step in own:
+                for step in (step for step in own if step.css != "*"):
                     yield Step(anchor.cost + 0.15 * level + 0.3 * min(step.cost, 2), f"{anchor.css} {step.css}")
         for level, holder in holders[:3]:
             if level:

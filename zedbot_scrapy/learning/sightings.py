@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -20,6 +20,8 @@ from zedbot_scrapy.page.text import UNSHOWN_TAGS, price_text_of, text_of, tidy
 
 _MOST = 60
 _SHORT = 120
+# Any of these reads as an availability, so finding one says nothing.
+_FLAG = re.compile(r"true|false|-?\d+")
 _LOOK_ALIKES = str.maketrans("‘’“”–—", "''\"\"--")
 
 
@@ -96,10 +98,18 @@ class Sighting:
 class View:
     """One scope of one page, indexed for searching."""
 
-    def __init__(self, page: Page, context: Context, scope: LexborNode | None = None) -> None:
+    def __init__(
+        self, page: Page, context: Context, scope: LexborNode | None = None, known: Sequence[str] = ()
+    ) -> None:
         self.page, self.context, self.scope = page, context, scope or page.root
+        self.known = known
+        """The values that the example gives. They are data, so none of them is a label."""
         self.finder = Finder(self.scope)
         self.is_page = self.scope.tag == "html"
+
+    @classmethod
+    def of(cls, page: Page, locale: str | None, scope: LexborNode | None = None, known: Sequence[str] = ()) -> "View":
+        return cls(page, Context(page.base_url, locale or page.language, stated=locale is not None), scope, known)
 
     def sightings(self, wanted: Wanted) -> list[Sighting]:
         """The innermost elements that hold the value, text before attributes."""
@@ -155,6 +165,8 @@ class View:
         for node, squeezed in self._texts:
             if trace not in squeezed or len(squeezed) > _SHORT or node.parent is None:
                 continue
+            if wanted.type == "availability" and _FLAG.fullmatch(squeezed):
+                continue
             reach = 3 if wanted.type == "money" else 1
             for holder in [*ancestry(node.parent, self.scope), self.scope][:reach]:
                 text = self.shown_text(holder, wanted)
@@ -172,7 +184,7 @@ class View:
                 continue
             if wanted.type in ("money", "number") and sum(map(str.isalpha, value)) > 3:
                 continue
-            if wanted.type == "availability" and re.fullmatch(r"true|false|-?\d+", value.lower()):
+            if wanted.type == "availability" and _FLAG.fullmatch(value.lower()):
                 continue
             if wanted.is_read_from(value, machine) or (
                 wanted.type == "text" and _describes_page(node, name) and wanted.span_in(tidy(value), machine)

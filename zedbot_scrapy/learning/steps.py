@@ -71,7 +71,7 @@ def neighbour_steps(node: LexborNode, hints: Hints = NO_HINTS) -> Iterator[Step]
 def label_cost(text: str, hints: Hints, node: LexborNode | None = None) -> float | None:
     """The cost of relying on a text as a label; None where it looks like data."""
     letters = sum(map(str.isalpha, text))
-    if not 2 <= letters <= len(text) <= 40 or re.search(r"\d{3}|\d[.,]\d|^\W*\d", text) or hints.repeats_value(text):
+    if not 2 <= letters <= len(text) <= 40 or re.search(r"\d{3}|\d[.,]\d|^\W*\d", text) or hints.is_data(text):
         return None
     if node is not None and node.tag in ("h1", "a", "option", "script", "style"):
         return None

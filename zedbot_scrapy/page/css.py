@@ -11,7 +11,7 @@ from functools import lru_cache
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from zedbot_scrapy import limits
-from zedbot_scrapy.page.text import text_of, tidy
+from zedbot_scrapy.page.text import UNSHOWN_TAGS, text_of, tidy
 
 _SCOPE = "zedbot-scope"
 _STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
@@ -121,13 +121,21 @@ def _unescape(text: str) -> str:
 
 def _containing(start: LexborNode, test: _Contains) -> list[LexborNode]:
     # Lexbor's own text is quick but lacks the spaces between blocks, so it only rules nodes out.
-    word = max(re.findall(r"[a-zA-Z0-9]+", test.text), key=len, default="")
-    return [
-        node
-        for node in start.css(test.tag)
-        if word in (quick := node.text()).replace("\xad", "").replace("\u200b", "")
-        and test.text in (tidy(quick) if node.tag == "script" else text_of(node))
-    ]
+    words = re.findall(r"[a-zA-Z0-9]+", test.text)
+    found, holders = [], set()
+    for node in reversed(start.css(test.tag)):  # Inner nodes come first, and vouch for the large ones around them.
+        if node.mem_id not in holders:
+            quick = node.text().replace("\xad", "").replace("\u200b", "")
+            if not all(word in quick for word in words):
+                continue
+            if test.text not in (tidy(quick) if node.tag == "script" else text_of(node)):
+                continue
+            inner = node
+            while inner.tag not in UNSHOWN_TAGS and (outer := inner.parent) and outer.mem_id not in holders:
+                holders.add(outer.mem_id)
+                inner = outer
+        found.append(node)
+    return found
 
 
 def _likely_fix(selector: str) -> str:

@@ -164,6 +164,8 @@ def _likely_fix(error: json.JSONDecodeError) -> str:
     here = error.doc[error.pos : error.pos + 1]
     if "escape" in error.msg:
         return "Write each backslash twice."
+    if here == "`":
+        return "Remove the ``` lines around the JSON."
     if here in ("/", "#"):
         return 'JSON has no comments; use a "note".'
     if here in ("'", "“", "”", "„"):

@@ -21,6 +21,15 @@ def _pairs(value: Any) -> Any:
     return [value] if isinstance(value, list) and value and isinstance(value[0], str) else value
 
 
+def _trimmed(value: Any) -> Any:
+    return value.strip() if isinstance(value, str) else value
+
+
+def _numbered(value: Any) -> Any:
+    return int(value) if isinstance(value, str) and value.strip().isdecimal() and len(value) < 10 else value
+
+
+Version = Annotated[Literal[1], BeforeValidator(_numbered)]
 Strings = Annotated[list[str], BeforeValidator(_listed)]
 
 
@@ -64,7 +73,7 @@ class Described(Spec):
     """What a schema says of a field, and a rule may say in its place."""
 
     note: str | None = None
-    type: str | None = None
+    type: Annotated[str | None, BeforeValidator(_trimmed)] = None
     itemtype: Strings = []
     itemprop: Strings = []
     multiple: bool | None = None
@@ -82,7 +91,7 @@ class FieldSpec(Described):
 
 
 class SchemaSpec(FieldSpec):
-    format: Literal[1] = 1
+    format: Version = 1
 
 
 def _selecting(value: Any) -> Any:
@@ -117,7 +126,7 @@ def _render(value: Any) -> Any:
 
 class WrapperSpec(RuleSpec):
     editor_schema: str | None = Field(None, alias="$schema")
-    format: Literal[1] = 1
+    format: Version = 1
     schema_name: str = Field("product", alias="schema")
     extends: str | None = None
     layouts: list[RuleSpec] = []
@@ -138,7 +147,7 @@ S = TypeVar("S", bound=Spec)
 
 def validate(model: type[S], data: Any, origin: str) -> S:
     """Check a file's content; the error names the file and each faulty key."""
-    if isinstance(data, dict) and isinstance(version := data.get("format"), int) and version > FORMAT:
+    if isinstance(data, dict) and isinstance(version := _numbered(data.get("format")), int) and version > FORMAT:
         raise WrapperError(f"{origin}: format {version} is newer than this ZedBot reads ({FORMAT}). Upgrade ZedBot.")
     try:
         return model.model_validate(data)

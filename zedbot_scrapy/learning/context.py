@@ -1,0 +1,52 @@
+"""What a wrapper must know besides its fields' rules: the locale and the currency."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from babel import Locale, UnknownLocaleError
+from babel.numbers import get_decimal_symbol
+
+from zedbot_scrapy.extraction.values import Context, Unreadable
+from zedbot_scrapy.extraction.values.money import find_amounts
+from zedbot_scrapy.learning.choice import Bench, Lesson
+from zedbot_scrapy.learning.fields import Rules, reproduced
+from zedbot_scrapy.learning.sightings import View, Wanted
+from zedbot_scrapy.page.css import css_string
+from zedbot_scrapy.page.document import Page
+from zedbot_scrapy.page.text import text_of
+from zedbot_scrapy.rules.schema import Field
+
+
+def agreed_locale(pages: Sequence[Page]) -> str | None:
+    """The pages' language, if their prices use its decimal mark. A theme's default `lang` often does not."""
+    languages = {page.language for page in pages}
+    if len(languages) != 1 or (language := languages.pop()) is None:
+        return None
+    try:
+        own = get_decimal_symbol(Locale.parse(language.replace("-", "_")), numbering_system="latn")
+    except (ValueError, UnknownLocaleError):
+        return None
+    marks = set()
+    for page in pages[:3]:
+        text = text_of(page.root)[:20_000]
+        amounts = (text[amount.start : amount.end] for amount in find_amounts(text, Context()) if amount.sign)
+        marks |= {found[1] for amount in amounts if (found := re.search(r"([.,])\d\d$", amount))}
+    return language if marks == {own} else None
+
+
+def currency_rule(root: Field, field: Field, price: Rules, given: Sequence[tuple[View, Any]]) -> dict[str, Rules]:
+    """A rule for the currency, where the examples show one and the price's rule reads a bare number."""
+    lessons = []
+    for view, value in given:
+        with suppress(Unreadable):
+            lessons.append(Lesson(view, Wanted.read(value, field.type, view.context)))
+    first = price[0] if isinstance(price, list) else price
+    bench = Bench(root, field, lessons)
+    if not lessons or ("selector" in first and all(reproduced(bench, first))):
+        return {}
+    if all(reproduced(bench, {})):
+        return {field.name: {"optional": True}}
+    codes = {str(lesson.expected.value) for lesson in lessons if isinstance(lesson.expected, Wanted)}
+    return {field.name: {"selector": css_string(codes.pop())}} if len(codes) == 1 else {}
