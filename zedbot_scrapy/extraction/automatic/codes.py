@@ -99,12 +99,10 @@ def _labelled(scene: Scene, labelled: Sequence[Labelled], field: str) -> Iterato
 
 def _hinted(scene: Scene, field: str) -> Iterator[_Sighting]:
     for box in scene.outline.hinted(field):
-        if box.size == 1 and scene.distance(box.start) <= _NEAR and scene.is_in_view(box):
-            words = scene.outline.words(box)
+        if box.size <= 1 and scene.distance(box.start) <= _NEAR and scene.is_in_view(box):
+            logos = scene.outline.inside(box, "img") if field == "brand" else []
+            words = scene.outline.words(box) or (logos[0].get("alt") if logos else "")
             if ":" not in words and (value := _clean(scene, field, words.lstrip("#"))):
-                yield value, ("class names it", "near the title"), box.node
-        elif field == "brand" and box.tag == "img" and scene.distance(box.start) <= _NEAR and box.parent is not None:
-            if scene.is_in_view(box.parent) and (value := _clean(scene, field, box.get("alt"))):
                 yield value, ("class names it", "near the title"), box.node
 
 

@@ -87,10 +87,9 @@ def read_product(page: Page, context: Context, memory: ShopMemory | None = None)
 def _offer(scene: Scene, claims: list[Claim], price: str | None) -> dict[str, Finding]:
     stated = [(claim.source, claim.at_price(price)) for claim in claims]
     chosen = next((claim.selected.values for claim in claims if claim.selected), {})
-    choosing = {claim.source for claim in claims if claim.selected and "availability" in claim.selected.values}
     labelled = find_labelled(scene)
     return {
-        **find_stock(scene, stated, labelled, choosing, price is not None),
+        **find_stock(scene, claims, stated, labelled, price is not None),
         **find_codes(scene, stated, labelled, chosen),
     }
 

@@ -8,7 +8,7 @@ from itertools import islice
 from zedbot_scrapy.extraction.automatic.addresses import is_action, leads_away
 from zedbot_scrapy.extraction.automatic.amounts import Mention
 from zedbot_scrapy.extraction.automatic.outline import Box, Outline
-from zedbot_scrapy.extraction.automatic.words import opens_with, says
+from zedbot_scrapy.extraction.automatic.words import hints_of, opens_with, says
 from zedbot_scrapy.extraction.values import Context
 from zedbot_scrapy.page.document import Page
 
@@ -88,6 +88,8 @@ class Scene:
             caption = self.caption(box) if box.size else ""
             return len(caption) < 16 and opens_with("buy", caption) and not says("not_buy", caption)
         caption = self.caption(box)
+        if box.tag == "input" and "buy" in hints_of("", box.get("src").rpartition("/")[2]):
+            return True
         if len(caption) > _LONGEST_CAPTION and box.size > 1:  # It holds a caption for each of its states.
             caption = self.outline.texts[box.start].text
         is_buy = len(caption) <= _LONGEST_CAPTION and ("buy" in box.hints or says("buy", caption))

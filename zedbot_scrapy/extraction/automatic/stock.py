@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from zedbot_scrapy.extraction.automatic.candidates import Candidate, Finding, choose, found, holding
-from zedbot_scrapy.extraction.automatic.claims import read_typed
+from zedbot_scrapy.extraction.automatic.claims import Claim, read_typed
 from zedbot_scrapy.extraction.automatic.codes import Stated
 from zedbot_scrapy.extraction.automatic.labels import Labelled
 from zedbot_scrapy.extraction.automatic.outline import Box, Text
@@ -24,10 +24,12 @@ _MOST_WORDS = 16
 
 
 def find_stock(
-    scene: Scene, stated: Stated, labelled: Sequence[Labelled], choosing: Collection[str], has_price: bool
+    scene: Scene, claims: Sequence[Claim], stated: Stated, labelled: Sequence[Labelled], has_price: bool
 ) -> dict[str, Finding]:
-    """The findings for `availability` and `stock`. `choosing` are the sources that know the URL's variant."""
+    """The findings for `availability` and `stock`."""
     can_buy = any(not _is_disabled(button) for button in scene.buy_buttons[:3])
+    choosing = {claim.source for claim in claims if claim.selected and "availability" in claim.selected.values}
+    is_mixed = any({v.values.get("availability") for v in c.variants} >= {"InStock", "OutOfStock"} for c in claims)
     sources = defaultdict(list)
     for source, values in stated:
         if "availability" in values:
@@ -41,7 +43,10 @@ def find_stock(
             "can be bought": can_buy and value not in _GONE and (text is not None or backing or value == "InStock"),
             "yet it can be bought": can_buy and value in _GONE,
             "a badge, yet it can be bought": can_buy and value in _GONE and text is not None and _is_badge(text.box),
-            "another option may be for sale": can_buy and value in _GONE and text is None and _has_options(scene),
+            "another option may be for sale": can_buy
+            and value in _GONE
+            and not choosing
+            and (is_mixed or (text is None and _has_options(scene))),
             "no way to buy": value in _GONE and not can_buy and (text is not None or backing or scene.buy_buttons),
             "no price": value in _GONE and not has_price and text is not None,
             "more exact": value not in ("InStock", "OutOfStock"),

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import islice, takewhile
 from urllib.parse import urlsplit
 
@@ -10,6 +11,7 @@ from zedbot_scrapy.extraction.automatic.addresses import leads_away
 from zedbot_scrapy.extraction.automatic.amounts import Mention
 from zedbot_scrapy.extraction.automatic.candidates import Candidate, Finding, choose, holding
 from zedbot_scrapy.extraction.automatic.outline import Box, Outline, Text
+from zedbot_scrapy.extraction.automatic.scene import HEADINGS
 from zedbot_scrapy.extraction.automatic.words import is_phrase, likeness, says, words_of
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.page.text import text_of, tidy
@@ -40,7 +42,7 @@ def find_title(
 
     def candidate(box: Box) -> Candidate:
         words = outline.words(box)
-        key = _key(words)
+        key, opening = _key(words), _key(outline.texts[box.start].text)
         around = frozenset().union(*(outer.hints for outer in box.lineage() if outer.size < len(outline.texts) * 0.4))
         link = box.closest("a") or next(iter(outline.inside(box, "a")), None)
         price = bisect_left(positions, box.start - 2)
@@ -55,7 +57,7 @@ def find_title(
             "unlike the markup and the window title": marked_name
             and window
             and not any(likeness(words, other) or key in _key(other) for other in (marked_name, *titles)),
-            "in the window title": key in runs,
+            "in the window title": key in runs or (opening in runs and 2 * len(opening) > len(key)),
             "like the window title": alike >= 0.5,
             "a price follows": price < len(positions) and positions[price] - box.end < 20,
             "links elsewhere": link is not None and link.size >= box.size and leads_away(page, link.get("href")),
@@ -67,19 +69,8 @@ def find_title(
         }
         return Candidate("name", box, holding(features))
 
-    headings = [*outline.tagged("h1")[:_MOST_HEADINGS], *outline.tagged("h2", "h3")[:_MOST_HEADINGS]]
-    titled = (box for box in outline.hinted("title")[: 3 * _MOST_HEADINGS] if box.size == 1 and not box.closest("a"))
-    echoed = (box for box in titled if (words := outline.words(box)) in captions or likeness(words, window) >= 0.5)
-    named = [*outline.hinted("name")[:_MOST_HEADINGS], *islice(echoed, _MOST_ECHOED)]
     wanted = (runs | {marked}) - {""}
-    initials = {key[0] for key in wanted}
-    echoes = (
-        text.box
-        for text in outline.texts
-        if text.box.size == 1 and (text.text[0].casefold() in initials or not text.text[0].isalnum())
-        if _key(text.text) in wanted and not text.box.closest("h1", "option")
-    )
-    boxes = dict.fromkeys([*headings, *named, *islice(echoes, _MOST_HEADINGS)])
+    boxes = _possible_titles(outline, wanted, lambda words: words in captions or likeness(words, window) >= 0.5)
     ranked = [candidate(box) for box in boxes if _may_be_name(outline, box)]
     ranked.sort(key=lambda candidate: -candidate.score)
     shown = [
@@ -92,6 +83,33 @@ def find_title(
         parts = [part for part in title.split(" | ") if _key(part) not in shop]
         shown += [Candidate("name", part, ("only in meta tags",)) for part in parts[:1]]
     return choose(shown), ranked[0].value if ranked and ranked[0].margin >= 0 else None
+
+
+def _possible_titles(outline: Outline, wanted: set[str], is_echoed: Callable[[str], bool]) -> list[Box]:
+    """Headings, elements named like one, and texts that repeat the window title or the markup's name."""
+    headings = [*outline.tagged("h1")[:_MOST_HEADINGS], *outline.tagged("h2", "h3")[:_MOST_HEADINGS]]
+    titled = (box for box in outline.hinted("title")[: 3 * _MOST_HEADINGS] if box.size and not box.closest("a"))
+    echoed = (
+        box if box.size == 1 else _opening_text(box)
+        for box in titled
+        if box.tag not in HEADINGS[:3]
+        and (box.size == 1 or outline.texts[box.start].box is box)
+        and is_echoed(outline.texts[box.start].text)
+    )
+    initials = {key[0] for key in wanted}
+    repeated = (
+        text.box
+        for text in outline.texts
+        if text.box.size == 1 and (text.text[0].casefold() in initials or not text.text[0].isalnum())
+        if _key(text.text) in wanted and not text.box.closest("h1", "option")
+    )
+    named = outline.hinted("name")[:_MOST_HEADINGS]
+    return [*dict.fromkeys([*headings, *named, *islice(echoed, _MOST_ECHOED), *islice(repeated, _MOST_HEADINGS)])]
+
+
+def _opening_text(box: Box) -> Box:
+    """The text that opens an element as a box of its own, since notices may follow a name in the same element."""
+    return replace(box, parent=box, end=box.start + 1, last=box.number)
 
 
 def _may_be_name(outline: Outline, box: Box) -> bool:
@@ -115,7 +133,7 @@ def _name(outline: Outline, box: Box, wanted: set[str], marked: str) -> str:
         own = [text.text for text in texts if not _is_aside(text, box)]
         if 0 < len(own) < len(texts):
             return " ".join(own)
-    return text_of(box.node)
+    return text_of(box.node) if box.size > 1 else outline.words(box)
 
 
 def _is_aside(text: Text, heading: Box) -> bool:

@@ -48,7 +48,7 @@ def page_features(
             "a stock notice": has_notice,
             "a labelled code": has_code,
             "described, though not priced": price.value is None
-            and (has_notice or has_code)
+            and (_is_for_sale_notice(scene, findings["availability"]) or (has_code and "product" in kinds))
             and findings["attributes"].value
             and not cards_follow,
             "the URL says product": "product" in kinds,
@@ -74,6 +74,12 @@ def judge(features: tuple[str, ...]) -> tuple[float, str]:
     """A score from 0 to 1, with 0.5 at the least evidence that is enough, and its reasons."""
     candidate = Candidate("page", None, features)
     return 1 / (1 + math.exp(-candidate.margin)), candidate.reasons or "no sign of a product"
+
+
+def _is_for_sale_notice(scene: Scene, availability: Finding) -> bool:
+    """Any page may say that something is unavailable, but not where a price belongs or in an element for stock."""
+    following = scene.outline.texts[scene.title.end : scene.title.end + 1] if scene.title else []
+    return "class says stock" in availability.features or any(t.box.node is availability.node for t in following)
 
 
 def _is_error(name: str) -> bool:

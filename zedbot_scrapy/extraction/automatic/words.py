@@ -7,8 +7,9 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import pairwise
 
+from zedbot_scrapy.page.text import WORD_EDGE
+
 _DATA = files(__package__)
-_SPACED_LETTER = r"[^\W\d_\u2e80-\ud7ff]"  # Chinese and Japanese put no space between words.
 _CLASS_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # `hidden-xs` and `overflow-hidden` hide nothing on a desktop, and `visually-hidden` text is still meant to be read.
 _HIDING = re.compile(
@@ -42,24 +43,22 @@ _HINTS = _read_hints()
 @cache
 def pattern(kind: str) -> re.Pattern[str]:
     """Matches the kind's phrases as whole words of lower-case text. `stem*` takes any ending."""
+    return re.compile(f"{WORD_EDGE}(?:{_phrases(kind)}){WORD_EDGE}")
+
+
+def _phrases(kind: str) -> str:
+    """Grouped by initial, so that the engine tries few of them at each place."""
     by_initial = defaultdict(list)
     for phrase in sorted(_PHRASES[kind], key=lambda phrase: (-len(phrase), phrase)):
-        ending = rf"(?!{_SPACED_LETTER})" if re.match(_SPACED_LETTER, phrase[-1]) else ""
-        by_initial[phrase[0]].append(re.escape(phrase[1:]).replace(r"\*", r"\w*") + ending)
-    # Each branch starts with a literal, which lets the engine skip ahead.
-    branches = (
-        re.escape(initial)
-        + (rf"(?<!{_SPACED_LETTER}.)" if re.match(_SPACED_LETTER, initial) else "")
-        + f"(?:{'|'.join(rests)})"
-        for initial, rests in by_initial.items()
-    )
-    return re.compile("|".join(branches))
+        by_initial[phrase[0]].append(re.escape(phrase[1:]).replace(r"\*", r"\w*"))
+    return "|".join(f"{re.escape(initial)}(?:{'|'.join(rests)})" for initial, rests in by_initial.items())
 
 
 @cache
 def label_pattern(kinds: tuple[str, ...]) -> re.Pattern[str]:
     """Matches a label at the start of a text, in a group named for its kind."""
-    return re.compile("|".join(rf"(?P<{kind}>{pattern(kind).pattern})(?=\.? ?(?:[:：#№-]|\S*\d|$))" for kind in kinds))
+    labels = "|".join(f"(?P<{kind}>{_phrases(kind)})" for kind in kinds)
+    return re.compile(rf"(?:{labels}){WORD_EDGE}(?=\.? ?(?:[:：#№-]|\S*\d|$))")
 
 
 def says(kind: str, text: str) -> bool:

@@ -6,6 +6,7 @@ from importlib.resources import files
 
 from zedbot_scrapy.extraction.values.context import Context, Unreadable
 from zedbot_scrapy.page.items import short_name
+from zedbot_scrapy.page.text import WORD_EDGE
 
 _NAMES = {
     name.lower(): name
@@ -15,13 +16,11 @@ _NAMES = {
     )
 } | {"true": "InStock", "false": "OutOfStock"}
 
-_SPACED = r"[^\W\u2e80-\ud7ff]"  # Chinese and Japanese put no space between words.
-
 
 def _pattern(phrases: str) -> str:
     """Whole words, where `#` stands for a number."""
     options = re.escape(phrases).replace(r",\ ", "|").replace(r"\#", "[0-9]+")
-    return rf"(?<!{_SPACED})(?:{options})(?!{_SPACED})"
+    return f"{WORD_EDGE}(?:{options}){WORD_EDGE}"
 
 
 _PHRASES = json.loads(files(__package__).joinpath("availability.json").read_bytes())

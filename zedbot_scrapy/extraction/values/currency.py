@@ -10,6 +10,7 @@ from babel.core import get_global, parse_locale
 from babel.numbers import get_territory_currencies
 
 from zedbot_scrapy.extraction.values.context import Context, Unreadable
+from zedbot_scrapy.page.text import WORD_EDGE
 
 # A sign's first code is its default. A later one wins where it is the locale's own currency.
 _SIGNS: dict[str, list[str | None]] = json.loads(files(__package__).joinpath("currency.json").read_bytes())
@@ -21,17 +22,12 @@ CODES = {
     if tender and (end is None or end[0] > 2020)
 } - {"ALL", "TOP", "CUP", "PEN", "MAD", "BOB", "SOS", "GEL", "MOP", "AMD"}
 
-_LETTER = r"[^\W\d_\u2e80-\ud7ff]"
-
-
-def _sign_pattern(sign: str) -> str:
-    before = rf"(?<!{_LETTER}.)" if re.match(_LETTER, sign[0]) else ""
-    after = rf"(?!{_LETTER})" if re.match(_LETTER, sign[-1]) else ""
-    return re.escape(sign[0]) + before + re.escape(sign[1:]) + (r"(?= ?\d)" if sign == "R" else after)
-
-
-# Each branch starts with a literal, which lets the engine skip ahead.
-SIGN = re.compile("|".join(map(_sign_pattern, sorted({*_SIGNS, *CODES}, key=lambda sign: (-len(sign), sign)))))
+_WRITTEN = sorted({*_SIGNS, *CODES} - {"R"}, key=lambda sign: (-len(sign), sign))
+# The first look-ahead only saves time. An `R` is the rand only before a number.
+SIGN = re.compile(
+    f"(?=[{re.escape(''.join(sorted({sign[0] for sign in _WRITTEN})))}]){WORD_EDGE}"
+    rf"(?:{'|'.join(map(re.escape, _WRITTEN))}|R(?= ?\d)){WORD_EDGE}"
+)
 
 
 @lru_cache(maxsize=256)
