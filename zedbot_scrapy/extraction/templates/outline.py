@@ -5,16 +5,20 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeAlias
 
+import regex
 from selectolax.lexbor import LexborNode
 
 from zedbot_scrapy.page.document import Page
-from zedbot_scrapy.page.text import INLINE_TAGS, STRUCK_TAGS, UNSHOWN_TAGS, text_of, tidy
+from zedbot_scrapy.page.text import INLINE_TAGS, STRUCK_TAGS, UNSHOWN_TAGS, price_text_of, text_of, tidy
 from zedbot_scrapy.rules.template.grammar import TEXT
 
 MAX_DEPTH = 80
 """An element this deep is read as one text, which bounds every recursion over an outline."""
 
 _SEPARATORS = " ,;:|/\\·•>»›<«‹-–—()[]."
+_SIGN = r"[A-Za-z]{0,3}\p{Sc}?"
+_AMOUNT = regex.compile(rf"(?=.*\p{{Sc}}|.*\d[.,]\d\d\b){_SIGN} ?\d{{1,3}}(?:[., ]?\d{{3}})*(?:[.,]\d\d)? ?{_SIGN}")
+_AMOUNT_PARTS = 4
 _PASSING_STATE = re.compile(r"(?:.*[-_])?(?:odd|even|alt|first|last|active|selected|current)", re.IGNORECASE)
 
 
@@ -63,6 +67,7 @@ class Outline:
         self.names: list[str] = []
         self._spaced: list[str] = []
         self._struck: set[int] = set()
+        self._spans: dict[int, Span] = {}
         self._space = ""
         title, body = page.root.css_first("head > title"), page.tree.body
         children = [] if title is None else [self._element(title, "title", 1)]
@@ -78,6 +83,9 @@ class Outline:
         """The position of the text that a reader meets just before the span."""
         return next((n for n in range(span.start - 1, -1, -1) if self.texts[n].strip(_SEPARATORS)), None)
 
+    def span_of(self, element: LexborNode) -> Span | None:
+        return self._spans.get(element.mem_id)
+
     def _element(self, element: LexborNode, tag: str, depth: int) -> Node:
         attributes = element.attributes
         marks = marks_of(attributes.get("class"), attributes.get("id"))
@@ -86,11 +94,24 @@ class Outline:
         first_text, first_name, is_block = len(self.texts), len(self.names), tag not in INLINE_TAGS
         self._space += " " * is_block
         children = self._children(element, depth + 1) if depth < MAX_DEPTH else self._text(text_of(element))
+        if amount := self._amount_in_parts(element, children, first_text):
+            self._space = " " * self._spaced[first_text][0].isspace()
+            del self.texts[first_text:], self._spaced[first_text:], self.names[first_name:]
+            children = self._text(amount)
         self._space += " " * is_block
-        span = Span(first_text, len(self.texts))
+        span = self._spans[element.mem_id] = Span(first_text, len(self.texts))
         if tag in STRUCK_TAGS:
             self._struck.update(range(*span))
         return Node(self, name, marks, span, children, slice(first_name, len(self.names)))
+
+    def _amount_in_parts(self, element: LexborNode, children: list[Node], start: int) -> str | None:
+        """A sign, whole units and cents in elements of their own are one value. A slot for each would misread it."""
+        parts = range(start, len(self.texts))
+        if not 1 < len(parts) <= _AMOUNT_PARTS or not self._struck.isdisjoint(parts):
+            return None
+        if sum(len(self.texts[n]) for n in parts) > 20 or any(child.tag in ("a", "li", "td") for child in children):
+            return None
+        return text if _AMOUNT.fullmatch(text := price_text_of(element)) else None
 
     def _children(self, parent: LexborNode, depth: int) -> list[Node]:
         children, run = [], ""

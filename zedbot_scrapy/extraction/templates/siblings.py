@@ -15,6 +15,9 @@ from zedbot_scrapy.extraction.templates.outline import Node
 MAX_PAIRS = 400_000
 """Children times terms. Siblings past this are not lined up."""
 
+_IN_STEP = 0.3
+"""The worth of going on from the last pair without a gap, which keeps a value with the label before it."""
+
 T = TypeVar("T")
 _Trail = tuple[int, int, "_Trail"] | None
 
@@ -43,7 +46,7 @@ def likeness(pattern: Pattern, node: Node) -> float:
 
 def stems(pattern: Pattern) -> set[str]:
     """Marks without their numbers: `#row-1` and `#row-2` are of one kind."""
-    return set(map(_stem, pattern.marks))
+    return set(map(stem, pattern.marks))
 
 
 def line_up(
@@ -58,8 +61,10 @@ def line_up(
         previous, best = best, best.copy()
         for n, term in enumerate(terms):
             total, trail = previous[n]
-            if (gain := worth(term, child)) and total + gain > best[n + 1][0] + 1e-9:
-                best[n + 1] = (total + gain, (n, place, trail))
+            if gain := worth(term, child):
+                total += gain + _IN_STEP * (trail is not None and trail[:2] == (n - 1, place - 1))
+                if total > best[n + 1][0] + 1e-9:
+                    best[n + 1] = (total, (n, place, trail))
             if best[n][0] > best[n + 1][0]:
                 best[n + 1] = best[n]
         for loop in loops:
@@ -76,5 +81,5 @@ def line_up(
 
 
 @lru_cache(maxsize=4096)
-def _stem(mark: str) -> str:
+def stem(mark: str) -> str:
     return re.sub(r"\d+", "", mark)

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from zedbot_scrapy.extraction.templates.outline import Node, Outline, Span
@@ -22,6 +22,8 @@ class Label:
     """The position of the first text that it says nothing about."""
     firm: bool
     """Its colon or its tag leaves no doubt. A bold or leading text may as well be a value."""
+    setting: tuple[str, ...] = ()
+    """The tags and marks of its element and of that one's parent."""
 
 
 class Labels:
@@ -32,7 +34,11 @@ class Labels:
         pages = Counter(text for found in self._found.values() for text in {label.text for label in found.values()})
         firm = {label.text for found in self._found.values() for label in found.values() if label.firm}
         least = {True: max(2, len(outlines) / 4), False: max(2, len(outlines) * 0.6)}
-        self.recurring = {text for text, count in pages.items() if count >= least[text in firm]}
+        values = {text for text in _in_fixed_settings(self._found.values()) - firm if pages[text] < len(outlines)}
+        self.recurring = {text for text, count in pages.items() if count >= least[text in firm]} - values
+        shown = Counter(text for outline in outlines for text in outline.root.texts)
+        self.fixed = self.recurring | {text for text, count in shown.items() if count >= 0.9 * len(outlines)}
+        """The texts that belong to the template."""
         self._places = {
             outline: sorted(n for n, label in found.items() if label.firm or label.text in self.recurring)
             for outline, found in self._found.items()
@@ -67,6 +73,13 @@ def leading_label(text: str) -> str | None:
     return found[0] if found and found.end() < len(text) else None
 
 
+def _in_fixed_settings(pages: Collection[Mapping[int, Label]]) -> set[str]:
+    """Texts whose place every page fills once, as with a title. One that some pages lack was replaced, not left out."""
+    settings = [Counter(label.setting for label in page.values()) for page in pages]
+    labels = (label for page in pages for label in page.values())
+    return {label.text for label in labels if all(counts[label.setting] == 1 for counts in settings)}
+
+
 def _labels_on(outline: Outline) -> dict[int, Label]:
     labels = {n: Label(label, n + 1, True) for n, text in enumerate(outline.texts) if (label := leading_label(text))}
     pending = [outline.root]
@@ -87,6 +100,8 @@ def _as_label(node: Node, parent: Node, *, leads_pair: bool) -> Label | None:
     if not is_alone or len(text) > _LONGEST or not any(map(str.isalpha, text)) or leading_label(text):
         return None
     firm = text.endswith(_COLONS) or following.startswith(_COLONS) or node.tag in _FIRM_TAGS
-    if firm or node.tag in _HEADING_TAGS or (leads_pair and node.tag not in ("title", "h1")):
-        return Label(text, parent.span.end, firm or (leads_pair and node.tag == "td"))
+    may_lead = leads_pair and node.tag not in ("title", "h1", "option", "a") and "a" not in node.shape
+    if firm or node.tag in _HEADING_TAGS or may_lead:
+        setting = (parent.tag, *parent.plain_marks, node.tag, *node.plain_marks)
+        return Label(text, parent.span.end, firm or (leads_pair and node.tag == "td"), setting)
     return None

@@ -43,7 +43,8 @@ def learn_landmarks(outlines: Sequence[Outline], labels: Labels) -> Landmarks:
 
 def _decompose(stretches: Sequence[_Stretch], labels: Labels) -> Iterator[str]:
     sequences = [stretch.page.tokens[stretch.start : stretch.end] for stretch in stretches]
-    columns = grow(sequences, [column for column in split(sequences) if _is_fixed(column, stretches)])
+    found = grow(sequences, [column for column in split(sequences) if _is_fixed(column, stretches, labels)])
+    columns = [column for column in found if _is_fixed(column, stretches, labels)]
     bounds = _with_ends([(-1,) * len(sequences), *columns, tuple(map(len, sequences))], stretches)
     for left, right in pairwise(bounds):
         gaps = [
@@ -55,12 +56,12 @@ def _decompose(stretches: Sequence[_Stretch], labels: Labels) -> Iterator[str]:
         yield from sequences[0][right[0] : right[0] + 1]
 
 
-def _is_fixed(column: Column, stretches: Sequence[_Stretch]) -> bool:
+def _is_fixed(column: Column, stretches: Sequence[_Stretch], labels: Labels) -> bool:
     """Five values often share a word by chance. Within a text that varies, only a leading label is a landmark."""
     if is_tag(stretches[0].page.tokens[stretches[0].start + column[0]]):
         return True
     texts = {stretch.text_at(n) for n, stretch in zip(column, stretches, strict=True)}
-    if len(texts) == 1:
+    if len(texts) == 1 and texts <= labels.fixed:
         return True
     label, *others = set(map(leading_label, texts))
     if label is None or others:

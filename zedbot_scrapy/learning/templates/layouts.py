@@ -65,7 +65,7 @@ def learn_layout(pages: Sequence[Page], method: Method) -> Layout:
     except ValueError as error:
         raise ZedBotError(str(error).rstrip(".")) from None
     schema = load_schema("product")
-    children = write_rules(slots, numbers, schema, recognise(slots, pages, schema))
+    children = write_rules(slots, numbers, schema, recognise(slots, pages, outlines, schema))
     rule = {"children": children, "template": template}
     wrapper = load_wrapper(rule)
     records = [next(iter(extract_records(page, wrapper)), {}) for page in pages]

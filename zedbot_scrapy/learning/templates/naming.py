@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
 from zedbot_scrapy.extraction.automatic import read_product
+from zedbot_scrapy.extraction.templates.outline import Outline, Span
 from zedbot_scrapy.extraction.values import Context, Unreadable, read_value
 from zedbot_scrapy.learning.templates.labels import leading_label
 from zedbot_scrapy.learning.templates.slots import Slot
@@ -15,6 +17,7 @@ from zedbot_scrapy.rules.wrapper import DEFAULT_THRESHOLD
 
 _RECOGNISED = ("name", "price", "regular_price", "sku", "gtin", "mpn", "brand", "description", "availability")
 _RARE = ("regular_price",)
+_LEAST_COUNTED = 3
 
 Rules = dict[str, Any]
 
@@ -30,8 +33,19 @@ def number_slots(slots: Sequence[Slot], numbers: Iterator[int] | None = None) ->
     return numbered
 
 
-def recognise(slots: Sequence[Slot], pages: Sequence[Page], schema: Field) -> dict[str, list[Slot]]:
-    """For each field of a product, the slots that hold what the automatic extractor reads for it."""
+@dataclass(frozen=True, slots=True)
+class Recognised:
+    """The slots that hold what the automatic extractor reads for a field."""
+
+    slots: Sequence[Slot]
+    always: bool
+    is_reworded: bool
+    """The field's type changes the text, as `In stock (3 left)` becomes `InStock`."""
+
+
+def recognise(
+    slots: Sequence[Slot], pages: Sequence[Page], outlines: Sequence[Outline], schema: Field
+) -> dict[str, Recognised]:
     contexts = [Context(page.base_url, page.language) for page in pages]
     readings = [read_product(page, context) for page, context in zip(pages, contexts, strict=True)]
     # The price on a listing is some product's, and not the page's.
@@ -39,28 +53,37 @@ def recognise(slots: Sequence[Slot], pages: Sequence[Page], schema: Field) -> di
     recognised = {}
     for name in _RECOGNISED if are_products else ["name"]:
         known = {n: value for n, reading in enumerate(readings) if (value := reading.values.get(name)) is not None}
+        shown = {n: outlines[n].span_of(each.nodes[name]) for n, each in enumerate(readings) if name in each.nodes}
         agreeing = {}
-        for slot in slots:
-            if not slot.children:
-                texts = ((n, _without_label(text, slot)) for n, text in slot.values if n in known or name in _RARE)
-                values = {n: _read(schema.children[name].type, text, contexts[n]) for n, text in texts}
-                # One page where it differs, such as one with a discount, shows that the slot is something else.
-                if len(values) > 1 and values.items() <= known.items():
-                    agreeing[slot] = set(values)
+        for slot in sorted((slot for slot in slots if not slot.children), key=lambda slot: -_overlaps(slot, shown)):
+            texts = ((n, _without_label(text, slot)) for n, text in slot.values if n in known or name in _RARE)
+            values = {n: _read(schema.children[name].type, text, contexts[n]) for n, text in texts}
+            values = {n: value for n, value in values.items() if value is not None}
+            # One page where it differs, such as one with a discount, shows that the slot is something else.
+            if len(values) > 1 and values.items() <= known.items():
+                agreeing[slot] = set(values)
         chosen, covered = _cover(agreeing)
         if chosen and 2 * len(covered) > (len(known) if name in _RARE else len(pages)):
-            recognised[name] = chosen
+            is_reworded = any(known.get(n) != _without_label(text, slot) for slot in chosen for n, text in slot.values)
+            always = len(covered) == len(pages) or chosen[0].always
+            is_typed = schema.children[name].type != "text"
+            recognised[name] = Recognised(chosen, always, is_typed and is_reworded)
     return recognised
 
 
+def _overlaps(slot: Slot, shown: Mapping[int, Span | None]) -> int:
+    """On how many pages the slot is where the value was read. A title or a list price may only repeat it."""
+    return sum(bool((span := shown.get(n)) and own.start < span.end and span.start < own.end) for n, own in slot.spans)
+
+
 def _cover(agreeing: Mapping[Slot, set[int]]) -> tuple[list[Slot], set[int]]:
-    """A few slots that between them serve the most pages. The first slot is often the window's title."""
+    """The first slots that between them serve all the pages that any does."""
     chosen: list[Slot] = []
     covered: set[int] = set()
-    for slot in sorted(agreeing, key=lambda slot: (-len(agreeing[slot]), slot.label is None)):
-        if agreeing[slot] - covered:
+    for slot, pages in agreeing.items():
+        if pages - covered:
             chosen.append(slot)
-            covered |= agreeing[slot]
+            covered |= pages
     return chosen, covered
 
 
@@ -72,33 +95,50 @@ def _read(leaf_type: str, text: str, context: Context) -> object:
 
 
 def write_rules(
-    slots: Sequence[Slot], numbers: Mapping[str, str], schema: Field, recognised: Mapping[str, Sequence[Slot]]
+    slots: Sequence[Slot], numbers: Mapping[str, str], schema: Field, recognised: Mapping[str, Recognised]
 ) -> Rules:
     """A recognised value becomes the schema's field. Every other slot gives text as the page shows it."""
-    typed = {
+    reserved = {
         name for name, child in schema.children.items() if child.type != "text" or child.multiple or child.children
     }
+    telling = _telling(slots, sum(found.always for found in recognised.values()))
     rules: Rules = {}
     for slot in slots:
-        names = [name for name, holders in recognised.items() if slot in holders]
-        for name in names:
-            alternatives = [_rule(holder, numbers) for holder in recognised[name]]
-            rules[name] = alternatives if alternatives[1:] else alternatives[0]
-        if not names or typed.issuperset(names):
-            rule = _rule(slot, numbers)
-            name = _label_name(slot) or next(iter(names), f"{'list' if slot.children else 'slot'}_{rule['slot']}")
-            if name in typed or name in STAMPED_FIELDS or (slot.children and name in schema.children):
+        holds = {name: found for name, found in recognised.items() if slot in found.slots}
+        for name, found in holds.items():
+            if name not in rules:
+                rules[name] = _alternatives(found.slots, numbers, required=found.always)
+                if found.is_reworded:
+                    rules[_unused(f"{name}_text", rules)] = _alternatives(found.slots, numbers, required=False)
+        if not holds:
+            rule = _rule(slot, numbers, required=slot in telling)
+            name = _label_name(slot) or f"{'list' if slot.children else 'slot'}_{rule['slot']}"
+            if name in reserved or name in STAMPED_FIELDS or (slot.children and name in schema.children):
                 name += "_list" if slot.children else "_text"
             rules[_unused(name, {*rules, *recognised})] = rule
     return rules
 
 
-def _rule(slot: Slot, numbers: Mapping[str, str]) -> Rules:
+def _telling(slots: Sequence[Slot], recognised: int) -> set[Slot]:
+    """The slots that the score counts beside the recognised ones. Few, since side boxes come and go."""
+    if recognised >= _LEAST_COUNTED:
+        return set()
+    steady = {slot for slot in slots if slot.always and slot.spans[0][1].start > 0}  # Any page has a title.
+    labelled = {slot for slot in steady if slot.label and slot.label.firm}
+    return labelled if recognised + len(labelled) >= _LEAST_COUNTED else steady
+
+
+def _alternatives(slots: Sequence[Slot], numbers: Mapping[str, str], *, required: bool) -> Rules | list[Rules]:
+    rules = [_rule(slot, numbers, required=required) for slot in slots]
+    return rules if rules[1:] else rules[0]
+
+
+def _rule(slot: Slot, numbers: Mapping[str, str], *, required: bool) -> Rules:
     leaf = slot.children[0] if _is_plain_list(slot) else slot
     rule: Rules = {"slot": numbers[leaf.key]}
     if slot.children:
         rule["multiple"] = True
-    if not slot.always:
+    if not required:
         rule["optional"] = True
     if leaf.children:
         rule["children"] = write_rules(leaf.children, numbers, Field(""), {})

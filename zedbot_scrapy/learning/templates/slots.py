@@ -18,11 +18,12 @@ Entries = Sequence[tuple[int, Found]]
 """What a template found, each with the number of its page: once a page, or once a round of a list."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Slot:
     key: str
     values: tuple[tuple[int, str], ...]
     """Each with the number of its page. A list has its first slot's."""
+    spans: tuple[tuple[int, Span], ...]
     label: Label | None
     always: bool
     """Every page, or every round of its list, has it."""
@@ -43,9 +44,9 @@ def choose_slots(entries: Entries, outlines: Sequence[Outline], labels: Labels, 
             children = choose_slots(rounds, outlines, labels, listed=True)
             if children and not _is_same_on_each_page(children):
                 own_label = None if children[0].label else label
-                slots.append(Slot(key, children[0].values, own_label, always, tuple(children)))
+                slots.append(Slot(key, children[0].values, tuple(spans), own_label, always, tuple(children)))
         elif _is_data(values := [(page, outlines[page].text(span)) for page, span in spans], listed or bool(label)):
-            slots.append(Slot(key, tuple(values), label, always))
+            slots.append(Slot(key, tuple(values), tuple(spans), label, always))
     return slots
 
 

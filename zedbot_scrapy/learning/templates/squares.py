@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from zedbot_scrapy.extraction.templates.outline import Node
-from zedbot_scrapy.extraction.templates.siblings import likeness, line_up, stems
+from zedbot_scrapy.extraction.templates.siblings import likeness, line_up, stem, stems
 from zedbot_scrapy.learning.templates.labels import Labels
 from zedbot_scrapy.rules.template.grammar import TEXT
 
@@ -172,6 +172,9 @@ class Wrapper:
         if one.tag != other.tag or self._differ(one, other):
             return False
         if len(one.labels ^ other.labels) > max(len(one.labels & other.labels), 1):
+            return False
+        inner, others_inner = ({stem(name) for name in each.shape if name[0] in ".#"} for each in (one, other))
+        if inner and others_inner and inner.isdisjoint(others_inner):
             return False
         kinds, others = stems(one), stems(other)
         inside = len(one.shape & other.shape)
