@@ -7,11 +7,13 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Any
 
+from selectolax.lexbor import LexborNode
+
 from zedbot_scrapy.extraction.automatic import read_product
 from zedbot_scrapy.extraction.records import run_wrapper
 from zedbot_scrapy.extraction.values import Context, Unreadable
 from zedbot_scrapy.health.evidence import FEWEST, Fields, Record, pair_up
-from zedbot_scrapy.health.values import is_plausible_move, may_be_blank
+from zedbot_scrapy.health.values import amount_of, is_plausible_move, may_be_blank
 from zedbot_scrapy.learning.sightings import Sighting, View, Wanted, squeeze
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.page.text import STRUCK_TAGS
@@ -38,6 +40,7 @@ class Tally:
 
     marks: Counter[Mark]
     is_core: bool
+    wrong_on: list[str]
 
     @property
     def right(self) -> int:
@@ -46,6 +49,11 @@ class Tally:
     @property
     def misses(self) -> int:
         return self.marks[Mark.WRONG] + self.marks[Mark.BLANK]
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        """Lower is better, and a wrong value is worse than a blank."""
+        return self.misses + self.marks[Mark.WRONG], -self.right
 
     @property
     def works(self) -> bool:
@@ -83,11 +91,16 @@ class Witness:
         )
         return [self._updated(old) for old in present]
 
-    def marks(self, found: Sequence[Record]) -> Iterator[tuple[str, Mark]]:
+    def marks(self, found: Sequence[Record], names: Sequence[str]) -> Iterator[tuple[str, Mark]]:
         for expected, new in pair_up(self.records, found, self._fields, is_listing=self._is_listing):
-            for name in self._fields.names:
+            for name in names:
                 if mark := self._mark(name, expected, new or {}):
                     yield name, mark
+
+    def places(self, name: str) -> list[LexborNode]:
+        """The elements that show the first record's value."""
+        value = self.records[0].get(name)
+        return [] if value is None else [seen.node for seen in self._sightings(name, value)]
 
     def _mark(self, name: str, expected: Record, new: Record) -> Mark | None:
         wanted, value = expected.get(name), new.get(name)
@@ -118,7 +131,7 @@ class Witness:
     def _updated(self, old: Record) -> dict[str, Any]:
         """A stored price that is now struck out would teach a rule to read the wrong one."""
         record = {name: old.get(name) for name in self._fields.names}
-        if (price := record.get("price")) is None:
+        if not amount_of(price := record.get("price")):  # Nothing to pay is seldom written as a number.
             return record
         now, usual = (self._second_opinion.get(name) for name in _PRICES)
         if now is not None and now != price and usual == price:
@@ -158,11 +171,13 @@ def field_types(wrapper: Wrapper) -> Field:
 
 def examine(wrapper: Wrapper, witnesses: Sequence[Witness], fields: Fields, *, threshold: float) -> dict[str, Tally]:
     """Each field's tally, over the records that reach the threshold."""
-    tallies = {name: Tally(Counter(), fields.is_core(name)) for name in fields.names}
+    tallies = {name: Tally(Counter(), fields.is_core(name), []) for name in fields.names}
     for witness in witnesses:
         found = [each.record for each in run_wrapper(witness.page, wrapper) if each.passes(threshold)]
-        for name, mark in witness.marks(found):
+        for name, mark in witness.marks(found, fields.names):
             tallies[name].marks[mark] += 1
+            if mark is Mark.WRONG:
+                tallies[name].wrong_on.append(witness.page.url)
     return tallies
 
 

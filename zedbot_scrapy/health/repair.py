@@ -1,15 +1,17 @@
 """Mend a wrapper from pages whose values are known: learn on one half of them, and prove it on the other."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from zedbot_scrapy.errors import WrapperError, ZedBotError
 from zedbot_scrapy.extraction.records import extract_records, run_wrapper
 from zedbot_scrapy.health.evidence import FEWEST, Fields
+from zedbot_scrapy.health.loosening import loosened, names_in_use, surroundings
 from zedbot_scrapy.health.proof import Mark, Tally, Witness, examine, field_types
+from zedbot_scrapy.health.values import amount_of
+from zedbot_scrapy.learning.guard import add_guard
 from zedbot_scrapy.learning.induction import Example, induce
-from zedbot_scrapy.learning.induction import _guarded as add_guard
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.rules.wrapper import Wrapper
 
@@ -50,7 +52,7 @@ def repair(
 
 def _filled_fields(witness: Witness) -> list[str]:
     """Sorted by this, pages of each kind fall into both halves."""
-    return [name for name, value in witness.records[0].items() if value is not None]
+    return [name for name, value in witness.records[0].items() if value is not None and amount_of(value) != 0]
 
 
 class _Workshop:
@@ -69,6 +71,7 @@ class _Workshop:
         self._layout = self._failing_layout()
         self._root: Json = dict(wrapper.data["layouts"][self._layout] if wrapper.spec.layouts else wrapper.data)
         self._learned: dict[str, Any] = {}
+        self._names_in_use = names_in_use(witness.page for witness in lessons)
 
     def repair(self) -> Repair:
         threshold, pages = self._wrapper.threshold(), [*self._lessons, *self._proofs]
@@ -114,8 +117,8 @@ class _Workshop:
         # A field without a rule is read from another, which may be all that needs mending.
         for name in sorted(suspects, key=lambda name: name not in root["children"]):
             drafts = [root, *(_with_rule(root, name, rules) for rules in self._choices(root, name))]
-            best = min(drafts, key=lambda draft: self._tallies(draft, self._lessons)[name].misses)
-            if best is not root and self._tallies(best, self._proofs)[name].is_proven:
+            best = min(drafts, key=lambda draft: self._tally(draft, name, self._lessons).rank)
+            if best is not root and self._tally(best, name, self._proofs).is_proven:
                 root = best
         return root
 
@@ -130,15 +133,20 @@ class _Workshop:
         self._learned |= {name: learned.get("children", {}).get(name) for name in wanted}
 
     def _choices(self, root: Json, name: str) -> list[list[Json]]:
-        """The new rule alone or, since the old one may still serve some pages, beside it."""
-        if self._learned.get(name) is None:
-            return []
+        """The plainest first. The old rule may need only loosening, or may still serve some pages."""
         old = _listed(root["children"].get(name, []))
         kept = {key: old[0][key] for key in _KEPT_KEYS if key in old[0]} if old else {"optional": True}
         if old and "multiple" in old[0].get("options", {}):
             kept["multiple"] = old[0]["options"]["multiple"]
-        new = [{k: v for k, v in rule.items() if k != "optional"} | kept for rule in _listed(self._learned[name])]
-        return [new, old + new, new + old] if old else [new]
+        learned = _listed(self._learned.get(name) or [])
+        new = [{key: value for key, value in rule.items() if key != "optional"} | kept for rule in learned]
+        places = [nodes for witness in self._lessons if (nodes := witness.places(name))]
+        loose = [
+            [freed for rule in old if (freed := loosened(rule, self._names_in_use, within))]
+            for within in (*surroundings(places), "")
+        ]
+        choices = [*loose, new[:1], new, *(rules + new for rules in loose), new + loose[-1]]
+        return [rules for at, rules in enumerate(choices) if rules and rules != old and rules not in choices[:at]]
 
     def _excusing(self, root: Json) -> Json:
         """Rules that stay broken must not pull good records below the threshold."""
@@ -193,7 +201,9 @@ class _Workshop:
         layouts, failures = self._wrapper.layouts, [0] * len(self._wrapper.layouts)
         for witness in self._lessons if layouts[1:] else ():
             for found in run_wrapper(witness.page, self._wrapper)[:1]:
-                misses = sum(mark in (Mark.WRONG, Mark.BLANK) for _, mark in witness.marks([found.record]))
+                misses = sum(
+                    mark in (Mark.WRONG, Mark.BLANK) for _, mark in witness.marks([found.record], self._fields.names)
+                )
                 failures[layouts.index(found.refined.located.rule)] += misses
         return failures.index(max(failures))
 
@@ -205,6 +215,14 @@ class _Workshop:
 
     def _tallies(self, root: Json, witnesses: Sequence[Witness]) -> dict[str, Tally]:
         return examine(self._compile(root), witnesses, self._fields, threshold=0)
+
+    def _tally(self, root: Json, name: str, witnesses: Sequence[Witness]) -> Tally:
+        """One field's tally, from only the rules that bear on it."""
+        field = self._wrapper.schema.children.get(name)
+        needed = {name, field and field.read_from, "availability", *self._fields.labels}
+        children = {key: rules for key, rules in root["children"].items() if key in needed}
+        draft = self._compile(root if self._wrapper.spec.layouts else root | {"children": children or root["children"]})
+        return examine(draft, witnesses, replace(self._fields, names=[name]), threshold=0)[name]
 
     def _share_read(self, root: Json, threshold: float) -> float:
         wrapper = self._compile(root)

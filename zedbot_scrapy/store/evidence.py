@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Row, Select, func, select
 from zedbot_scrapy.frontier.address import digest, parse_address
 from zedbot_scrapy.frontier.links import Errand, Outcome
 from zedbot_scrapy.health.evidence import Evidence, Fate, Fields, Pair, Record, fate_of_failure
+from zedbot_scrapy.health.values import amount_of
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.overview import SAMPLE, evenly_spread
 from zedbot_scrapy.store.rows import BATCH
@@ -65,7 +66,7 @@ def baseline_pages(database: Database, baseline: Row[Any], most: int) -> dict[st
     """
     with database.read() as connection:
         by_fields: dict[frozenset[str], list[str]] = {}
-        sample = [(url, frozenset(data)) for _, url, data in _sample(connection, baseline)]
+        sample = [(url, _kind(data)) for _, url, data in _sample(connection, baseline)]
         for url, names in sample:
             by_fields.setdefault(names, []).append(url)
         kinds = sorted(by_fields.values(), key=len, reverse=True)
@@ -93,6 +94,11 @@ def other_pages(database: Database, run_id: int) -> list[str]:
 
 def _baseline(connection: Connection, shop_id: int) -> Row[Any] | None:
     return connection.execute(_RUN.join(shops, shops.c.baseline_id == runs.c.id).where(shops.c.id == shop_id)).first()
+
+
+def _kind(record: Record) -> frozenset[str]:
+    """The fields that it has. A price of nothing is mostly shown in a way of its own, so it counts as none."""
+    return frozenset(name for name in record if name != "price" or amount_of(record[name]))
 
 
 def _ground(run: Row[Any]) -> tuple[Any, ...]:

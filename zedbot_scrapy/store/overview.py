@@ -12,7 +12,7 @@ from zedbot_scrapy.errors import ZedBotError, suggestion
 from zedbot_scrapy.health.verdict import Finding, Verdict
 from zedbot_scrapy.rules.schema import STAMPED_FIELDS
 from zedbot_scrapy.store.database import Database
-from zedbot_scrapy.store.lease import _is_known_dead as is_known_dead
+from zedbot_scrapy.store.lease import is_known_dead
 from zedbot_scrapy.store.runs import RunState
 from zedbot_scrapy.store.tables import records, runs, shops
 

@@ -40,6 +40,9 @@ def command(
     path = output or home_of(known.wrapper)
     copy = save(known.wrapper, result.data, path)
     say(f"Wrote {path}." + (f" The old file is kept as {copy}." if copy else ""))
+    for field, tally in result.after.items():
+        if tally.is_core and tally.wrong_on:
+            say(f"The {field} differs from the stored one on {' and '.join(tally.wrong_on[:3])}")
     if result.unmended:
         say(f"Still broken, since no new rule could be proven: {', '.join(result.unmended)}.")
 
