@@ -49,6 +49,10 @@ class Postgres:
         self.stop()
         shutil.rmtree(self._folder)
 
+    @property
+    def pid(self):
+        return self._server.pid
+
     def start(self):
         command = [_program("postgres"), "-D", "data", "-p", str(self.port), *(f"--{option}" for option in _FAST)]
         self._server = subprocess.Popen(command, stderr=subprocess.DEVNULL, cwd=self._folder, **_ACCOUNT)

@@ -4,6 +4,8 @@ from zedbot_scrapy.egg import prefer_deployed_egg
 
 BOT_NAME = "zedbot"
 ADDONS = {"zedbot_scrapy.addon.Addon": 100}
+# `scrapy list`, by which Scrapyd learns of spiders, loads no add-ons.
+SPIDER_MODULES = ["zedbot_scrapy.spiders"]
 LOG_LEVEL = "INFO"
 
 prefer_deployed_egg()

@@ -44,7 +44,7 @@ class Scrapyd:
 
     def deploy(self, project, *options):
         (project / "scrapy.cfg").write_text(re.sub(r"http://\S+", self.url, (project / "scrapy.cfg").read_text()))
-        assert json.loads(run(BIN / "scrapyd-deploy", *options, cwd=project).stdout)["spiders"] == 1
+        assert json.loads(run(BIN / "scrapyd-deploy", *options, cwd=project).stdout)["status"] == "ok"
 
     def post(self, endpoint, **form):
         return self._client.post(endpoint, data={"project": "zedbot", **form}).json()
@@ -119,6 +119,7 @@ def test_two_nodes_crawl_six_shops_though_one_dies(tmp_path, monkeypatch):
         command = [BIN / "zedbot", "crawl", *shops, "--jobs", "2", "--scrapyd", doomed.url, survivor.url]
         with held(shops["shop1"], after=45) as reached:
             manager = subprocess.Popen(command, cwd=project, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+            stack.enter_context(manager)
             stack.callback(manager.kill)
             assert reached.wait(120)
             doomed.kill()

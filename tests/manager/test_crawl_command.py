@@ -88,7 +88,7 @@ def test_every_shop_has_its_turn_whatever_befalls_the_others(tmp_path):
     assert "2 of 4 shops are in trouble: broken, closed." in complaints
     assert re.search(r"broken: .*broken.json: line 1.*not valid JSON", complaints)
     assert re.search(r"closed: .*connection refused.* Log: .zedbot/logs/closed.log", complaints)
-    assert re.search(r"a-crashing\s+ok\s+\d+\s+60", table)
+    assert re.search(r"a-crashing\s+healthy\s+\d+\s+60", table)
     assert stored_runs("a-crashing") == [("finished", skus_of(crashing))]
     feeds = {feed.stem: len(json_lines(feed)) for feed in (tmp_path / "feeds").iterdir()}
     assert feeds == {"a-crashing": 60, "fine": 5}

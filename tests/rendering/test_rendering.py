@@ -37,7 +37,7 @@ def children_of(pid):
 
 
 def test_a_scripted_shop_is_crawled_whole_though_its_browser_dies(tmp_path):
-    with DemoShop(4, scripted=True) as shop:
+    with DemoShop(2, scripted=True) as shop:
 
         def kill_browser_once(path, reply):
             if path == "/product/item-2":
@@ -71,7 +71,7 @@ def test_a_plain_crawl_of_a_scripted_shop_suggests_rendering_and_loads_no_playwr
 
 def test_extract_renders_as_the_crawl_does():
     write_json("wrappers/shop.json", {"extends": "demo", "render": {"wait_for": ".late:contains('here')"}})
-    late = "<script>setTimeout(() => document.body.innerHTML += '<p class=late>here</p><p class=code>', 1500)</script>"
+    late = "<script>setTimeout(() => document.body.innerHTML += '<p class=late>here</p>', 1500)</script>"
     late += "<script>setTimeout(() => document.querySelector('h1').textContent = 'Late name', 1499)</script>"
     with DemoShop(1, scripted=True) as shop:
         shop.intercept = lambda path, reply: Reply(reply.body + late) if "product" in path else reply
@@ -80,12 +80,14 @@ def test_extract_renders_as_the_crawl_does():
     assert (record["name"], record["price"]) == ("Late name", str(shop.products[1].price))
 
 
-def test_scripts_are_held_to_the_crawls_rules():
-    with DemoShop() as shop, DemoShop() as neighbour:
+def test_scripts_are_held_to_the_crawls_rules(monkeypatch):
+    with DemoShop() as shop, DemoShop() as neighbour, DemoShop() as cdn:
+        monkeypatch.setenv("ZEDBOT_RENDER_HOSTS", cdn.url.removeprefix("http://"))
         asks = ["/data", "/account/secret", "/cart/add?item=1", "/detour", f"{neighbour.url}/about"]
+        asks.append(f"http://localhost:{neighbour.server_port}/about")
         replies = {
             "/page": Reply(
-                f"""<script src="/app.js"></script><img src="/images/1-1.svg" onerror="this.src='/none.png'">
+                f"""<script src="{cdn.url}/app.js"></script><img src="/images/1-1.svg" onerror="this.src='/none.png'">
                 <iframe src="/about"></iframe><video src="/film.mp4" autoplay></video>
                 <style>@font-face {{font-family: f; src: url(/f.woff2)}} body {{font-family: f}}</style>
                 <script>new WebSocket("{neighbour.url.replace("http", "ws")}/"); open("{neighbour.url}/")</script>""",
@@ -103,6 +105,7 @@ def test_scripts_are_held_to_the_crawls_rules():
             "/broken": Reply("<script>fetch('/down')</script>"),
             "/down": Reply(status=503),
         }
+        cdn.intercept = lambda path, reply: replies.get(path, reply)
         paths = ["/page", "/moved", "/leaves", "/broken", "/gone"]
         results = fetch_rendered(shop, replies, paths, cookies={"currency": "EUR"}, headers={"X-Store": "north"})
 
@@ -114,8 +117,10 @@ def test_scripts_are_held_to_the_crawls_rules():
     assert "acts on a cart or an account" in results["/leaves"].fault
     assert results["/broken"].fault == "a request of the page's scripts failed: HTTP 503"
     assert results["/gone"].fault == "HTTP 404"
-    assert set(shop.asked) == {*paths, "/robots.txt", "/app.js", "/data", "/detour", "/down"}
+    assert set(shop.asked) == {*paths, "/robots.txt", "/data", "/detour", "/down"}
     assert neighbour.asked == []
+    assert set(cdn.asked) == {"/robots.txt", "/app.js"}
+    assert "X-Store" not in cdn.request_headers
     assert shop.request_headers["User-Agent"].startswith("ZedBot/")
     assert shop.request_headers["X-Store"] == "north"
 

@@ -1,8 +1,7 @@
 """Show crawls while they run, and how they ended."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from rich.console import Group
 from rich.live import Live
@@ -16,15 +15,19 @@ from zedbot_scrapy.store.runs import RunState
 _STYLES = {Stage.SOUND: "green", Stage.TROUBLED: "bold red"}
 
 
-@contextmanager
-def live_progress(shops: Sequence[Shop]) -> Iterator[Callable[[], None]]:
-    """Yields the function that redraws. Without a terminal, as under cron, nothing is drawn."""
-    screen = console(stderr=True)
-    if not screen.is_terminal:
-        yield lambda: None
-        return
-    with Live(console=screen, auto_refresh=False, transient=True) as live:
-        yield lambda: live.update(_overview(shops, max(screen.height - 7, 1)), refresh=True)
+class LiveTable(Live):
+    """Without a terminal, as under cron, only the warnings show."""
+
+    def __init__(self, shops: Sequence[Shop]) -> None:
+        super().__init__(console=console(stderr=True), auto_refresh=False, transient=True)
+        self._shops = shops
+
+    def show(self) -> None:
+        if self.console.is_terminal:
+            self.update(_overview(self._shops, max(self.console.height - 7, 1)), refresh=True)
+
+    def warn(self, message: str) -> None:
+        self.console.print(plain(f"zedbot: {message}"), soft_wrap=True)
 
 
 def summarise(shops: Sequence[Shop], *, stderr: bool) -> None:
@@ -53,9 +56,10 @@ def _grid(shops: Sequence[Shop]) -> Table:
 
 
 def _stage(shop: Shop) -> Text:
-    if shop.stage is Stage.SOUND and shop.progress and shop.progress.state == RunState.PAUSED:
-        return Text("paused", style="yellow")
-    return Text(shop.stage.value, style=_STYLES.get(shop.stage, ""))
+    run, word = shop.progress, shop.stage.value
+    if run and run.has_ended:
+        word = run.verdict or (run.state if run.state == RunState.PAUSED else word)
+    return Text(word, style=_STYLES.get(shop.stage, ""))
 
 
 def _counts(shop: Shop) -> list[int | None]:

@@ -16,6 +16,8 @@ _TIMEOUT = httpx.Timeout(30, connect=5)
 _REST_SECONDS = 15
 """How long a node is left alone after it failed, so that a dead one does not slow every round."""
 _OUTAGE_SECONDS = 120
+_LISTING_SECONDS = 1
+_LIVES = {"pending": Life.ALIVE, "running": Life.ALIVE, "finished": Life.EXITED}
 
 
 class NodeError(ZedBotError):
@@ -30,6 +32,8 @@ class Node:
         self.name = str(self.client.base_url.copy_with(userinfo=b"")).rstrip("/")
         self.fault = ""
         self._warn, self._rests_until = warn, 0.0
+        self._jobs: dict[str, Life] = {}
+        self._listing_due = 0.0
 
     def ask(self, method: str, endpoint: str, **options: Any) -> dict[str, Any]:
         if time.monotonic() < self._rests_until:
@@ -43,11 +47,24 @@ class Node:
             self.fault, self._rests_until = fault, time.monotonic() + _REST_SECONDS
             raise NodeError(fault) from None
 
+    def jobs(self) -> dict[str, Life] | None:
+        """Those of every project, by id. None means that the node is out of reach."""
+        if time.monotonic() >= self._listing_due:
+            try:
+                listing = self.ask("GET", "listjobs.json")
+            except NodeError:
+                return None
+            self._jobs = {job["id"]: life for state, life in _LIVES.items() for job in listing[state]}
+            self._listing_due = time.monotonic() + _LISTING_SECONDS
+        return self._jobs
+
     def load(self) -> int | None:
-        with suppress(NodeError):
-            status = self.ask("GET", "daemonstatus.json")
-            return int(status["running"] + status["pending"])
-        return None
+        jobs = self.jobs()
+        return None if jobs is None else list(jobs.values()).count(Life.ALIVE)
+
+    def schedule(self, job: str, form: Mapping[str, Any]) -> None:
+        self.ask("POST", "schedule.json", data={**form, "jobid": job})
+        self._jobs[job] = Life.ALIVE
 
     @staticmethod
     def _answer(response: httpx.Response) -> dict[str, Any]:
@@ -71,11 +88,7 @@ class RemoteJob:
         self.place, self.log = node.name, f"{node.name}/{self._log_path}"
 
     def life(self) -> Life:
-        try:
-            state = self._node.ask("GET", "status.json", params=self._names)["currstate"]
-        except NodeError:
-            return Life.LOST
-        return Life.LOST if state is None else Life.EXITED if state == "finished" else Life.ALIVE
+        return (self._node.jobs() or {}).get(self._names["job"], Life.LOST)
 
     def stop(self) -> None:
         with suppress(NodeError):
@@ -102,14 +115,14 @@ class ScrapydRunner:
 
     def start(self, shop: Shop, arguments: Mapping[str, str]) -> RemoteJob | None:
         job = f"{shop.file_name}-{shop.ticket[:12]}-{shop.attempts + 1}"
-        form = {**arguments, "project": self._project, "spider": "zedbot", "jobid": job, "setting": self._settings}
+        form = {**arguments, "project": self._project, "spider": "zedbot", "setting": self._settings}
         if "site" in form:
             form["site"] = shop.name  # A node has its own copy of the file.
         loads = {node: load for node in self._nodes if (load := node.load()) is not None}
         for node in sorted(loads, key=loads.__getitem__):
             with suppress(NodeError):
                 if has_room := loads[node] < self._most:
-                    node.ask("POST", "schedule.json", data=form)
+                    node.schedule(job, form)
                 self._gives_up_at = time.monotonic() + _OUTAGE_SECONDS
                 return RemoteJob(node, self._project, job) if has_room else None
         if time.monotonic() > self._gives_up_at:

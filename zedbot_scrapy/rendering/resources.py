@@ -2,6 +2,7 @@
 
 import ipaddress
 import logging
+import os
 import socket
 from collections.abc import Mapping
 from urllib.parse import urlsplit
@@ -41,7 +42,8 @@ class Refused(IgnoreRequest):
 class Resources:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._trusted = set(crawler.settings.getlist("ZEDBOT_RENDER_HOSTS"))
+        listed = crawler.settings.getlist("ZEDBOT_RENDER_HOSTS") or os.environ.get("ZEDBOT_RENDER_HOSTS", "").split(",")
+        self._trusted = {host.strip().removeprefix("www.") for host in listed}
         self._cache: dict[str, Response] = {}
         self._cached_bytes = 0
         self._refusals: set[tuple[str, str]] = set()
@@ -105,7 +107,7 @@ async def _is_public(url: str) -> bool:
 
     host = urlsplit(url).hostname or ""
     try:  # Scrapy's resolver keeps its answer, so the download goes to the address that was checked.
-        address = host if ":" in host else await ensure_awaitable(reactor.resolve(host))  # type: ignore[attr-defined]
+        address = host if ":" in host else await ensure_awaitable(reactor.resolve(host))  # type: ignore[arg-type]
     except (DNSLookupError, socket.gaierror):
         return bool(getproxies().keys() & {"http", "https"})  # Then the proxy resolves names.
     return ipaddress.ip_address(address).is_global

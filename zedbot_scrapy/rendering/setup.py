@@ -32,7 +32,7 @@ def with_rendering(wrapper: Wrapper, renders: bool = True) -> Wrapper:
     """The same wrapper with rendering on or off. One that renders already keeps its options."""
     if renders == bool(wrapper.spec.render):
         return wrapper
-    spec = wrapper.spec.model_copy(update={"render": RenderSpec() if renders else None})
+    spec = wrapper.spec.model_copy(update={"render": RenderSpec.model_validate({}) if renders else None})
     return replace(wrapper, spec=spec, data={**wrapper.data, "render": renders})
 
 

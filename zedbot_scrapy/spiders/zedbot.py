@@ -119,6 +119,8 @@ class ZedBotSpider(Spider):
     def _conclude(self, reason: str) -> None:
         if self._shells.suggests_rendering and not self.session.job.wrapper.spec.render:
             self.session.advice.append(ADVICE)
+        if cut := self.crawler.stats.get_value("zedbot/render/cut_short"):
+            self.session.advice.append(f'Pages that still had more to load: {cut}. Raise "limit" under "render".')
         self.session.conclude(reason)
 
     def _close_session(self) -> None:

@@ -32,7 +32,7 @@ class Lease:
     def acquire(self) -> None:
         name, owner, beats = self._holder()
         deadline = time.monotonic() + EXPIRY_SECONDS
-        while owner is not None and not _is_known_dead(owner) and time.monotonic() < deadline:
+        while owner is not None and not is_known_dead(owner) and time.monotonic() < deadline:
             time.sleep(BEAT_SECONDS / 4)
             _, owner, latest = self._holder()
             if owner is not None and latest != beats:
@@ -77,7 +77,7 @@ def _busy(name: str, owner: str) -> ShopBusy:
     return ShopBusy(f"{name} is already being crawled, by process {process} on {host}. Wait for it, or stop it.")
 
 
-def _is_known_dead(owner: str) -> bool:
+def is_known_dead(owner: str) -> bool:
     host, process = owner.split()[:2]
     if host != socket.gethostname() or os.name != "posix":
         return False

@@ -12,6 +12,7 @@ from zedbot_scrapy.store.tables import runs, shops
 @dataclass(frozen=True, slots=True)
 class Progress:
     state: str
+    verdict: str | None
     message: str | None
     is_sound: bool | None
     fingerprint: str

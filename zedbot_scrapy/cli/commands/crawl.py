@@ -31,7 +31,7 @@ def command(
 
     from scrapy.settings import BaseSettings
 
-    from zedbot_scrapy.cli.progress import live_progress, summarise
+    from zedbot_scrapy.cli.progress import LiveTable, summarise
     from zedbot_scrapy.cli.terminal import complain, say
     from zedbot_scrapy.manager.local import LocalRunner
     from zedbot_scrapy.manager.runner import Runner
@@ -39,6 +39,7 @@ def command(
     from zedbot_scrapy.manager.shops import Stage, named_shops, own_wrappers
     from zedbot_scrapy.manager.supervision import Manager
     from zedbot_scrapy.store.database import Database
+    from zedbot_scrapy.store.outbox import backlogs
 
     settings = _settings(setting or [])
     # An option takes one value, so the further nodes of `--scrapyd A B` arrive among the shops.
@@ -51,17 +52,21 @@ def command(
     _check_options(names, url, output, nodes)
     given = {"url": url, "strategy": strategy, "render": render and "1", "fresh": fresh and "1"}
     chosen = named_shops(names, {name: value for name, value in given.items() if value}, BaseSettings(settings))
+    table = LiveTable(chosen)
     runner: Runner = (
-        ScrapydRunner(nodes, project, jobs, settings, complain)
+        ScrapydRunner(nodes, project, jobs, settings, table.warn)
         if nodes
         else LocalRunner(jobs, settings, [f"--overwrite-output={output}"] if output else [])
     )
-    with Database(settings.get("ZEDBOT_DATABASE")) as database, live_progress(chosen) as show:
-        manager = Manager(chosen, runner, database, complain)
+    with Database(settings.get("ZEDBOT_DATABASE")) as database:
+        manager = Manager(chosen, runner, database, table.warn)
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: manager.stop())
-        manager.run(show)
-    summarise(chosen, stderr=(output or "").partition(":")[0] in ("-", "stdout"))
+        with table:
+            manager.run(table.show)
+        summarise(chosen, stderr=(output or "").partition(":")[0] in ("-", "stdout"))
+        for backlog in backlogs(database):
+            complain(f"{backlog} Run `zedbot deliver`.")
     if not output and any(shop.stage is Stage.SOUND for shop in chosen):
         say("The records are in the database; `zedbot export` writes them out.")
     raise typer.Exit(_INTERRUPTED if manager.was_stopped else int(any(s.stage is Stage.TROUBLED for s in chosen)))

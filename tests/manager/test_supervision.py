@@ -1,0 +1,107 @@
+"""The manager's judgement in cases that real processes cannot be made to show on time."""
+
+from types import SimpleNamespace
+
+import pytest
+from sqlalchemy import update
+
+from tests.manager.shops import add_wrapper
+from tests.support import scrapy_crawl
+from zedbot_scrapy.demo.server import DemoShop
+from zedbot_scrapy.manager import supervision
+from zedbot_scrapy.manager.runner import Life
+from zedbot_scrapy.manager.shops import Shop, Stage
+from zedbot_scrapy.manager.supervision import Manager
+from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.runs import Plan, ensure_shop, start_run
+from zedbot_scrapy.store.tables import runs, shops
+
+
+class ScriptedRunner:
+    """It is also the process that it starts, which is always in the same state."""
+
+    place = log = "somewhere"
+
+    def __init__(self, life):
+        self._life, self.started = life, []
+
+    def start(self, shop, arguments):
+        self.started.append(arguments)
+        return self
+
+    def life(self):
+        return self._life
+
+    def log_tail(self):
+        return "Traceback (most recent call last):\nMemoryError"
+
+
+@pytest.fixture
+def database(monkeypatch):
+    monkeypatch.setattr(supervision, "_ROUND_SECONDS", 0)
+    monkeypatch.setattr(supervision, "_SILENCE_SECONDS", 0)
+    with Database() as database:
+        yield database
+
+
+def open_run(database, shop):
+    start_run(database, ensure_shop(database, shop.name, shop.host), Plan("", "focused", [], "", {}))
+    change(database, runs, ticket=shop.ticket)
+
+
+def change(database, table, **values):
+    with database.write() as connection:
+        connection.execute(update(table).values(**values))
+
+
+def test_a_crawl_that_keeps_dying_is_given_up(database):
+    shop, runner = Shop("north", {"fresh": "1"}), ScriptedRunner(Life.EXITED)
+    open_run(database, shop)
+
+    Manager([shop], runner, database, print).run(lambda: None)
+
+    assert shop.stage is Stage.TROUBLED
+    assert shop.message == "It died 3 times; the same command resumes the run. MemoryError"
+    assert ["fresh" in arguments for arguments in runner.started] == [True, False, False]
+
+
+def test_a_crawl_that_goes_on_out_of_reach_is_not_started_again(database, monkeypatch):
+    monkeypatch.setattr(supervision, "_SILENCE_SECONDS", 2)
+    monkeypatch.setattr(supervision, "time", SimpleNamespace(monotonic=lambda: seconds, sleep=lambda _: None))
+    shop, runner, seconds = Shop("north"), ScriptedRunner(Life.LOST), 0
+    open_run(database, shop)
+
+    def beat_then_finish():
+        nonlocal seconds
+        seconds += 1
+        change(database, shops, lease_beats=seconds)
+        if seconds == 10:
+            change(database, runs, state="finished", is_sound=True, message="Done.")
+
+    Manager([shop], runner, database, pytest.fail).run(beat_then_finish)
+
+    assert (shop.stage, shop.message, len(runner.started)) == (Stage.SOUND, "Done.", 1)
+
+
+def test_two_wrappers_for_one_host_take_turns(database):
+    order, rounds = [Shop("a", host="one"), Shop("b", host="one"), Shop("c", host="two")], []
+
+    def note_round():
+        rounds.append([shop.name for shop in order if shop.stage is Stage.CRAWLING])
+
+    Manager(order, ScriptedRunner(Life.EXITED), database, pytest.fail).run(note_round)
+
+    assert rounds == [["a", "c"], ["b"], []]
+
+
+def test_a_job_that_another_node_has_done_is_not_done_again(database):
+    with DemoShop() as server:
+        add_wrapper("north", server)
+        shop = Shop("north", host=server.url.removeprefix("http://"))
+        open_run(database, shop)
+        change(database, runs, state="finished")
+
+        done = scrapy_crawl("-a", "site=north", "-a", f"_ticket={shop.ticket}")
+
+    assert "already done this crawl" in done.stderr
+    assert server.asked == []
