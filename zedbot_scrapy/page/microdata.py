@@ -4,12 +4,17 @@ from typing import Any
 
 import lxml.html
 from extruct.w3cmicrodata import MicrodataExtractor
+from selectolax.lexbor import LexborHTMLParser
 
 from zedbot_scrapy.page.items import Shown
+from zedbot_scrapy.page.text import price_text_of
 
 
 class _Extractor(MicrodataExtractor):  # type: ignore[misc]
     def _extract_textContent(self, node: Any) -> str:
+        if len(node) and "price" in node.get("itemprop", "").lower():
+            body = LexborHTMLParser(lxml.html.tostring(node, encoding="unicode", with_tail=False)).body
+            return Shown(price_text_of(body) if body is not None else "")
         # extruct does not say whether a value was visible text, and `1.299` depends on it.
         return Shown(super()._extract_textContent(node))
 

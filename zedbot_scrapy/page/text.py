@@ -44,8 +44,8 @@ def price_text_of(node: LexborNode) -> str:
         text = _SEAM.join(_pieces(node, UNSHOWN_TAGS))
     text = _MARK_APART.sub(lambda found: found[1] or found[2], text)
     text = _CENTS_APART.sub(lambda found: f"{found[1]}{',' if '.' in found[1] else '.'}{found[2]}", text)
-    # Two whole amounts in neighbouring elements must not run together into one.
-    text = re.sub(rf"(?<=[.,]\d\d){_SEAM}+(?=\d)", " ", text)
+    # Two amounts, or an amount and a percentage, in neighbouring elements must not run together.
+    text = re.sub(rf"(?<=[.,]\d\d){_SEAM}+(?=\d)|(?<=\d){_SEAM}+(?=\d+ ?%)", " ", text)
     return tidy(text.replace(_SEAM, ""))
 
 

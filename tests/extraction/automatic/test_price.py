@@ -27,6 +27,22 @@ def markup(offers, **more):
         ("<p>1,980円（税込）</p>", "1980.00"),
         ("<p>１，９８０円</p>", "1980.00"),
         ("<p>Rp 1.250.000</p>", "1250000.00"),
+        ("<p>R649.00</p>", "649.00"),
+        ("<p>205/55 R16</p><p>€60.00</p>", "60.00"),
+        ('<p class="price">60<sup>-</sup></p>', "60.00"),
+        ('<p class="price">KD 12.500</p>', "12.50"),
+        ('<p class="price">129,000 DT</p>', "129.00"),
+        ('<p class="price">129,00 KM</p>', "129.00"),
+        ('<div><div class="price">€60</div><div>42</div></div>', "60.00"),
+        ('<p class="price"><b class="a1">$100.00</b><b class="a2">$15.00</b></p>', "15.00"),
+        ('<div class="price-list"><span class="price">$60.00</span></div>', "60.00"),
+        ('<div class="product-footer"><p class="price">$60.00</p></div>', "60.00"),
+        ('<div><h2><a href="/acme">Acme</a></h2><p class="price">$60.00</p></div>', "60.00"),
+        ('<p>Price incl. delivery: <span class="price">$60.00</span></p>', "60.00"),
+        ('<p><span>Free shipping</span> <span class="price">$60.00</span></p>', "60.00"),
+        ('<p>Discount price: <span class="price">$60.00</span> <s>$75.00</s></p>', "60.00"),
+        ("<button>Add to cart - $60.00</button>", "60.00"),
+        ("<p>RRP: $60.00</p><p>Log in to see our price</p><p>SKU: 123</p>", None),
         ("<p>129.00 ر.س</p>", "129.00"),
         ("<p>1.299,00 RSD</p>", "1299.00"),
         ("<p>5 Paar für 12,90 €</p>", "12.90"),
@@ -55,7 +71,7 @@ def test_forms_of_a_price(read, body, price):
         '<p class="price">£60.00</p><p>Ex Tax: £50.00</p>',
         '<p class="price">50,00 € HT <span>60,00 € TTC</span></p>',
         '<div class="price"><div>netto: 50,00 zł</div><div>brutto: 60,00 zł</div></div>',
-        '<div class="price"><div><b>€ 50,00</b><div>excl. btw</div></div><div><b>€ 60,00</b><div>incl. btw</div></div></div>',
+        "<div><b>€ 50,00</b><p>excl. btw</p></div><div><b>€ 60,00</b><p>incl. btw</p></div>",
         '<p class="price">60,00 € <small>inkl. 19% MwSt., zzgl. 4,95 € Versand</small></p>',
         '<p class="price">50,00 € zzgl. 20% MwSt.</p><p class="price">60,00 € inkl. 20% MwSt.</p>',
         '<p class="price">60,00 €</p><p class="price">50,00 € (alv 0 %)</p>',
@@ -70,6 +86,8 @@ def test_forms_of_a_price(read, body, price):
         '<p class="price">60,00 € <span>(100 g = 24,00 €)</span></p>',
         '<p class="price">$60.00 <span>($15.00 / item)</span></p>',
         '<p class="price">60,00 € <span>(15,00 €/tk)</span></p>',
+        '<p class="price"><span>€60.00</span> <span>€15.00/pc</span></p>',
+        '<p class="price">$60.00</p><ul class="sizes"><li class="price">$40.00</li><li class="price">$60.00</li></ul>',
         '<p class="price">Save $15.00</p><p class="price">$60.00</p>',
         '<p class="price"><span>$15 off</span> <span>$60.00</span></p>',
         '<p class="price"><span>-15,00 €</span> <span>60,00 €</span></p>',
@@ -79,7 +97,7 @@ def test_forms_of_a_price(read, body, price):
         '<p class="price">$60.00</p><p class="price">$54.00 with code SPRING</p>',
         '<p class="price">$60.00</p><p class="price">$54.00 for members</p>',
         '<p class="price">Kliendihind 54,00 €</p><p class="price">Tavahind 60,00 €</p>',
-        '<p class="price">60,00 zł</p><p>Najniższa cena z 30 dni przed obniżką: <span class="price">55,00 zł</span></p>',
+        '<p class="price">60,00 zł</p><p>Najniższa cena z 30 dni przed obniżką: <b class="price">55,00 zł</b></p>',
         '<p class="price">60,00 €</p><p>Lowest price in the 30 days before the discount: <b>55,00 €</b></p>',
         '<p class="price">$60.00</p><p>10 or more <span class="price">$54.00</span></p>',
         '<p class="price">$60.00</p><table><tr><td>10+</td><td class="price">$54.00</td></tr></table>',
@@ -107,7 +125,7 @@ def test_other_amounts_are_not_the_price(read, body):
         "<p>64,00 € statt 80,00 €</p>",
         "<p>De R$ 80,00 por R$ 64,00</p>",
         '<p>Regular price: €80.00</p><p class="price">Sale price: €64.00</p>',
-        '<p class="price"><span class="a1">€80.00</span><span class="a2">€64.00</span></p>',
+        '<p class="price"><span class="a1">€80.00</span><span class="sale">€64.00</span></p>',
         '<p class="price"><span>€80.00</span> <s>€70.00</s> <span>Sale: €64.00</span></p>',
         "<table><tr><td>List price</td><td>$80.00</td></tr><tr><td>Our price</td><td>$64.00</td></tr></table>",
     ],
@@ -131,6 +149,11 @@ def test_the_sale_price_wins_and_the_old_one_is_kept(read, body, head):
         ('<p class="price">£50.00 ex VAT</p><p>£60.00 inc VAT</p>', "50.00", "60.00"),
         ('<p class="price">$60.00</p><p class="price">Member price $54.00</p>', "54.00", "60.00"),
         ("<p>Free delivery over €50.00</p>", "80.00", "80.00"),
+        ("<p>Delivery from</p><p>€4.90</p>", "80.00", "80.00"),
+        ("<p>Get a <b>€10</b> gift</p>", "80.00", "80.00"),
+        ("<p>Nemokamas pristatymas nuo 50 €</p>", "80.00", "80.00"),
+        ('<p class="price"><b class="a1">£60.00</b><b class="a2">£50.00</b></p>', "60.00", "60.00"),
+        ("<p>MRP: ₹600</p>", "600", "600.00"),
         ("", "80.00", "80.00"),
         ("", "1,299.00", "1299.00"),
         ("", "0", None),
@@ -138,6 +161,27 @@ def test_the_sale_price_wins_and_the_old_one_is_kept(read, body, head):
 )
 def test_markup_against_the_page(read, body, stated, price):
     assert read(page(body, markup({"price": stated}))).get("price") == price
+
+
+@pytest.mark.parametrize(
+    "offers",
+    [
+        [{"price": 40, "itemCondition": "https://schema.org/UsedCondition"}, {"price": 60}],
+        {"priceSpecification": [{"price": 50, "validForMemberTier": {"@id": "#gold"}}, {"price": 60}]},
+    ],
+    ids=["used", "members"],
+)
+def test_markups_price_is_that_of_a_new_item_for_a_guest(read, offers):
+    assert read(page("", markup(offers)))["price"] == "60.00"
+
+
+def test_tax_wording_after_a_sale_price_and_an_old_one_speaks_for_both(read):
+    assert read(page("<p>38,15 €</p><p><span>44,95 €</span><span>sis. 24% alv</span></p>"))["price"] == "38.15"
+
+
+def test_the_carts_total_is_not_the_price(read):
+    html = '<a href="/cart">2 items <b class="price">€12.00</b></a>' + page("<p>Solid</p>" * 7 + "<p>€60.00</p>")
+    assert read(html)["price"] == "60.00"
 
 
 def test_a_price_before_the_title(read):
@@ -150,7 +194,7 @@ def test_a_price_before_the_title(read):
     [
         '<h2>You may also like</h2><div><p>Pine Stool</p><p class="price">$20.00</p></div>',
         '<div class="upsells"><p>Pine Stool</p><p class="price">$20.00</p></div>',
-        '<div><a href="/pine"><img src="p.jpg"></a><h3><a href="/pine">Pine Stool</a></h3><p class="price">$20.00</p></div>',
+        '<div><a href="/pine"><img src="p.jpg"></a><h3><a href="/pine">Pine Stool</a></h3><p>$20.00</p></div>',
         '<div><h3><a href="/cart-wheel">Cart Wheel</a></h3><p class="price">$20.00</p></div>',
     ],
 )

@@ -39,6 +39,11 @@ def page(body, **stated):
         (f'<p class="stock" hidden>Out of stock</p>{BUY}', "InStock", None),
         ('<button><span>Add to cart</span><span class="unavailable">Unavailable</span></button>', "InStock", None),
         (f'{BUY}<div class="related"><p class="stock">Out of stock</p></div>', "InStock", None),
+        (f'<p class="stock" v-if="gone">Out of stock</p>{BUY}', "InStock", None),
+        (f'<p class="stock">{{{{ gone ? "Sold out" : "" }}}}</p>{BUY}', "InStock", None),
+        (f'<p class="stock"><b>In stock</b><b>Out of stock</b></p>{BUY}', "InStock", None),
+        ('<form action="/cart/add"><button>Sold out</button></form>', "OutOfStock", None),
+        ('<form><input name="qty"><button>Setja í körfu</button></form>', "InStock", None),
         ("<p>SKU: 11</p>", None, None),
     ],
 )
@@ -57,6 +62,7 @@ def test_availability_as_shown(read, body, availability, stock):
         ("<p>Sold out</p>", "InStock", "OutOfStock"),
         ("<button disabled>Sold out</button>", "InStock", "OutOfStock"),
         ("<button disabled>Add to cart</button>", "InStock", "InStock"),
+        (f'<p class="sizes"><b>S</b><b>M</b><b>L</b></p>{BUY}', "OutOfStock", "InStock"),
         (BUY, "PreOrder", "PreOrder"),
     ],
 )

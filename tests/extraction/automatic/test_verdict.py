@@ -18,7 +18,11 @@ def marked(name, **more):
 
 
 def cards(names=NAMES):
-    card = '<li><h3><a href="/p/{0}">{0}</a></h3><p class="price">€45.00</p><p>In stock</p>' + BUY + "</li>"
+    card = (
+        '<li><img src="a.jpg"><h3><a href="/p/{0}">{0}</a></h3><p class="price">€45.00</p><p>In stock</p>'
+        + BUY
+        + "</li>"
+    )
     return f"<ul>{''.join(map(card.format, names))}</ul>"
 
 
@@ -50,6 +54,7 @@ NO_PRODUCT = {
     "delivery terms": '<h1>Delivery</h1><table><tr><td>Courier</td><td class="price">€4.90</td></tr></table>',
     "cart": '<h1>Shopping cart</h1><p>Oak Stool</p><p class="price">€45.00</p><p>In stock</p><button>Buy now</button>',
     "error page": f'<h1>Page not found</h1><p class="price">€45.00</p>{cards()}',
+    "film page": "<h1>A Film</h1><p>1999</p><p>Trailer not available</p><dl><dt>Length</dt><dd>2 h</dd></dl>",
     "challenge page": "<h1>Just a moment...</h1>",
     "empty page": "",
 }
@@ -82,6 +87,13 @@ def test_a_review_form_that_repeats_the_product_gives_no_record(read, path):
         (f"<title>Stools | Shop</title>{PRODUCT.replace('h1', 'h2')}", "/oak", "Oak Stool"),
         ("<h1>Oak Stool</h1><p>€45.00</p>", "/product/oak-stool", "Oak Stool"),
         ("<h1>Oak Stool</h1><p>SKU: 11</p><p>Sold out</p>", "/product/oak-stool", "Oak Stool"),
+        ('<h1>Oak Stool</h1><p class="price">€45.00</p><img src="a.jpg" alt="Oak Stool">', "/oak", "Oak Stool"),
+        ("<h1>Oak Stool</h1><p>Unavailable</p><dl><dt>Height</dt><dd>45 cm</dd></dl>", "/oak", "Oak Stool"),
+        (
+            f'<title>Shop - Oak Stool</title><b class="title">Oak Stool <i>Red is sold out</i></b><p>€45.00</p>{BUY}',
+            "/oak",
+            "Oak Stool",
+        ),
         (script(marked("Oak Stool")), "/oak-stool", "Oak Stool"),
     ],
 )

@@ -58,6 +58,10 @@ def is_action(reference: str) -> bool:
     return _ACTION.search(reference) is not None
 
 
+def is_makers(reference: str) -> bool:
+    return not _WORDS["maker"].isdisjoint(re.split(r"[/?]", reference.lower())[-3:-1])
+
+
 def _place(url: str) -> tuple[str, set[str]]:
     parts = urlsplit(url)
     return unquote(parts.path).rstrip("/") or "/", set(filter(None, parts.query.split("&")))

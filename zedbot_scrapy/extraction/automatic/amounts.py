@@ -19,6 +19,7 @@ _GROUP = re.compile(r"[.,']?[0-9]{3}(?:[.,][0-9]{2})?(?: ?\D{1,4})?")
 _WHOLE_AT_END = re.compile(r"(?<![0-9.,])([0-9]+(?:[.,' ][0-9]{3})*) ?([.,]?) ?(\D{0,3})$")
 _CENTS = re.compile(r"([.,]?) ?([0-9]{2})(?![0-9]|[.,][0-9]| ?%)(.{0,12})")
 _BARE = re.compile(r"[0-9][0-9.,' ]*(?:[,.:]-)?\*?")
+_ODD_SIGN = re.compile(r"(?:[A-Z]{2,3} ?)?[0-9][0-9.,' ]*[.,][0-9]{2}(?: ?[A-Z]{2,3})?")
 _LONGEST_TEXT = 250
 _SMALL_BOX = 6
 
@@ -55,7 +56,8 @@ def _written(outline: Outline, context: Context) -> Iterator[Mention]:
         written, first, last = _with_sign(texts, written, text.index, last, taken)
         written = normalise_amounts(written)
         label, colon, number = written.rpartition(": ")
-        is_bare = _BARE.fullmatch(number) is not None and (not colon or _is_price_label(label))
+        is_unsigned = _BARE.fullmatch(number) or (_ODD_SIGN.fullmatch(number) and not SIGN.search(number))
+        is_bare = bool(is_unsigned) and (not colon or _is_price_label(label))
         if not ((colon or _is_priced(texts, text)) if is_bare else SIGN.search(written)):
             continue
         amounts = [amount for amount in find_amounts(written, context) if amount.sign or is_bare]
@@ -128,6 +130,7 @@ def _with_cents(texts: list[Text], written: str, text: Text, last: int) -> tuple
         and not (cents[3] and (sign or SIGN.search(written)))
         and all(len(other.text) <= 3 for other in texts[part.index + 1 : min(shared.end, part.index + _SMALL_BOX)])
     )
+    is_all = is_all and (part.line == text.line or "price" in shared.hints | part.box.hints)
     if shared.size - (last - text.index) > _SMALL_BOX + 2 * bool(is_marked) or not (is_marked or is_all):
         return alone
     units = re.sub(r"\D", "", whole[1])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urljoin
 
@@ -30,6 +31,8 @@ PRODUCT_TYPES = frozenset(
     }
 )
 _OFFER_TYPES = frozenset({"Offer", "AggregateOffer"})
+_NOT_NEW = frozenset({"UsedCondition", "RefurbishedCondition", "DamagedCondition"})
+_CONDITIONS = frozenset({"validForMemberTier", "membershipPointsEarned", "billingDuration"})
 _CODES = {
     "sku": ["sku", "SKU"],
     "gtin": ["gtin", "gtin13", "gtin14", "gtin12", "gtin8", "isbn", "ean"],
@@ -55,7 +58,14 @@ _OF_OFFER = _CODES | {
     "stock": ["inventoryLevel", "inventoryLevel.value"],
 }
 _META = {
-    "price": ["product:sale_price:amount", "product:price:amount", "og:price:amount", "product:price", "og:price"],
+    "price": [
+        "product:sale_price:amount",
+        "product:price:amount",
+        "og:price:amount",
+        "product:price",
+        "og:price",
+        "price",
+    ],
     "regular_price": ["product:original_price:amount", "og:price:standard_amount"],
     "currency": ["product:price:currency", "og:price:currency"],
     "availability": ["product:availability", "og:availability"],
@@ -71,6 +81,9 @@ def read_meta(page: Page) -> dict[str, list[str]]:
     for node in page.root.css("meta[content]:is([property], [name])"):
         if content := tidy(node.attrs.sget("content")):
             meta.setdefault((node.attrs.sget("property") or node.attrs.sget("name")).lower(), []).append(content)
+    unscoped = {node.attrs.sget("content") for node in page.root.css("[itemprop=price][content]:not([itemscope] *)")}
+    if len(unscoped) == 1:
+        meta.setdefault("price", [*unscoped])
     return meta
 
 
@@ -149,8 +162,13 @@ def _variant(page: Page, product: Item, offer: Item, context: Context) -> Varian
 
 
 def _offers(product: Item) -> Iterator[Item]:
-    for offer in _items(product, "offers") or _items(product, "Offers") or _items(product, "offer"):
-        yield from _items(offer, "offers") or [offer]
+    """The offers of a new item, where there are any, with only the prices that a guest pays for one."""
+    outer = _items(product, "offers") or _items(product, "Offers") or _items(product, "offer")
+    offers = [inner for offer in outer[: bounds.VARIANTS] for inner in _items(offer, "offers") or [offer]]
+    new = [offer for offer in offers if short_name(offer.text("itemCondition") or "") not in _NOT_NEW]
+    for offer in new or offers:
+        public = [price for price in _items(offer, "priceSpecification") if _CONDITIONS.isdisjoint(price.properties)]
+        yield replace(offer, properties=offer.properties | {"priceSpecification": [*public]})
 
 
 def _items(item: Item, path: str) -> list[Item]:

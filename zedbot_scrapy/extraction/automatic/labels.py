@@ -11,7 +11,7 @@ from zedbot_scrapy.extraction.automatic.scene import HEADINGS, Scene
 from zedbot_scrapy.extraction.automatic.words import label_pattern
 from zedbot_scrapy.page.text import text_of
 
-_KINDS = ("mpn", "gtin", "sku", "model", "brand", "stock")
+_KINDS = ("mpn", "gtin", "sku", "model", "brand", "stock", "count")
 _SEVERAL = re.compile(r"\||[,;/·•] (?=[^,;:]{2,25}: )")
 _PUNCTUATION = " :：.#№°-–"
 
@@ -44,7 +44,7 @@ def find_labelled(scene: Scene) -> list[Labelled]:
                     continue
                 value = holder.text.lstrip(_PUNCTUATION)
             elif not re.match(r"\.? ?[:：#]", rest) and (
-                kind in ("brand", "stock", "model") or " " in value.partition(" - ")[0]
+                kind in ("brand", "stock", "count", "model") or " " in value.partition(" - ")[0]
             ):
                 continue
             if scene.is_own(text.box) and not any("promo" in box.hints for box in islice(text.box.lineage(), 2)):

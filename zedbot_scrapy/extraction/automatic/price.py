@@ -20,7 +20,11 @@ _BESIDE = 8
 def find_prices(scene: Scene, claims: Sequence[Claim], is_template: Callable[[Box], bool]) -> dict[str, Finding]:
     """The findings for `price`, `regular_price` and `currency`."""
     rated = rate_amounts(scene, is_template)
-    rated = [_compared(one, rated[max(n - _BESIDE, 0) : n + _BESIDE], claims) for n, one in enumerate(rated)]
+    stated_prices = {Decimal(price) for claim in claims for price in claim.prices}
+    for settle in (_old_or_only, _net_or_bulk):
+        rated = [
+            settle(one, _neighbours(rated, n), stated_prices) if one.is_own else one for n, one in enumerate(rated)
+        ]
     undercut = _undercut([one for one in rated if one.is_plain])
     shown = _shown_candidates(scene, rated, claims, undercut)
     price = choose([*shown.values(), *_stated_candidates(rated, claims)])
@@ -32,23 +36,37 @@ def find_prices(scene: Scene, claims: Sequence[Claim], is_template: Callable[[Bo
     return {"price": price, "regular_price": regular, "currency": _currency(scene, price.value, winner, rated, stated)}
 
 
-def _compared(one: Rated, neighbours: list[Rated], claims: Sequence[Claim]) -> Rated:
-    """Settle what only a dearer amount can tell: a price is tax-free, or for bulk, beside one that is not."""
-    if not one.is_own:
+def _neighbours(rated: list[Rated], position: int) -> list[Rated]:
+    """The other amounts nearby that are, or were, a price of the product."""
+    one = rated[position]
+    return [
+        other
+        for other in rated[max(position - _BESIDE, 0) : position + _BESIDE]
+        if other is not one
+        and other.is_own
+        and other.gap(one) <= 2 * _BESIDE
+        and not other.has("hidden", "zero", "a saving", "a charge", "an instalment", "per measure", "a past price")
+    ]
+
+
+def _old_or_only(one: Rated, neighbours: list[Rated], stated: set[Decimal]) -> Rated:
+    """A list price that nothing undercuts is the price. So is an old one, if the page's data names it as such."""
+    value = one.mention.value
+    if not one.has(*OLD) or any(price < value for price in (*stated, *(other.mention.value for other in neighbours))):
         return one
+    lifted = ("called a list price", "called old") if value in stated else ("called a list price",)
+    return replace(one, features=tuple(name for name in one.features if name not in lifted))
+
+
+def _net_or_bulk(one: Rated, neighbours: list[Rated], stated: set[Decimal]) -> Rated:
+    """A price is tax-free, or for larger orders, only beside a dearer one that is not."""
     value = one.mention.value
     dearer = [
         other
         for other in neighbours
-        if other.mention.value > value
-        and other.is_own
-        and other.mention.sign == one.mention.sign
-        and other.gap(one) <= 2 * _BESIDE
-        and other.has(*OLD) == one.has(*OLD)
-        and not other.has("hidden", "a saving", "a charge", "an instalment", "per measure", "a past price")
+        if other.mention.value > value and other.mention.sign == one.mention.sign and other.has(*OLD) == one.has(*OLD)
     ]
     if one.has("without tax"):
-        stated = (Decimal(price) for claim in claims for price in claim.prices)
         is_tax_free = any(not other.has("without tax") for other in dearer) or any(
             value < price <= value * _HIGHEST_TAX for price in stated
         )
@@ -70,20 +88,28 @@ def _shown_candidates(
 ) -> dict[Rated, Candidate]:
     first = min((one for one in rated if one.is_plain), key=lambda one: scene.distance(one.mention.first), default=None)
     replaced = {higher.amount for higher in undercut}
+    outdated = {
+        old.amount
+        for old, new in undercut.items()
+        if old.has("called regular") or new.has("called the price") > old.has("called the price")
+    }
     struck = [one for one in rated if one.is_own and one.has(*OLD) and not one.has("hidden")][:20]
     agreeing = [(claim.source, claim.prices) for claim in claims]
+    stated = {price for _, prices in agreeing for price in prices}
     selected = {price for claim in claims if claim.selected for price in claim.prices}
     passed_over = {v.values.get("price") for claim in claims if claim.selected for v in claim.variants} - selected
     candidates = {}
     for one in rated:
         amount = one.amount
         is_cut = one.is_live and any(old.gap(one) <= 4 and old.mention.value > one.mention.value for old in struck)
-        is_replaced = amount in replaced and (one.has("called regular") or _is_tag_pair(one, undercut.get(one)))
+        is_replaced = amount in outdated
+        is_tag = one.has("class says price", "called the price", "stands alone", "one of the options") or is_cut
         may_agree = (one.is_live or one.has("another product's")) and not is_replaced
         compared = {
             "first after the title": one is first,
             "follows an old price": is_cut,
             "a lower price is beside it": amount in replaced,
+            "no price tag, and another is stated": stated and amount not in stated and not is_tag,
             "another variant's": selected and amount in passed_over,
             **{f"agreed by {source}": may_agree and amount in prices for source, prices in agreeing},
         }
@@ -97,15 +123,21 @@ def _undercut(plain: list[Rated]) -> dict[Rated, Rated]:
     pairs = {}
     for one, other in pairwise(plain):
         lower, higher = sorted((one, other), key=lambda rated: rated.mention.value)
+        deepest_cut = 10 if one.has("stands alone") and other.has("stands alone") else 5
         is_pair = (
             one.gap(other) <= 4
             and (one.mention.sign == other.mention.sign or not lower.mention.value)
             and lower.mention.value < higher.mention.value
-            and (lower.mention.value * 5 >= higher.mention.value or not lower.mention.value)
+            and (lower.mention.value * deepest_cut >= higher.mention.value or not lower.mention.value)
             and one.mention.box.shared_with(other.mention.box).size <= _span(one) + _span(other) + _BESIDE
             and not any(rated.has("one of the options") or rated.follows_quantity for rated in (one, other))
         )
-        is_unconditional = not lower.words or lower.has("labelled as current") or higher.has("called regular")
+        is_unconditional = (
+            lower is one
+            or lower.words in ("", higher.words)
+            or lower.has("labelled as current")
+            or higher.has("called regular")
+        )
         if is_pair and is_unconditional and lower.has("labelled as current") >= higher.has("labelled as current"):
             pairs[higher] = lower
     return pairs
@@ -120,7 +152,7 @@ def _is_tag_pair(higher: Rated, lower: Rated | None) -> bool:
     return (
         lower is not None
         and all(one.has("class says price") and not one.is_in_range for one in (higher, lower))
-        and not higher.words
+        and higher.words in ("", lower.words)
         and _styles(higher) != _styles(lower)
     )
 

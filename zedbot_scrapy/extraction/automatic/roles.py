@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice, takewhile
 
+from zedbot_scrapy.extraction.automatic.addresses import is_action
 from zedbot_scrapy.extraction.automatic.amounts import Mention
 from zedbot_scrapy.extraction.automatic.candidates import holding
 from zedbot_scrapy.extraction.automatic.outline import Box, Text
@@ -13,7 +14,7 @@ from zedbot_scrapy.extraction.automatic.words import is_phrase, opens_with, patt
 from zedbot_scrapy.extraction.values.money import format_money
 from zedbot_scrapy.page.text import STRUCK_TAGS
 
-OLD = frozenset({"struck out", "called old"})
+OLD = frozenset({"struck out", "called old", "called a list price"})
 NOT_THE_PRICE = OLD | {
     *("a past price", "a saving", "a charge", "an instalment", "per measure", "without tax", "an adjustment"),
     *("for some buyers", "for larger orders"),
@@ -39,8 +40,8 @@ _LONGEST_LABEL = 45
 class Rated:
     mention: Mention
     features: tuple[str, ...]
-    words: bool = False
-    """Words stand with it that say more than that it is a price, or that it includes tax."""
+    words: str = ""
+    """The words with it, if they say more than that it is a price, or that it includes tax."""
     is_taxed_aside: bool = False
     """It is given in brackets as the amount with tax."""
     is_in_range: bool = False
@@ -101,13 +102,12 @@ def _rated(scene: Scene, position: int, is_template: Callable[[Box], bool]) -> R
         **_role(scene, mention, own, wording, is_taxed, is_tax_free),
         "on every page": is_template(mention.box),
     }
-    parts = (before, after.partition("/")[0])
-    has_words = not is_taxed and any(_WORD.search(part) and not is_phrase("price", part) for part in parts)
+    words = " ".join(part for part in (before, after) if _WORD.search(part) and not is_phrase("price", part))
     is_in_range = before.endswith(_DASHES) or after.startswith(_DASHES)
     return Rated(
         mention,
         holding(features),
-        has_words,
+        "" if is_taxed else words,
         is_taxed and "(" in before,
         is_in_range,
         _follows_quantity(scene, mention, before),
@@ -124,6 +124,7 @@ def _place(scene: Scene, mention: Mention, wording: _Wording) -> dict[str, objec
     return {
         "shown": True,
         "beside the title": distance <= 6,
+        "before the title": scene.title is not None and mention.last < scene.title.start,
         "near the title": 6 < distance <= 30,
         "far from the title": distance > 90 and not is_by_button,
         "by the buy button": is_by_button,
@@ -133,12 +134,31 @@ def _place(scene: Scene, mention: Mention, wording: _Wording) -> dict[str, objec
         "among other words": sum(lengths) > 15 and not is_tag and mention.box.tag != "option",
         "in a description or review": not zones.isdisjoint(("prose", "review")) and "price" not in zones,
         "one of the options": (mention.box.tag == "option" and "selected" not in mention.box.attributes)
-        or (label is not None and (label.get("for") or scene.outline.inside(label, "input"))),
+        or (label is not None and (label.get("for") or scene.outline.inside(label, "input")))
+        or any(_lists_options(scene, box) for box in islice(mention.box.lineage(), 4)),
         "hidden": not zones.isdisjoint(("hidden", "popup")),
         "in a side column": "side" in zones and not is_by_button,
-        "in the page's frame": "chrome" in zones,
+        "in the page's frame": "chrome" in zones or _is_cart_total(scene, mention),
         "a filter": "filter" in zones,
     }
+
+
+def _lists_options(scene: Scene, box: Box) -> bool:
+    is_list = "option" in box.hints and box.tag != "select" and len(scene.mentions_in(box)) > 1
+    return is_list and not any(box.holds(other) for other in (scene.title, *scene.buy_buttons[:1]) if other)
+
+
+def _is_cart_total(scene: Scene, mention: Mention) -> bool:
+    link = mention.box.closest("a") if scene.title is not None and mention.last < scene.title.start else None
+    return link is not None and is_action(link.get("href")) and link not in scene.buy_buttons
+
+
+def _is_charge(before: str, after: str, hints: frozenset[str]) -> bool:
+    if "price" not in hints:
+        return "charge" in hints or says("charge", before) or is_phrase("charge", after)
+    # A price tag after "Free shipping" or "Price incl. delivery:" is the product's.
+    is_included = says("included", before) and is_phrase("charge", before.rpartition(" ")[2])
+    return "charge" in hints or (says("charge", before) and not is_included)
 
 
 def _role(
@@ -157,14 +177,15 @@ def _role(
         "struck out": "struck" in hints or any(box.tag in STRUCK_TAGS for box in mention.box.lineage()),
         "called old": not is_past
         and (("old" in hints and not is_current) or _ends_with("old", before) or is_phrase("old", after)),
+        "called a list price": "list" in hints and not is_current and not is_past,
         "called regular": ("regular" in hints and not is_current)
         or opens_with("regular", before)
         or (len(after) > 3 and opens_with("regular", after)),
         "a past price": is_past,
-        "a saving": "saving" in hints or _ends_with("saving", before) or opens_with("saved", after[:20]),
-        "a charge": "charge" in hints
-        or says("charge", before)
-        or ("price" not in hints and is_phrase("charge", after)),
+        "a saving": "saving" in hints
+        or (_ends_with("saving", before) and not is_phrase("now", before))
+        or opens_with("saved", after[:20]),
+        "a charge": _is_charge(before, after, hints),
         "an instalment": "instalment" in hints
         or _TIMES_BEFORE.search(before)
         or _TIMES_AFTER.match(after)
@@ -229,7 +250,10 @@ def _introduces(text: Text, mention: Mention, own: Box, earlier: Mention | None)
         return not _is_in(text, earlier)
     is_last = text.index == mention.first - 1 and not mention.before
     return is_last and (
-        text.text.endswith((":", "：")) or text.box.tag == "dt" or (text.index >= own.start and own.size <= 4)
+        text.text.endswith((":", "："))
+        or is_phrase("quantity", text.text.rpartition(" ")[2])
+        or text.box.tag == "dt"
+        or (text.index >= own.start and own.size <= 4)
     )
 
 

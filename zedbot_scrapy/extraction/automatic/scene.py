@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
-from zedbot_scrapy.extraction.automatic.addresses import is_action, leads_away
+from zedbot_scrapy.extraction.automatic.addresses import is_action, is_makers, leads_away
 from zedbot_scrapy.extraction.automatic.amounts import Mention
 from zedbot_scrapy.extraction.automatic.outline import Box, Outline
 from zedbot_scrapy.extraction.automatic.words import hints_of, opens_with, says
@@ -69,8 +69,9 @@ class Scene:
         named = [box for box in outline.hinted("buy") if box.size == 1 and box.last - box.number <= 2]
         named = [box for box in named if says("buy", outline.words(box)) and not outline.inside(box, "button")]
         controls = dict.fromkeys([*outline.tagged("button", "input", "a"), *outline.hinted("button"), *named])
+        offering = {*filter(self._offers_to_buy, controls), *self._order_form_buttons()}
         buttons: list[Box] = []
-        for box in sorted(filter(self._offers_to_buy, controls), key=lambda box: box.number):
+        for box in sorted(offering, key=lambda box: box.number):
             if self.is_in_view(box) and not (buttons and buttons[-1].holds(box)):
                 buttons.append(box)
         return sorted(buttons, key=lambda box: self.distance(box.start))
@@ -95,6 +96,17 @@ class Scene:
         is_buy = len(caption) <= _LONGEST_CAPTION and ("buy" in box.hints or says("buy", caption))
         return is_buy and not says("not_buy", caption)
 
+    def _order_form_buttons(self) -> Iterator[Box]:
+        """In any language: the button of a form that adds to the cart or asks for a quantity."""
+        for form in self.outline.tagged("form"):
+            inputs = self.outline.inside(form, "input")
+            asks = any(box.get("name").lower() in ("qty", "quantity") for box in inputs)
+            if form.size <= _LARGEST_CARD and (asks or "cart/add" in form.get("action")):
+                submits = [box for box in self.outline.inside(form, "button") if box.get("type") in ("", "submit")]
+                submits += [box for box in inputs if box.get("type") == "submit"]
+                if len(submits) == 1 and not says("not_buy", self.caption(submits[0])):
+                    yield submits[0]
+
     def _is_card(self, box: Box) -> bool:
         """A small block with a price, which stands for another page."""
         if not 0 < box.size <= _LARGEST_CARD or not self.mentions_in(box):
@@ -104,7 +116,9 @@ class Scene:
             return False
         if links[0] is box:
             return box.size > 1 or bool(self.outline.inside(box, "img")) or len(self.outline.words(box)) > 15
-        if any(self._names_a_product(link, box) for link in links):
+        # Right under the title, a linked heading with no picture is as likely the brand or the author.
+        is_byline = self.title is not None and box.start == self.title.end and not self.outline.inside(box, "img")
+        if not is_byline and any(self._names_a_product(link, box) for link in links):
             return True
         pictured = {link.get("href") for link in links if self.outline.inside(link, "img")}
         reach = self.mentions_in(box)[0].first + 3
@@ -145,8 +159,14 @@ class Scene:
             if link not in self._away:
                 reference = link.get("href")
                 is_control = (link.hints & {"buy", "button"}) or is_action(reference)
-                self._away[link] = not is_control and "brand" not in link.hints and leads_away(self.page, reference)
+                self._away[link] = not is_control and not self._is_maker(link) and leads_away(self.page, reference)
         return [link for link in links if self._away[link]]
+
+    def _is_maker(self, link: Box) -> bool:
+        """A link to the brand's page, which often heads the product's own price."""
+        if any("brand" in box.hints and box.size <= link.size for box in islice(link.lineage(), 2)):
+            return True
+        return link.size == 1 and self.distance(link.start) <= 1 and is_makers(link.get("href"))
 
     def _related_sections(self) -> Iterator[Box]:
         """What follows a heading such as "Others also bought", up to the next heading of its rank."""

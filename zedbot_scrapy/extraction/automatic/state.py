@@ -27,6 +27,8 @@ _KEYS: dict[str, list[str]] = {
 }
 _FIELDS = ("name", "price", "regular_price", "currency", "availability", "sku", "gtin", "mpn", "brand", "id")
 _MOST_OBJECTS = 12
+_MOST_ELEMENTS = 100
+_LEAST_FIT = 0.8
 _CURRENCY = re.compile(r"""urrency(?:_?[cC]ode)?\\?["']?\s*[:=]\s*(?:\{"active":)?\\?["']([A-Z]{3})\b""")
 
 
@@ -37,7 +39,7 @@ def state_claim(page: Page, name: str, shown: Collection[str], context: Context)
     reader = _Reader(choices_in(page.url), shown, context)
     rated = [(_fit(data, name), data) for data in islice(_objects(page, name), _MOST_OBJECTS * 4)]
     best = max((fit for fit, _ in rated), default=0)
-    for data in [data for fit, data in rated if fit == best >= 0.8][:_MOST_OBJECTS]:
+    for data in [data for fit, data in rated if fit == best >= _LEAST_FIT][:_MOST_OBJECTS]:
         listed = reader.variants(data)
         values, variants = reader.values(data, _is_in_cents(data)) | values, variants or listed
     for node in page.root.css("[data-product_variations]")[:1]:
@@ -58,6 +60,10 @@ def _objects(page: Page, name: str) -> Iterator[dict[str, Any]]:
     sources = [node.text() for node in page.root.css('script:not([src], [type*="ld+json" i])')]
     for node in page.root.css(", ".join(f"[{attribute}]" for attribute in _KEYS["attributes"])):
         sources += [text for key, text in node.attributes.items() if text and key in _KEYS["attributes"]]
+    for node in page.root.css(", ".join(f"[{attribute}]" for attribute in _KEYS["price attributes"]))[:_MOST_ELEMENTS]:
+        data = _flat({key.removeprefix("data-"): text for key, text in node.attributes.items() if key[:5] == "data-"})
+        if _fit(data, name) >= _LEAST_FIT:
+            yield data
     for source in sources:
         for needle in needles:
             yield from map(_flat, objects_naming(source, needle))

@@ -18,6 +18,7 @@ _COUNT = re.compile(r"\D*?(?<![<>+~])(?<![<>~] )([0-9]{1,6})(?! ?[+%–/.,:-]|[0
 _NOT_PIECES = re.compile(
     r"\b(?:h|hours?|days?|weeks?|tage?n?|jours?|días?|than|over|über|plus|päev\w*)\b", re.IGNORECASE
 )
+_CONDITIONS = frozenset({"v-if", "v-else", "v-else-if", "v-show", "x-show", "x-cloak", "ng-if", "ng-show", "ng-hide"})
 _REACH = 45
 _LONGEST_NOTICE = 70
 _MOST_WORDS = 16
@@ -27,7 +28,7 @@ def find_stock(
     scene: Scene, claims: Sequence[Claim], stated: Stated, labelled: Sequence[Labelled], has_price: bool
 ) -> dict[str, Finding]:
     """The findings for `availability` and `stock`."""
-    can_buy = any(not _is_disabled(button) for button in scene.buy_buttons[:3])
+    can_buy = any(_works(scene, button) for button in scene.buy_buttons[:3])
     choosing = {claim.source for claim in claims if claim.selected and "availability" in claim.selected.values}
     is_mixed = any({v.values.get("availability") for v in c.variants} >= {"InStock", "OutOfStock"} for c in claims)
     sources = defaultdict(list)
@@ -65,6 +66,12 @@ def _is_disabled(button: Box) -> bool:
     return "disabled" in button.attributes or "disabled" in button.hints or button.get("aria-disabled") == "true"
 
 
+def _works(scene: Scene, button: Box) -> bool:
+    caption = scene.outline.texts[button.start].text if button.size else button.get("value")
+    is_notice = says("notify", caption) or read_typed("availability", caption, scene.context) in _GONE
+    return not is_notice and not _is_disabled(button)
+
+
 def _is_badge(box: Box) -> bool:
     """Themes print every badge and let a style sheet show the one that applies."""
     return any("badge" in outer.hints for outer in islice(box.lineage(), 3))
@@ -92,7 +99,8 @@ _Notice = tuple[str, tuple[str, ...], Text]
 def _notices(scene: Scene, labelled: Sequence[Labelled]) -> Iterator[_Notice]:
     """Stock wording near the title or the buy button, or in an element or a row that is named for it."""
     outline = scene.outline
-    values = {entry.text: entry.value for entry in labelled if entry.kind == "stock"}
+    counts = [entry for entry in labelled if entry.kind == "count" and entry.value[:1].isdigit()]
+    values = {entry.text: entry.value for entry in labelled if entry.kind == "stock" or entry in counts}
     anchors = [box.start for box in (scene.title, *scene.buy_buttons[:1]) if box is not None]
     near = [text for start in anchors for text in outline.texts[max(start - 12, 0) : start + _REACH]]
     named = [text for box in outline.hinted("stock") if box.size <= 6 for text in outline.within(box)]
@@ -100,7 +108,7 @@ def _notices(scene: Scene, labelled: Sequence[Labelled]) -> Iterator[_Notice]:
         words = values.get(text, text.text)
         if len(words) > _LONGEST_NOTICE or (words.isdigit() and text not in values) or (words.endswith(":")):
             continue
-        if len(words_of(words)) > _MOST_WORDS:
+        if len(words_of(words)) > _MOST_WORDS or "{{" in words:
             continue
         is_alert = says("notify", words)
         pieces = _pieces(words) if text in values else None
@@ -128,6 +136,9 @@ def _notices(scene: Scene, labelled: Sequence[Labelled]) -> Iterator[_Notice]:
             "of a size, store or service": "option" in zones or (not is_alert and says("elsewhere", words)),
             "in a sentence": len(line) > _LONGEST_NOTICE or len(words.split()) > 6 or "prose" in zones,
             "an offer to notify": is_alert,
+            "shown only if a script says so": any(
+                _CONDITIONS & b.attributes.keys() for b in islice(text.box.lineage(), 3)
+            ),
         }
         yield value, holding(features), text
 

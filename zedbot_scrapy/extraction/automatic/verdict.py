@@ -34,16 +34,22 @@ def page_features(
     has_code = any(not _SHOWN_CODE.isdisjoint(findings[field].features) for field in ("sku", "gtin", "mpn"))
     is_coded_as_product = "product" in kinds or "near the title" in findings["sku"].features
     cards = _cards_after_title(scene)
-    cards_follow = _cards_follow(scene, cards, has_tag) and not (has_code and is_coded_as_product)
+    is_named_and_offered = len(cards) == 1 and "markup's name" in name.features and marked and marked.prices
+    is_surely_one = (has_code and is_coded_as_product) or is_named_and_offered
+    cards_follow = _cards_follow(scene, cards, has_tag) and not is_surely_one
     is_range = any(isinstance(offer, Item) and "AggregateOffer" in offer.types for offer in product.get("offers"))
     return holding(
         {
             "product markup": marked,
             "markup has an offer": marked and marked.prices,
-            "meta tags say product": "product" in declared_type and "group" not in declared_type,
+            "meta tags say product": ("product" in declared_type and "group" not in declared_type)
+            or any(claim.source == "meta tags" and claim.prices for claim in claims),
             "page data names it": any(claim.source == "page data" and claim.prices for claim in claims),
             "a price": price.value is not None,
             "a price tag by the title": has_tag,
+            "a pictured price tag": {"beside the title", "class says price"} <= {*price.features}
+            and findings["images"].node is not None
+            and not cards,
             "a buy button": buttons,
             "a stock notice": has_notice,
             "a labelled code": has_code,

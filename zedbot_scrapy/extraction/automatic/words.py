@@ -81,6 +81,8 @@ def hints_of(tag: str, classes: str | None, *names: str | None) -> frozenset[str
     for name in (*(classes or "").split(), *names):
         if name:
             hints |= _name_hints(name)
+    if "own" in hints:  # A product's footer or menu is not the shop's.
+        hints -= {"chrome", "own"}
     return hints - {"hidden"} if "hidden" in hints and _SHOWING.search(classes or "") else hints
 
 

@@ -24,8 +24,9 @@ def _pattern(phrases: str) -> str:
 
 
 _PHRASES = json.loads(files(__package__).joinpath("availability.json").read_bytes())
-_NEGATED = re.compile(_pattern(_PHRASES.pop("(negation)")) + r"(?: [^\W\d]+){0,2} $")
-_NONE_LEFT = re.compile(r"^(?:0|-\d+) |[:(] ?0(?:\)|$| [^\W\d])")
+_NEGATION = _pattern(_PHRASES.pop("(negation)"))
+_NEGATED = re.compile(rf"{_NEGATION}(?: [^\W\d]+){{0,2}} $")
+_NONE_LEFT = re.compile(rf"^(?:0|-\d+) |[:(] ?0(?:\)|$| [^\W\d])|: {_NEGATION}$")
 # In the file's order, which puts "not available" ahead of "available".
 _WORDING = {name: re.compile(_pattern(phrases)) for name, phrases in _PHRASES.items()}
 

@@ -25,7 +25,7 @@ CODES = {
 _WRITTEN = sorted({*_SIGNS, *CODES} - {"R"}, key=lambda sign: (-len(sign), sign))
 # The first look-ahead only saves time. An `R` is the rand only before a number.
 SIGN = re.compile(
-    f"(?=[{re.escape(''.join(sorted({sign[0] for sign in _WRITTEN})))}]){WORD_EDGE}"
+    f"(?=[{re.escape(''.join(sorted({sign[0] for sign in (*_SIGNS, *CODES)})))}]){WORD_EDGE}"
     rf"(?:{'|'.join(map(re.escape, _WRITTEN))}|R(?= ?\d)){WORD_EDGE}"
 )
 

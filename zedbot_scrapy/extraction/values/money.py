@@ -20,7 +20,7 @@ _NUMBER = re.compile(
 _SIGN_AS_MARK = re.compile(r"(?<![0-9.,])([0-9]+) ?€ ?([0-9]{2})(?![0-9.,]| ?[€%])")
 _WELL_GROUPED = re.compile(r"[0-9]*|[1-9][0-9]{0,2}(?:([.,])(?:[0-9]{3}\1|[0-9]{2}(?=,),)*[0-9]{3})")
 _MACHINE_NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]{1,20})?")
-_SIGN_BEFORE = re.compile(rf"({SIGN.pattern})\.? ?$")
+_SIGN_BEFORE = re.compile(rf"({SIGN.pattern})\.? ?[0-9.]$")
 _SIGN_AFTER = re.compile(rf"(?:[.,:] ?[-–—]{{1,2}})? ?({SIGN.pattern})")
 _RANGE = re.compile(r"\W*(?:[-–—~]|\b(?:to|bis|à|a|do|до|kuni|tot|till)\b)\W*")
 _MAX_DIGITS = 18
@@ -50,7 +50,9 @@ def find_amounts(text: str, context: Context) -> list[Amount]:
         start, end = number.span()
         if text[end : end + 2].lstrip().startswith("%"):
             continue
-        sign = _SIGN_BEFORE.search(text, max(start - 6, taken), start)
+        sign = _SIGN_BEFORE.search(text, max(start - 6, taken), start + 1)
+        if sign is not None and sign[1] == "R" and not _is_rand(text, number, context):
+            continue
         if sign is None and (sign := _SIGN_AFTER.match(text, end)):
             # In "2 $15.00" the sign belongs to the number that it touches.
             if text[end] == " " and text[sign.end() : sign.end() + 1].isdigit():
@@ -102,6 +104,12 @@ def format_money(value: Decimal) -> str:
     return f"{whole}.{fraction.rstrip('0').ljust(2, '0')}"
 
 
+def _is_rand(text: str, number: re.Match[str], context: Context) -> bool:
+    """`R16` is more often a model or a size than money."""
+    is_all = len(number[0]) > 2 and text.removeprefix("R").lstrip() == number[0]
+    return is_all or number[0][-3:-2] in (".", ",") or home_currency(context.locale) == "ZAR"
+
+
 def _is_range(text: str, low: Amount, high: Amount) -> bool:
     return low.value < high.value and bool(_RANGE.fullmatch(SIGN.sub("", text[low.end : high.start])))
 
@@ -122,13 +130,10 @@ def _decimal(number: str, sign: str | None, context: Context) -> Decimal | None:
 
 def _is_decimal_mark(mark: str, sign: str | None, context: Context) -> bool:
     """Decide the one ambiguous form, `1.299`."""
-    if mark != get_decimal_symbol(context.locale, numbering_system="latn"):
-        return False
-    if context.stated:
-        return True
     currency = currency_of(sign, context.locale) if sign else None
-    if currency is None:
-        return False
-    precision = get_currency_precision(currency)
+    precision = get_currency_precision(currency) if currency else None
+    is_local_mark = mark == get_decimal_symbol(context.locale, numbering_system="latn")
+    if context.stated:
+        return is_local_mark
     is_at_home = context.locale.territory is not None and currency == home_currency(context.locale)
-    return precision == 3 or (precision == 2 and is_at_home)
+    return precision == 3 or (is_local_mark and precision == 2 and is_at_home)
