@@ -18,10 +18,10 @@ lint: .venv/.installed-dev
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/.installed: setup.cfg | $(BIN)/python
+.venv/.installed: setup.cfg setup.py | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -e .
 	touch $@
 
-.venv/.installed-dev: setup.cfg | $(BIN)/python
+.venv/.installed-dev: setup.cfg setup.py | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -e ".[dev]"
 	touch $@

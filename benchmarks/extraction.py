@@ -2,8 +2,8 @@
 
     python benchmarks/extraction.py PAGES.jsonl.xz
 
-The file has one page a line, with `url` and `html`. ZedBot runs as the command, less its start-up;
-the other side runs in this process, on pages that are already read. It also times `zedbot --help`.
+The file has one page a line, with `url` and `html`. Both sides read the pages from HTML files. ZedBot runs as
+the command, less its start-up; the other side runs in this process. It also times `zedbot --help`.
 """
 
 import argparse
@@ -11,8 +11,10 @@ import json
 import lzma
 import statistics
 import time
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import extruct
 from measure import print_row, run
@@ -43,34 +45,41 @@ SELECTORS = {
 FROM_MARKUP = {"currency": {}, "gtin": {}}
 
 
-def zedbot_seconds(pages: list[dict]) -> float:
-    with TemporaryDirectory() as folder:
-        Path(folder, "rules.json").write_text(json.dumps({"threshold": 0, "children": SELECTORS | FROM_MARKUP}))
-        costs = []
-        for given in (pages, pages * 3):
-            Path(folder, "pages.jsonl").write_text("".join(json.dumps(page) + "\n" for page in given))
-            costs.append(run(folder, "zedbot", "extract", "--site", "rules.json", "pages.jsonl").cpu)
-    return (costs[1] - costs[0]) / 2
+def zedbot_seconds(folder: Path) -> float:
+    (folder / "rules.json").write_text(json.dumps({"threshold": 0, "children": SELECTORS | FROM_MARKUP}))
+    once, thrice = (run(folder, "zedbot", "extract", "--site", "rules.json", *["."] * times).cpu for times in (1, 3))
+    return (thrice - once) / 2
 
 
-def parsel_seconds(pages: list[dict]) -> float:
+def parsel_seconds(folder: Path, **extruct_options: Any) -> float:
     started = time.process_time()
-    for page in pages:
-        selector = Selector(page["html"])
+    for file in folder.glob("*.html"):
+        body = file.read_bytes()
+        selector = Selector(body=body)
         for css in SELECTORS.values():
             selector.css(css)[:1].xpath("string()").get()
-        extruct.extract(page["html"].encode(), page["url"], syntaxes=["json-ld", "microdata"], errors="ignore")
+        extruct.extract(body, "https://shop.example/", errors="ignore", **extruct_options)
     return time.process_time() - started
+
+
+SIDES = {
+    "zedbot extract": zedbot_seconds,
+    "parsel and extruct": parsel_seconds,
+    "parsel and extruct, JSON-LD and microdata only": partial(parsel_seconds, syntaxes=["json-ld", "microdata"]),
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("pages", type=Path)
     with lzma.open(parser.parse_args().pages, "rt", encoding="utf-8") as lines:
-        pages = [{"url": row["url"], "html": row["html"]} for row in map(json.loads, lines)]
-    for name, seconds in (("zedbot extract", zedbot_seconds), ("parsel and extruct", parsel_seconds)):
-        print_row(name, f"{1000 * statistics.median(seconds(pages) for _ in range(3)) / len(pages):.1f} ms a page")
+        pages = [row["html"] for row in map(json.loads, lines)]
     with TemporaryDirectory() as folder:
+        for number, html in enumerate(pages):
+            Path(folder, f"{number}.html").write_text(html, "utf-8-sig", errors="replace")
+        for name, seconds in SIDES.items():
+            median = statistics.median(seconds(Path(folder)) for _ in range(3))
+            print_row(name, f"{1000 * median / len(pages):.1f} ms a page")
         print_row("zedbot --help", f"{statistics.median(run(folder, 'zedbot', '--help').wall for _ in range(9)):.2f} s")
 
 

@@ -9,8 +9,8 @@ FAILURES_IN_A_ROW = 10
 
 
 class Outages:
-    def __init__(self) -> None:
-        self.witness: Link | None = None
+    def __init__(self, start_url: str) -> None:
+        self.witness = Link(0, start_url, Errand.START, Errand.START)
         """A page that worked. If it fails too, the fault is the whole shop's."""
         self.failures_in_a_row = 0
         self._failed: deque[Link] = deque()
@@ -21,13 +21,15 @@ class Outages:
             if visit.page is not None:
                 self.witness, self.failures_in_a_row = visit.link, 0
             return
-        self.failures_in_a_row += visit.link.group != Errand.START  # A start page's failure is reported as such.
+        if visit.link.url == self.witness.url:  # The start page, whose failure is reported as such.
+            return
+        self.failures_in_a_row += 1
         if visit.status != 403 and visit.link.number not in self._retried:
             self._failed.append(visit.link)
 
     def next_retry(self) -> Link | None:
         """Scrapy's retries follow at once. A short outage outlasts them, so each failure gets a later try."""
-        if self.witness is None or not self._failed:
+        if not self._failed:
             return None
         self._retried.add(self._failed[0].number)
         return self._failed.popleft()

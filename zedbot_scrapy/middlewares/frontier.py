@@ -13,7 +13,7 @@ from twisted.python.failure import Failure
 from zedbot_scrapy.crawl.outages import FAILURES_IN_A_ROW, Outages
 from zedbot_scrapy.crawl.responses import cause_of
 from zedbot_scrapy.crawl.visit import Visit, is_passing_fault
-from zedbot_scrapy.frontier.links import Errand, Link
+from zedbot_scrapy.frontier.links import Link
 from zedbot_scrapy.items import Candidate
 from zedbot_scrapy.middlewares.politeness import is_for_robots
 from zedbot_scrapy.page.document import absolute_url
@@ -29,7 +29,7 @@ class FrontierMiddleware:
         self._crawler, self._spider, self._session = crawler, crawler.spider, crawler.spider.session
         self._window = max(crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"), 1)
         self._in_flight: set[Visit] = set()
-        self._outages = Outages()
+        self._outages = Outages(self._session.job.start_urls[0])
         self._is_probing = False
 
     @classmethod
@@ -49,7 +49,8 @@ class FrontierMiddleware:
                 listed = [absolute_url(response.url, url) for url in sitemap_urls_from_robots(response.body)]
             except ValueError:
                 listed = []
-            self._session.robots_sitemaps += filter(None, listed)
+            scope = self._session.frontier.scope
+            self._session.robots_sitemaps += [url for url in listed if url and not scope.refusal(url)]
         return response
 
     def _release(self) -> None:
@@ -78,16 +79,16 @@ class FrontierMiddleware:
         if self._is_probing or self._session.stop:
             return
         self._is_probing = True
-        witness = self._outages.witness or Link(0, self._session.job.start_urls[0], Errand.START, Errand.START)
-        request = self._spider.request(Visit(witness))
+        request = self._spider.request(Visit(self._outages.witness))
         self._crawler.engine.crawl(request.replace(callback=self._probed, errback=self._probed))
 
     def _probed(self, result: Response | Failure) -> None:
         self._is_probing, self._outages.failures_in_a_row = False, 0
         if isinstance(result, Failure):
-            self._session.halt(f"The shop stopped answering ({cause_of(result.value or Exception())}).")
+            assert result.value is not None
+            self._session.halt_for_outage(self._outages.witness.url, None, cause_of(result.value))
         elif is_passing_fault(result.status):
-            self._session.halt(f"The shop stopped answering (HTTP {result.status}).")
+            self._session.halt_for_outage(result.url, result.status, f"HTTP {result.status}")
         self._release()
 
     def _item_scraped(self, item: Any, response: Response) -> None:

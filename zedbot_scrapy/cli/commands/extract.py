@@ -8,6 +8,7 @@ def command(
     site: Annotated[str | None, typer.Option(help="A wrapper's name or file. Default: read automatically.")] = None,
     threshold: Annotated[float | None, typer.Option(min=0, max=1, help="The least score to keep.")] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show how each field was read.")] = False,
+    render: Annotated[bool, typer.Option("--render", help="Run the scripts of fetched pages in a browser.")] = False,
 ) -> None:
     """Print the records on some pages as JSON Lines."""
     from zedbot_scrapy.cli import explain as explanation
@@ -17,6 +18,10 @@ def command(
     from zedbot_scrapy.rules.wrapper import automatic_wrapper, load_wrapper
 
     wrapper = load_wrapper(site) if site else automatic_wrapper()
+    if render:
+        from zedbot_scrapy.rendering.setup import with_rendering
+
+        wrapper = with_rendering(wrapper)
     least, source, printed = wrapper.threshold(threshold), Pages(pages, wrapper), 0
     for page in source:
         extractions = run_wrapper(page, wrapper)

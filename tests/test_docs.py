@@ -1,0 +1,68 @@
+"""The manual's examples and links."""
+
+import doctest
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from tests.support import ROOT, json_lines, write_json, zedbot
+from zedbot_scrapy import extract, load_wrapper
+from zedbot_scrapy.cli import build_app
+from zedbot_scrapy.demo.server import DemoShop
+from zedbot_scrapy.rules.schema import load_schema
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"^```(\w*)\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        path = page.parent / (target or page.name)
+        assert path.exists(), target
+        assert not anchor or anchor in anchors(path), anchor
+
+
+def test_every_command_is_in_the_manual():
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
+    assert [command.name for command in build_app().registered_commands if f"zedbot {command.name}" not in manual] == []
+
+
+def test_the_first_wrapper_works_as_told():
+    examples = blocks("docs/wrappers.md")
+    wrapper, platform = (text for kind, text in examples if kind == "json")
+    with DemoShop() as shop:
+        write_json("wrappers/myshop.json", json.loads(wrapper.replace("http://127.0.0.1:8700", shop.url)))
+        commands = (text.replace("http://127.0.0.1:8700", shop.url) for kind, text in examples if kind == "sh")
+        extracted, crawled = (zedbot(*shlex.split(command)[1:]) for command in commands)
+    assert json_lines(extracted.stdout)[0]["price"] == str(shop.products[4].price)
+    assert crawled.returncode == 0
+    assert len(Path("products.csv").read_text("utf-8").splitlines()) == 1 + len(shop.products)
+    assert load_wrapper(json.loads(platform)).spec.children
+
+
+def test_the_python_example_works_as_told():
+    result = doctest.testfile(str(ROOT / "docs/wrappers.md"), module_relative=False, encoding="utf-8")
+    assert result.attempted
+    assert not result.failed
+
+
+def test_the_rule_references_examples_give_what_it_says():
+    """Each is a page, a wrapper and the record; the last block is a schema."""
+    *texts, schema = (text for _, text in blocks("docs/rules.md"))
+    assert texts
+    for html, wrapper, expected in zip(texts[::3], texts[1::3], texts[2::3], strict=True):
+        (record,) = extract(html, "https://shop.example/", json.loads(wrapper))
+        assert json.loads(expected).items() <= record.items()
+    assert "price" in load_schema(str(write_json("event.json", json.loads(schema)))).children["tickets"].children
