@@ -104,6 +104,11 @@ def test_the_variant_that_the_url_selects_gives_the_price(read, query, shown, ex
     assert {variant["sku"]: variant["price"] for variant in record["variants"]} == {"S": "45.00", "L": "59.00"}
 
 
+def test_an_offer_that_only_claims_the_pages_address_does_not_overrule_the_page(read):
+    offers = [{"@type": "Offer", "price": 60, "url": "/oak-stool"}, {"@type": "Offer", "price": 45}]
+    assert read(TOP + script(offers=offers))["price"] == "45.00"
+
+
 def test_a_wrapper_hands_over_only_the_fields_that_it_names():
     rules = {"name": {"selector": "h1"}, "price": {"automatic": True}, "sku": {"selector": ".gone"}}
     [record] = extract(f"{TOP}<p>SKU: ST-11</p>", url="https://shop.example/oak-stool", wrapper={"children": rules})

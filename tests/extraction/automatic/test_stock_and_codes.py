@@ -63,6 +63,7 @@ def test_availability_as_shown(read, body, availability, stock):
         ("<button disabled>Sold out</button>", "InStock", "OutOfStock"),
         ("<button disabled>Add to cart</button>", "InStock", "InStock"),
         (f'<p class="sizes"><b>S</b><b>M</b><b>L</b></p>{BUY}', "OutOfStock", "InStock"),
+        ('<table><tr><td>Red</td><td class="stock">Sold out</td><td>€52.00</td></tr></table>', "InStock", "InStock"),
         (BUY, "PreOrder", "PreOrder"),
     ],
 )

@@ -5,6 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
 
+from zedbot_scrapy.extraction.automatic.addresses import choices_in
 from zedbot_scrapy.extraction.automatic.candidates import Candidate, Finding, choose, found, holding
 from zedbot_scrapy.extraction.automatic.claims import Claim
 from zedbot_scrapy.extraction.automatic.outline import Box
@@ -98,6 +99,8 @@ def _shown_candidates(
     stated = {price for _, prices in agreeing for price in prices}
     selected = {price for claim in claims if claim.selected for price in claim.prices}
     passed_over = {v.values.get("price") for claim in claims if claim.selected for v in claim.variants} - selected
+    # A server may ignore a query and show the first variant. A variant's own path shows that variant.
+    is_chosen_by_query = selected and choices_in(scene.page.url)
     candidates = {}
     for one in rated:
         amount = one.amount
@@ -110,7 +113,7 @@ def _shown_candidates(
             "follows an old price": is_cut,
             "a lower price is beside it": amount in replaced,
             "no price tag, and another is stated": stated and amount not in stated and not is_tag,
-            "another variant's": selected and amount in passed_over,
+            "another variant's": is_chosen_by_query and amount in passed_over,
             **{f"agreed by {source}": may_agree and amount in prices for source, prices in agreeing},
         }
         candidates[one] = Candidate("price", amount, one.features + holding(compared), one.mention.box.node)

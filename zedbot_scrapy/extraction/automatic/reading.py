@@ -89,7 +89,7 @@ def _offer(scene: Scene, claims: list[Claim], price: str | None) -> dict[str, Fi
     chosen = next((claim.selected.values for claim in claims if claim.selected), {})
     labelled = find_labelled(scene)
     return {
-        **find_stock(scene, claims, stated, labelled, price is not None),
+        **find_stock(scene, claims, stated, labelled, price),
         **find_codes(scene, stated, labelled, chosen),
     }
 

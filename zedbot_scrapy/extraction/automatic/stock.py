@@ -12,6 +12,7 @@ from zedbot_scrapy.extraction.automatic.labels import Labelled
 from zedbot_scrapy.extraction.automatic.outline import Box, Text
 from zedbot_scrapy.extraction.automatic.scene import Scene
 from zedbot_scrapy.extraction.automatic.words import says, words_of
+from zedbot_scrapy.extraction.values.money import format_money
 
 _GONE = frozenset({"OutOfStock", "SoldOut", "Discontinued"})
 _COUNT = re.compile(r"\D*?(?<![<>+~])(?<![<>~] )([0-9]{1,6})(?! ?[+%–/.,:-]|[0-9])(\D*)")
@@ -25,7 +26,7 @@ _MOST_WORDS = 16
 
 
 def find_stock(
-    scene: Scene, claims: Sequence[Claim], stated: Stated, labelled: Sequence[Labelled], has_price: bool
+    scene: Scene, claims: Sequence[Claim], stated: Stated, labelled: Sequence[Labelled], price: str | None
 ) -> dict[str, Finding]:
     """The findings for `availability` and `stock`."""
     can_buy = any(_works(scene, button) for button in scene.buy_buttons[:3])
@@ -35,7 +36,7 @@ def find_stock(
     for source, values in stated:
         if "availability" in values:
             sources[values["availability"]].append(source)
-    notices = list(_notices(scene, labelled))
+    notices = [notice for notice in _notices(scene, labelled) if not _is_another_offers(scene, notice[2], price)]
     candidates = []
     for value, features, text in [*notices, *((value, (), None) for value in (*sources, "InStock", "OutOfStock"))]:
         backing = [source for other, listed in sources.items() if _agree(value, other, text) for source in listed]
@@ -49,7 +50,7 @@ def find_stock(
             and not choosing
             and (is_mixed or (text is None and _has_options(scene))),
             "no way to buy": value in _GONE and not can_buy and (text is not None or backing or scene.buy_buttons),
-            "no price": value in _GONE and not has_price and text is not None,
+            "no price": value in _GONE and price is None and text is not None,
             "more exact": value not in ("InStock", "OutOfStock"),
         }
         if features := (*features, *dict.fromkeys(backing), *holding(context)):
@@ -70,6 +71,15 @@ def _works(scene: Scene, button: Box) -> bool:
     caption = scene.outline.texts[button.start].text if button.size else button.get("value")
     is_notice = says("notify", caption) or read_typed("availability", caption, scene.context) in _GONE
     return not is_notice and not _is_disabled(button)
+
+
+def _is_another_offers(scene: Scene, text: Text, price: str | None) -> bool:
+    """A row with a price of its own speaks for that seller or variant."""
+    row = text.box.closest("tr", "li")
+    if row is None or price is None or row.holds(scene.title or row):
+        return False
+    amounts = {format_money(mention.value) for mention in scene.mentions_in(row)}
+    return bool(amounts) and price not in amounts
 
 
 def _is_badge(box: Box) -> bool:
