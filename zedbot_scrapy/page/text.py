@@ -24,7 +24,7 @@ _MARK_APART = re.compile(rf"(?<=\d)(?:\s*{_SEAM}\s*([.,])\s*|([.,])[^\S{_SEAM}]*
 
 def tidy(text: str) -> str:
     """Collapse white space, and drop characters that cannot be seen or stored."""
-    return " ".join(_INVISIBLE.sub("", text).split())
+    return " ".join((text if text.isprintable() else _INVISIBLE.sub("", text)).split())
 
 
 def text_of(node: LexborNode) -> str:

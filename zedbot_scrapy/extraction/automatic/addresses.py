@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import replace
+from functools import lru_cache
 from importlib.resources import files
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -62,9 +63,10 @@ def is_makers(reference: str) -> bool:
     return not _WORDS["maker"].isdisjoint(re.split(r"[/?]", reference.lower())[-3:-1])
 
 
-def _place(url: str) -> tuple[str, set[str]]:
+@lru_cache(maxsize=256)
+def _place(url: str) -> tuple[str, frozenset[str]]:
     parts = urlsplit(url)
-    return unquote(parts.path).rstrip("/") or "/", set(filter(None, parts.query.split("&")))
+    return unquote(parts.path).rstrip("/") or "/", frozenset(filter(None, parts.query.split("&")))
 
 
 def choices_in(url: str) -> dict[str, str]:

@@ -21,6 +21,7 @@ _ID_NAME = re.compile(
     r"(?:data-)?(?:(?:products?|item|article|goods|ad)[-_]?(?:id|no)|pid|asin|product|id_product)", re.I
 )
 _REMARK = re.compile(r"(?<=\d)(?: [-–] |, | \(| (?=[^\W\d_][a-zà-ÿ]{3})).*")
+_COMMON_ATTRIBUTES = frozenset({"class", "id", "href", "style", "src", "alt", "title"})
 _NEAR = 25
 
 Stated = Sequence[tuple[str, Mapping[str, Any]]]
@@ -130,6 +131,8 @@ def _names_a_code(attribute: str) -> bool:
 def _in_attributes(scene: Scene, in_url: list[str]) -> Iterator[_Sighting]:
     for box in scene.outline.boxes:
         attributes = {box.get("name") or box.get("id"): box.get("value")} if box.tag == "input" else box.attributes
+        if _COMMON_ATTRIBUTES.issuperset(attributes):
+            continue
         for name in filter(_names_a_code, attributes):
             if not (value := attributes[name]) or len(value) > 40:
                 continue

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -14,6 +15,9 @@ from zedbot_scrapy.page.text import INLINE_TAGS, UNSHOWN_TAGS, tidy
 
 _SKIPPED = UNSHOWN_TAGS | {"textarea", "datalist", "object", "link", "meta"}
 _UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_RARER_NAMES = frozenset(
+    {"id", "itemprop", "role", "style", "hidden", "data-testid", "data-test", "data-hook", "data-qa"}
+)
 _NUMBER = attrgetter("number")
 _NO_HINTS: frozenset[str] = frozenset()
 
@@ -70,7 +74,7 @@ class Outline:
     def __init__(self, root: LexborNode) -> None:
         self.texts: list[Text] = []
         self.boxes: list[Box] = []
-        self._by_tag: dict[str, list[Box]] = {}
+        self._by_tag: dict[str, list[Box]] = defaultdict(list)
         self._line = 0
         body = root.css_first("body") or root
         # A body's classes describe the whole site, so they hint at nothing.
@@ -108,7 +112,7 @@ class Outline:
         return [other for other in around if other.line == text.line]
 
     def _enter(self, parent: Box) -> None:
-        texts = self.texts
+        texts, boxes, by_tag = self.texts, self.boxes, self._by_tag
         for node in parent.node.iter(include_text=True, skip_empty=True):
             tag = node.tag or "-comment"
             if tag == "-text":
@@ -116,18 +120,20 @@ class Outline:
                     texts.append(Text(text, parent, len(texts), self._line))
             elif tag not in _SKIPPED:
                 attributes = node.attributes
-                box = Box(node, tag, parent, attributes, _hints(tag, attributes), len(self.boxes), len(texts))
-                self.boxes.append(box)
-                self._by_tag.setdefault(tag, []).append(box)
+                box = Box(node, tag, parent, attributes, _hints(tag, attributes), len(boxes), len(texts))
+                boxes.append(box)
+                by_tag[tag].append(box)
                 is_block = tag not in INLINE_TAGS
                 self._line += is_block
                 self._enter(box)
                 self._line += is_block
-        parent.end, parent.last = len(texts), len(self.boxes) - 1
+        parent.end, parent.last = len(texts), len(boxes) - 1
 
 
 def _hints(tag: str, attributes: dict[str, str | None]) -> frozenset[str]:
     get = attributes.get
+    if _RARER_NAMES.isdisjoint(attributes):  # As on most elements, so it is worth the short cut.
+        return hints_of(tag, get("class"))
     hook = get("data-testid") or get("data-test") or get("data-hook") or get("data-qa")
     hints = hints_of(tag, get("class"), get("id"), get("itemprop"), get("role"), hook)
     if style := get("style"):

@@ -84,9 +84,9 @@ class Scene:
     def _offers_to_buy(self, box: Box) -> bool:
         if box.size > 4 or (box.tag == "input" and box.get("type").lower() not in ("submit", "image", "button")):
             return False
-        if box.tag == "a" and not box.hints & {"buy", "button"}:
+        if box.tag == "a" and box.hints.isdisjoint(("buy", "button")):
             # "Buy a gift card" in a menu is a link like any other.
-            caption = self.caption(box) if box.size else ""
+            caption = self.outline.texts[box.start].text if box.size == 1 else self.outline.words(box)
             return len(caption) < 16 and opens_with("buy", caption) and not says("not_buy", caption)
         caption = self.caption(box)
         if box.tag == "input" and "buy" in hints_of("", box.get("src").rpartition("/")[2]):

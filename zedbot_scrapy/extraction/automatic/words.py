@@ -102,13 +102,18 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
 
 
+@lru_cache(maxsize=256)
+def _word_set(text: str) -> frozenset[str]:
+    return frozenset(words_of(text))
+
+
 def likeness(first: str, second: str) -> float:
     """The share of two names' words that both have."""
-    ours, theirs = set(words_of(first)), set(words_of(second))
+    ours, theirs = _word_set(first), _word_set(second)
     return 2 * len(ours & theirs) / (len(ours) + len(theirs)) if ours and theirs else 0
 
 
 def same_name(first: str, second: str) -> bool:
     """Whether two names may be one product's: they are alike, or one only adds a brand, a variant or the shop."""
-    ours, theirs = set(words_of(first)), set(words_of(second))
+    ours, theirs = _word_set(first), _word_set(second)
     return bool(ours and theirs) and (ours <= theirs or theirs <= ours or likeness(first, second) >= 0.7)
