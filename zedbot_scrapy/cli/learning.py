@@ -15,6 +15,7 @@ from zedbot_scrapy.learning.agreement import label, learn_shop, with_backstop
 from zedbot_scrapy.learning.examples import read_examples
 from zedbot_scrapy.learning.induction import Learned, induce
 from zedbot_scrapy.page.document import Page, absolute_url
+from zedbot_scrapy.rendering.shell import looks_like_shell
 from zedbot_scrapy.rules.files import write_object
 from zedbot_scrapy.rules.schema import load_schema
 from zedbot_scrapy.rules.wrapper import Wrapper, automatic_wrapper, check_locale
@@ -80,6 +81,8 @@ def learn_from_examples(source: str, request: Request) -> None:
     learned = with_backstop(learned, examples)
     show_rules(learned, "examples reproduced")
     show_misses(learned, schema)
+    if learned.wrapper is None and not request.render and looks_like_shell(first):
+        complain("the page looks like an empty JavaScript shell. Try --render.")
     _save(learned, path, request)
 
 

@@ -63,6 +63,11 @@ def refine_text(text: str, rule: Rule, context: Context) -> Value:
     return value
 
 
+def _reads_entry(rule: Rule) -> bool:
+    """A constant, or a heading from outside, is there for any entry, and so does not make one."""
+    return rule.source is not Source.CONSTANT and not (rule.within and rule.within[0].source is Source.PARENT)
+
+
 def _shown(html: str, leaf_type: str) -> str:
     """The text of a piece that options have cut from a node's HTML."""
     if leaf_type == "url":
@@ -124,8 +129,8 @@ class _Refiner:
         if isinstance(found, Group):
             first_note = len(self.notes)
             values = self.group(rule, found)
-            from_page = any(n.reason is None and n.rule.source is not Source.CONSTANT for n in self.notes[first_note:])
-            return values if from_page else None
+            has_own = any(note.reason is None and _reads_entry(note.rule) for note in self.notes[first_note:])
+            return values if has_own else None
         try:
             value = refine_text(found.text, rule, self.contexts[found.machine])
         except Unreadable as error:

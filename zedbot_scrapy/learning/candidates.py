@@ -83,10 +83,13 @@ def node_candidates(view: View, sighting: Sighting, wanted: Wanted, hints: Hints
         options = readings(view, replace(sighting, node=node), wanted, hints)
         # Around a price, the outer element is the safer: it sees a second amount appear, and then reads none.
         bias = -0.1 * level if wanted.type == "money" else 0.05 * level
+        if wanted.type not in ("text", "html") and sighting.attribute is None and node.css_first("h1") is not None:
+            bias += 12  # A name may hold an amount or a stock word of its own.
         for rank, reading in enumerate(options):
             steps = view.finder.selectors(node, hints, [reading.step] if reading.step else [])
+            cost = base + bias + reading.cost + 1.5 * (level > 0 and "regex" in reading.options)
             for step in steps[: 3 if rank else None]:
-                yield Candidate(rule_with(step.css, reading.options), base + bias + reading.cost + step.cost, place)
+                yield Candidate(rule_with(step.css, reading.options), cost + step.cost, place)
     if sighting.attribute is None:
         yield from (
             replace(found, cost=found.cost + base) for found in _after_label(view, sighting.node, wanted, hints)

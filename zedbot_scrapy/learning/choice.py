@@ -81,6 +81,8 @@ class Bench:
         named = is_named(candidate.rule, Hints.for_field(self.field.name))
         if not named:
             cost += 3 * self.proves_little + (len(marks) > 2)
+        elif self.field.role == "label" and "json" in candidate.rule and len(marks) > 4:
+            cost -= 1  # Proven data holds the bare name, while a heading may gain a badge on other pages.
         if not self.field.multiple and not self.field.children:
             cost += self._looseness(candidate.rule, results)
         return Trial(replace(candidate, cost=cost), marks, tuple(others), named, named and self._is_telling(candidate))

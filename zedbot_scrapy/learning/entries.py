@@ -1,7 +1,7 @@
 """From one or two entries of a list, work out how the page cuts the list into entries."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from selectolax.lexbor import LexborNode
 
@@ -61,7 +61,10 @@ def frames(view: View, entries: Sequence[Expected], hints: Hints) -> list[Frame]
     found: list[Frame] = []
     for variant in variants:
         if clusters := [cluster for record in variant if (cluster := _cluster(view, record))]:
-            found += [*_nested(view, clusters, hints), *_flat(view, clusters[0], hints)]
+            # Entries that each hold their heading are more often whole groups, of which only one row would be read.
+            extra = 2.0 * ("group" in variant[0])
+            cuts = (*_nested(view, clusters, hints), *_flat(view, clusters[0], hints))
+            found += [replace(frame, cost=frame.cost + extra) for frame in cuts]
     return sorted(dict.fromkeys(found), key=lambda frame: frame.cost)[:_FRAMES]
 
 
@@ -80,12 +83,12 @@ def _without(record: dict[str, Expected], name: str) -> dict[str, Expected]:
     return {key: value for key, value in record.items() if key != name}
 
 
-def _leaves(expected: Expected) -> Iterator[Wanted]:
+def leaves(expected: Expected) -> Iterator[Wanted]:
     if isinstance(expected, Wanted):
         yield expected
     else:
         for entry in expected.values() if isinstance(expected, dict) else expected or ():
-            yield from _leaves(entry)
+            yield from leaves(entry)
 
 
 def _distance(view: View, one: LexborNode, other: LexborNode) -> float:
@@ -101,7 +104,7 @@ def _distance(view: View, one: LexborNode, other: LexborNode) -> float:
 
 def _cluster(view: View, record: Expected) -> list[LexborNode]:
     """The tightest set of nodes that shows the record's values."""
-    found = [nodes for wanted in _leaves(record) if (nodes := [sighting.node for sighting in view.sightings(wanted)])]
+    found = [nodes for wanted in leaves(record) if (nodes := [sighting.node for sighting in view.sightings(wanted)])]
     clusters = (
         [min(nodes, key=lambda node: _distance(view, seed, node)) for nodes in found]
         for seed in min(found, key=len, default=[])[:12]

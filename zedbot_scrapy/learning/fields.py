@@ -7,7 +7,7 @@ from typing import Any
 from zedbot_scrapy.learning.candidates import Candidate, RuleJson, likeliest, list_candidates, node_candidates
 from zedbot_scrapy.learning.choice import Bench, Expected, Lesson, Trial, agrees, choose
 from zedbot_scrapy.learning.embedded import embedded_candidates
-from zedbot_scrapy.learning.entries import Frame, entry_views, frames, heading_candidates, parallel_sightings
+from zedbot_scrapy.learning.entries import Frame, entry_views, frames, heading_candidates, leaves, parallel_sightings
 from zedbot_scrapy.learning.names import Hints
 from zedbot_scrapy.learning.sightings import View, Wanted
 from zedbot_scrapy.rules.schema import Field
@@ -119,7 +119,9 @@ def _entry_lessons(bench: Bench, frame: Frame) -> tuple[list[Lesson], list[View]
         views = entry_views(lesson.view, frame)
         for entry in lesson.expected[:4] if isinstance(lesson.expected, list) else ():
             if views and (count := max(counts := [_shown(view, entry) for view in views])):
-                taught.append(Lesson(views.pop(counts.index(count)), entry))
+                view = views.pop(counts.index(count))
+                view.known = [wanted.text for wanted in leaves(entry) if wanted.type == "text"]
+                taught.append(Lesson(view, entry))
         others += views
     return taught, others
 

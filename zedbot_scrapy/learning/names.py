@@ -56,7 +56,8 @@ class Hints:
         own, others = "".join(words_of(text)), ("".join(words_of(value)) for value in self.known)
         is_part = len(own) > 5 and not text.endswith(":") and not self.names_field(text)
         return self.repeats_value(text) or any(
-            (len(other) > 4 and other in own) or (is_part and own in other and len(other) < 80) for other in others
+            other == own or (len(other) > 4 and other in own) or (is_part and own in other and len(other) < 80)
+            for other in others
         )
 
 

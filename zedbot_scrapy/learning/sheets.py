@@ -46,17 +46,21 @@ def _rows(text: str, path: Path) -> Iterator[tuple[str, list[tuple[str, str]]]]:
     """The filled cells of each row below the header, with their columns' names."""
     lines = io.StringIO(text, newline=None).readlines()
     above, separator, header = _header(lines, path)
-    reader = csv.reader(lines[above + 1 :], delimiter=separator, skipinitialspace=True)
+    # The added line is an empty last row, unless a quote is still open.
+    reader = csv.reader(body := [*lines[above + 1 :], "\n"], delimiter=separator, skipinitialspace=True)
+    where = f"{path}, line {above + 2}"
     try:
         for row in reader:
-            where = f"{path}, line {above + 1 + reader.line_num}"
+            if row and reader.line_num == len(body):
+                raise csv.Error("a cell runs to the end of the file")
             cells = [(header[n] if n < len(header) else "", cell.strip()) for n, cell in enumerate(row) if cell.strip()]
             if any(cell.strip() for cell in row[len(header) :]):
                 raise ZedBotError(f"{where}: more cells than columns. Put a value that holds {separator!r} in quotes.")
             if list(map(field_name, row)) != header and (named := [cell for cell in cells if cell[0]]):
                 yield where, named
+            where = f"{path}, line {above + 2 + reader.line_num}"
     except csv.Error as error:
-        raise ZedBotError(f"{path}, line {above + 1 + reader.line_num}: {error}. Look for an open quote.") from None
+        raise ZedBotError(f"{where}: {error}. Look for an open quote.") from None
 
 
 def _header(lines: Sequence[str], path: Path) -> tuple[int, str, list[str]]:

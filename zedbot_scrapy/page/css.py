@@ -17,7 +17,7 @@ _SCOPE = "zedbot-scope"
 _STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _TOKEN = re.compile(
     rf"""(?P<contains>:contains\(\s*(?:(?P<quoted>{_STRING})\s*|(?P<bare>(?:[^()]|\([^()]*\))*))\))
-    |(?P<scope>:scope\b)|{_STRING}|\\.|[\w-]+|.""",
+    |(?P<scope>:scope\b)|{_STRING}|\\[0-9a-f]{{1,6}}\s?|\\.|/\*|[\w-]+|.""",
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
 _COMPOUND_TAG = re.compile(r"(?:^|[\s>+~(,])([a-zA-Z][\w-]*)(?:[.#][\w-]+)*$")
@@ -74,7 +74,8 @@ def compile_css(selector: str) -> Css:
     reaches_siblings = any(re.match(rf"(\[{_SCOPE}\]\s*)?[+~]", branch) for branch in branches)
     css = Css(", ".join(scoped), ", ".join(unscoped), tuple(contains), reaches_siblings)
     try:
-        LexborHTMLParser("").css(css.in_scope)
+        for query in (css.in_scope, css.in_document):
+            LexborHTMLParser("").css(query)
     except (SelectolaxError, UnicodeError):
         raise ValueError(f"{selector!r} is not a valid selector. {_likely_fix(selector)}") from None
     return css
@@ -87,7 +88,7 @@ def css_string(text: str) -> str:
 
 
 def _rewrite(selector: str) -> tuple[list[str], list[_Contains]]:
-    branches, depth = [""], 0
+    branches, depth, last = [""], 0, ","
     contains: list[_Contains] = []
     for token in _TOKEN.finditer(selector):
         piece = token[0]
@@ -98,8 +99,11 @@ def _rewrite(selector: str) -> tuple[list[str], list[_Contains]]:
             piece = f"[{contains[-1].mark}]"
         elif token["scope"]:
             piece = f"[{_SCOPE}]"
+        elif piece == ":" and (last.isspace() or last in (">", "+", "~", "(", ",")):
+            piece = "*:"  # Lexbor tries only the nearest ancestor for a step that begins with :is(), :not() or :has().
+        last = piece
         depth += (piece in ("(", "[")) - (piece in (")", "]"))
-        if not 0 <= depth <= _MAX_NESTING or piece in ("'", '"'):
+        if not 0 <= depth <= _MAX_NESTING or piece in ("'", '"', "/*"):
             depth = -1
             break
         if piece == "," and depth == 0:

@@ -16,7 +16,7 @@ _STRAY = {"features", "category", "usecontent", "use_contains", "multiple"}
 _FLAGS = ("use_content", "multiple", "textify", "normalize_url")
 _TEXTS = ("use_attribute", "value", "regex", "format", "unflatten")
 _COUNTS = ("index", "skip_first", "skip_last")
-_OFFER = {"children": {name: {"itemprop": name} for name in ("price", "priceCurrency", "availability")}}
+_OFFER = {name: {"itemprop": name} for name in ("price", "priceCurrency", "availability")}
 
 _TOKEN = re.compile(
     r""":contains\(\s*(?:(?P<quoted>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')\s*|(?P<bare>(?:[^()]|\([^()]*\))*))\)
@@ -83,7 +83,7 @@ def _children(
 ) -> tuple[Entry, ...]:
     own = rule.get("children")
     kind = key_of(_text(rule.get("type")))
-    taken = {} if schemas is None else schemas.get(kind) or (_OFFER["children"] if kind == "offer" else {})
+    taken = {} if schemas is None or not kind else schemas.get(kind) or (_OFFER if kind == "offer" else {})
     entries = []
     for key, child in (taken | (own if isinstance(own, dict) else {})).items():
         if isinstance(child, dict) and key.strip() != name:

@@ -1,0 +1,54 @@
+import json
+from pathlib import Path
+
+from tests.support import json_lines, scrapy_crawl, write_json, zedbot
+from zedbot_scrapy import extract, load_wrapper
+from zedbot_scrapy.demo.server import DemoShop
+
+
+def examples(values):
+    return write_json("examples.jsonl", {"url": "https://www.shop.example/1", "html": "<h1>Saw</h1>", "values": values})
+
+
+def test_a_url_alone_gives_a_wrapper_that_crawls_the_shop():
+    with DemoShop(24) as shop:
+        done = zedbot("learn", shop.url, "--sample", 8, "-o", "shop.json")
+        assert done.returncode == 0, done.stderr
+        assert scrapy_crawl("-a", "site=shop.json", "-O", "out.jsonl").returncode == 0
+    found = sorted((record["name"], record["price"]) for record in json_lines(Path("out.jsonl")))
+    assert found == sorted((product.name, str(product.price)) for product in shop.products.values())
+
+
+def test_a_sheets_pages_are_fetched_and_one_that_is_gone_is_named():
+    with DemoShop() as shop:
+        first, other = shop.products[1], shop.products[4]
+        rows = ["URL;Name;Price", f"{shop.url}{first.path};{first.name};{first.price}", f"{shop.url}/gone;A;1"]
+        Path("examples.csv").write_text("\n".join(rows))
+        done = zedbot("learn", "examples.csv", "-o", "shop.json")
+        (record,) = extract(shop.reply(other.path).body, shop.url, "shop.json")
+    assert done.returncode == 0 and "/gone could not be fetched: HTTP 404" in done.stderr
+    assert (record["name"], record["price"]) == (other.name, str(other.price))
+
+
+def test_it_shows_rules_and_misses_and_overwrites_only_when_asked():
+    done = zedbot("learn", examples({"name": "Saw", "brand": "Saws"}))
+    assert done.returncode == 0
+    assert ["name", "1", "of", "1", '{"selector":', '"h1"}'] in [line.split() for line in done.stdout.splitlines()]
+    assert "brand: 'Saws' is not on the page" in done.stderr and "nearest text is 'Saw'" in done.stderr
+    refused = zedbot("learn", examples({"sku": "Saw"}))
+    assert refused.returncode == 1 and "--force" in refused.stderr
+    assert list(load_wrapper("shop.example").spec.children) == ["name"]
+    assert zedbot("learn", "examples.jsonl", "--force").returncode == 0
+    assert list(load_wrapper("shop.example").spec.children) == ["sku"]
+
+
+def test_with_no_field_learned_it_fails_and_writes_nothing():
+    done = zedbot("learn", examples({"name": "Axe"}), "-o", "shop.json")
+    assert done.returncode == 1 and "'Axe' is not on the page" in done.stderr
+    assert not Path("shop.json").exists()
+
+
+def test_a_schema_file_is_found_from_where_the_wrapper_is():
+    Path("tool.json").write_text(json.dumps({"children": {"title": {}}}))
+    assert zedbot("learn", examples({"title": "Saw"}), "--schema", "tool.json", "-o", "a/b.json").returncode == 0
+    assert list(load_wrapper("a/b.json").schema.children) == ["title"]

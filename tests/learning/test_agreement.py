@@ -1,0 +1,43 @@
+import pytest
+
+from zedbot_scrapy import ZedBotError, extract, load_wrapper
+from zedbot_scrapy.demo.server import DemoShop
+from zedbot_scrapy.learning.agreement import learn_shop
+from zedbot_scrapy.page.document import Page
+
+
+@pytest.fixture(scope="module")
+def shop():
+    with DemoShop(40) as shop:
+        yield shop
+
+
+def page_at(shop, path):
+    return Page(shop.url + path, shop.reply(path).body)
+
+
+def test_a_sample_gives_rules_for_the_rest_of_the_shop(shop):
+    products = list(shop.products.values())
+    paths = ["/", "/category/garden", *(product.path for product in products[:12])]
+    learned = learn_shop([page_at(shop, path) for path in paths], shop.url)
+    assert (learned.wrapper["start_urls"], learned.wrapper["locale"]) == ([shop.url], "en")
+    wrapper = load_wrapper(learned.wrapper)
+    for product in products[12:]:
+        (record,) = extract(shop.reply(product.path).body, shop.url + product.path, wrapper)
+        expected = {
+            "name": product.name,
+            "price": str(product.price),
+            "regular_price": product.regular_price and str(product.regular_price),
+            "currency": "EUR",
+            "availability": "InStock" if product.stock else "OutOfStock",
+            "sku": product.sku,
+            "gtin": product.gtin,
+            "brand": product.brand,
+        }
+        assert {name: record.get(name) for name in expected} == expected
+    assert not extract(shop.reply("/category/kitchen").body, shop.url, wrapper)
+
+
+def test_a_sample_with_no_products_is_refused(shop):
+    with pytest.raises(ZedBotError, match="Only 0 of 2 sampled pages"):
+        learn_shop([page_at(shop, path) for path in ("/", "/about")], shop.url)
