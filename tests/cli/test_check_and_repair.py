@@ -1,0 +1,72 @@
+import json
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from tests.nights import night_of, run_command
+from tests.support import write_json
+from zedbot_scrapy.demo.server import DemoShop, Reply
+from zedbot_scrapy.errors import ZedBotError
+
+OWN = {"extends": "demo", "headers": {"X-Key": "made-up"}, "children": {"stores": None}}
+
+
+@pytest.fixture
+def run(capfd):
+    return partial(run_command, capfd)
+
+
+@pytest.fixture
+def shop():
+    with DemoShop(16) as shop:
+        yield shop
+
+
+def replacing(old, new):
+    return lambda path, reply: Reply(reply.body.replace(old, new), reply.status, reply.content_type)
+
+
+def test_check_finds_the_break_and_repair_mends_the_file(run, shop):
+    file = write_json("wrappers/lamps.json", OWN)
+    night_of(shop, "lamps")
+    shop.intercept = replacing('class="price"', 'class="amount"')
+    status, text = run("check")
+    assert (status, len(shop.asked)) == (1, 9)
+    assert "is broken: price went blank" in text
+
+    status, text = run("repair", "lamps")
+    assert status == 0
+    assert ".amount" in text
+    assert "made-up" not in text
+    assert json.loads(Path("wrappers/lamps.json.1.bak").read_text()) == OWN
+    mended = json.loads(file.read_text())
+    assert mended | {"children": OWN["children"]} == OWN
+    assert mended["children"].keys() == {"stores", "price", "regular_price"}
+
+    assert run("check", "lamps")[0] == 0
+    assert night_of(shop, "lamps").verdict == "healthy"
+
+
+def test_a_shipped_wrapper_is_mended_into_the_users_folder(run, shop):
+    night_of(shop)
+    shop.intercept = replacing('class="code"', 'class="item"')
+    assert "Wrote wrappers/demo.json." in run("repair", "demo")[1]
+    assert night_of(shop).verdict == "healthy"
+
+
+def test_an_unproven_repair_changes_nothing(run, shop):
+    file = write_json("wrappers/lamps.json", OWN)
+    night_of(shop, "lamps")
+    shop.intercept = replacing('<p class="price">', "<p><!--")
+    with pytest.raises(ZedBotError, match=r"could be proven: price .* Nothing was changed"):
+        run("repair", "lamps")
+    assert (json.loads(file.read_text()), list(file.parent.iterdir())) == (OWN, [file])
+
+
+def test_check_tells_a_challenge_from_a_break(run, shop):
+    night_of(shop)
+    shop.intercept = lambda path, reply: Reply("<title>Just a moment...</title>")
+    status, text = run("check", "demo")
+    assert status == 1
+    assert "is blocked: 8 of 8 known product pages were refused (a challenge page)" in text
