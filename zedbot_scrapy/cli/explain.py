@@ -5,6 +5,7 @@ from itertools import groupby, islice
 
 from zedbot_scrapy.cli.terminal import console, plain, say, table
 from zedbot_scrapy.extraction.records import Extraction
+from zedbot_scrapy.rules.rule import Source
 
 _ENTRIES_SHOWN = 3
 
@@ -18,12 +19,17 @@ def explain(url: str, extractions: Sequence[Extraction], threshold: float) -> No
         output = console(stderr=True)
         if found.refined.notes:
             output.print(table(["field", "rule", "raw text", "value or reason"], _rule_rows(found)))
-        if reading := found.refined.located.reading:
-            rows = (
-                (name, plain(reading.values.get(name), 80), plain("\n".join(lines)))
-                for name, lines in reading.evidence.items()
-            )
+        if rows := list(_automatic_rows(found)):
             output.print(table(["field", "value", "source and rivals"], rows))
+
+
+def _automatic_rows(found: Extraction) -> Iterator[Sequence[object]]:
+    """The fields that the wrapper leaves to the automatic extractor."""
+    located = found.refined.located
+    for name, lines in located.reading.evidence.items() if located.reading else ():
+        rules = located.rule.children.get(name, [located.rule])
+        if any(rule.source is Source.AUTOMATIC for rule in rules):
+            yield name, plain(found.record.get(name), 60), plain("\n".join(lines))
 
 
 def _rule_rows(found: Extraction) -> Iterator[Sequence[object]]:

@@ -5,8 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import json_lines, zedbot
-from zedbot_scrapy import extract
+from zedbot_scrapy import extract, load_wrapper
+from zedbot_scrapy.cli.explain import explain
 from zedbot_scrapy.extraction.automatic import bounds
+from zedbot_scrapy.extraction.records import run_wrapper
+from zedbot_scrapy.page.document import Page
 
 TOP = '<h1>Oak Stool</h1><p class="price">€45.00</p><button>Add to cart</button>'
 
@@ -126,6 +129,14 @@ def test_explain_shows_each_fields_source_and_rivals(tmp_path):
     assert "markup" in rows["brand"]
     assert any("rival: 60.00" in line and "struck out" in line for line in done.stderr.splitlines())
     assert "\x1b" not in done.stderr
+
+
+def test_explain_leaves_out_the_fields_that_a_wrapper_does_not_hand_over(capsys):
+    wrapper = load_wrapper({"children": {"name": {"selector": "h1"}, "price": {"automatic": True}}})
+    explain("page", run_wrapper(Page("https://shop.example/oak-stool", TOP), wrapper), 0.5)
+    automatic = capsys.readouterr().err.partition("source and rivals")[2]
+    assert "beside the title" in automatic
+    assert "availability" not in automatic
 
 
 def test_a_huge_page_is_read_within_bounds(read):

@@ -94,6 +94,7 @@ def test_a_review_form_that_repeats_the_product_gives_no_record(read, path):
             "/oak",
             "Oak Stool",
         ),
+        (f'<title>Buy Oak Stool</title><b>Oak Stool</b><img alt="Oak Stool"><p>€45.00</p>{BUY}', "/oak", "Oak Stool"),
         (script(marked("Oak Stool")), "/oak-stool", "Oak Stool"),
     ],
 )

@@ -70,7 +70,10 @@ def find_title(
         return Candidate("name", box, holding(features))
 
     wanted = (runs | {marked}) - {""}
-    boxes = _possible_titles(outline, wanted, lambda words: words in captions or likeness(words, window) >= 0.5)
+    pictured = {_key(caption) for caption in captions if likeness(caption, window) >= 0.5}
+    boxes = _possible_titles(
+        outline, wanted | pictured, lambda words: words in captions or likeness(words, window) >= 0.5
+    )
     ranked = [candidate(box) for box in boxes if _may_be_name(outline, box)]
     ranked.sort(key=lambda candidate: -candidate.score)
     shown = [
