@@ -123,9 +123,12 @@ def _telling(slots: Sequence[Slot], recognised: int) -> set[Slot]:
     """The slots that the score counts beside the recognised ones. Few, since side boxes come and go."""
     if recognised >= _LEAST_COUNTED:
         return set()
-    steady = {slot for slot in slots if slot.always and slot.spans[0][1].start > 0}  # Any page has a title.
+    steady = [slot for slot in slots if slot.always and slot.spans[0][1].start > 0]  # Any page has a title.
     labelled = {slot for slot in steady if slot.label and slot.label.firm}
-    return labelled if recognised + len(labelled) >= _LEAST_COUNTED else steady
+    if recognised + len(labelled) >= _LEAST_COUNTED:
+        return labelled
+    most_varied = sorted(steady, key=lambda slot: -len(set(dict(slot.values).values())))
+    return labelled.union(most_varied[: 2 * _LEAST_COUNTED])
 
 
 def _alternatives(slots: Sequence[Slot], numbers: Mapping[str, str], *, required: bool) -> Rules | list[Rules]:

@@ -1,12 +1,13 @@
 """The stored form of a learned template. docs/templates.md is its reference."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from zedbot_scrapy.errors import suggestion
-from zedbot_scrapy.rules.template.grammar import Term, parse_grammar, walk
+from zedbot_scrapy.rules.specs import RuleSpec
+from zedbot_scrapy.rules.template.grammar import LIST, Term, parse_grammar, walk
 from zedbot_scrapy.rules.template.landmarks import Landmarks, parse_landmarks
 
 _KEYS = ("grammar", "landmarks", "labels", "unless")
@@ -45,6 +46,31 @@ def parse_template(data: dict[str, Any]) -> Template:
     if unknown := [slot for slot in labels if slot not in slots]:
         raise ValueError(f'template: "labels" names slot {unknown[0]!r}, which the template lacks.')
     return template
+
+
+def check_slots(template: Template, rules: Mapping[str, Sequence[RuleSpec]]) -> None:
+    """Raises ValueError for a rule whose slot could never give it a value."""
+    homes = dict.fromkeys(template.slots) if isinstance(template.pattern, Landmarks) else _homes(template.pattern)
+    pending: list[tuple[Mapping[str, Sequence[RuleSpec]], str | None]] = [(rules, None)]
+    while pending:
+        rules, within = pending.pop()
+        for name, rule in ((name, rule) for name, alternatives in rules.items() for rule in alternatives):
+            if rule.slot is not None and rule.slot not in homes:
+                raise ValueError(f"{name}: the template has no slot {rule.slot!r}.")
+            if rule.slot is not None and (home := homes[rule.slot]) != within:
+                place = f"in list {home}" if home else "outside the lists"
+                raise ValueError(f"{name}: slot {rule.slot} lies {place}, so its rule must stand there too.")
+            if rule.template is None:
+                pending.append((rule.children, rule.slot or within))
+
+
+def _homes(grammar: Term) -> dict[str, str | None]:
+    """The nearest numbered list around each slot."""
+    homes: dict[str, str | None] = {}
+    for term in walk([grammar]):
+        if term is grammar or (term.tag == LIST and term.slot):
+            homes |= {inner.slot: term.slot for inner in walk(term.children) if inner.slot}
+    return homes
 
 
 def _pattern(data: dict[str, Any]) -> Term | Landmarks:

@@ -1,0 +1,65 @@
+from tests.learning.templates.support import learn, read
+from zedbot_scrapy.extraction.templates.splitting import split
+from zedbot_scrapy.learning.templates import layouts
+
+
+def page(n, *, cuisine=True, phone=True, owner=None):
+    return f"""<h1>Diner {n}</h1><div class="facts">
+        {f"<p><b>Cuisine:</b> Style {n}</p>" if cuisine else ""}
+        {f"<p><b>Phone:</b> 555-010{n}</p>" if phone else ""}
+        <p><b>Owner:</b> {owner or f"Cook {n}"}</p><p><b>Town:</b> Place {n}</p></div><footer>Eat well</footer>"""
+
+
+def test_only_n_grams_that_every_page_has_exactly_once_are_landmarks():
+    one, other = "a b X c d Y c d".split(), "a b Z Z c d".split()
+    assert split([one, other]) == [(0, 0), (1, 1)]
+
+
+def test_an_n_gram_that_repeats_on_the_page_is_a_landmark_within_a_part_of_it():
+    one, other = "1 a b 2 m n o 3 a b 4".split(), "5 a b 6 m n o 7 a b 8".split()
+    assert [one[position] for position, _ in split([one, other])] == list("abmnoab")
+
+
+def test_longer_n_grams_split_first():
+    one, other = "x y 1 a b c d e f".split(), "a b c d e f 2 x y".split()
+    assert [one[position] for position, _ in split([one, other])] == list("abcdef")
+
+
+def test_the_gaps_are_the_slots():
+    record = read(page(9), learn(map(page, range(5)), "landmarks"))
+    assert list(record.values()) == ["Diner 9", "Style 9", "555-0109", "Cook 9", "Place 9"]
+    assert list(record)[1:] == ["cuisine", "phone", "owner", "town"]
+
+
+def test_a_slot_whose_landmark_is_missing_is_blank_and_spoils_no_other():
+    wrapper = learn(map(page, range(5)), "landmarks")
+    whole = read(page(9), wrapper)
+    for missing in ("cuisine", "phone"):
+        assert read(page(9, **{missing: False}), wrapper) == {k: v for k, v in whole.items() if k != missing}
+
+
+def test_a_row_that_only_some_samples_have_gets_its_slot():
+    wrapper = learn([page(n, phone=n % 2 == 0) for n in range(5)], "landmarks")
+    assert read(page(9), wrapper)["phone"] == "555-0109"
+    assert "phone" not in read(page(9, phone=False), wrapper)
+
+
+def test_the_sample_is_seeded():
+    pages = [page(n, phone=n % 3 == 0) for n in range(30)]
+    assert learn(pages, "landmarks") == learn(pages, "landmarks")
+
+
+def test_a_value_that_the_five_sampled_pages_share_by_chance_is_still_a_slot():
+    sampled = layouts.sample(range(12), 5)
+    wrapper = learn([page(n, owner="Same Cook" if n in sampled else None) for n in range(12)], "landmarks")
+    assert read(page(99), wrapper)["owner"] == "Cook 99"
+
+
+def test_a_title_that_most_samples_share_is_not_taken_for_a_label():
+    def book(n, title):
+        return f'<div class="book"><h2>{title}</h2><p>Edition: No. {n}</p></div>'
+
+    wrapper = learn(
+        [book(n, title) for n, title in enumerate(["Tides", "Tides", "Tides", "Dunes", "Reeds"])], "landmarks"
+    )
+    assert list(read(book(9, "Cliffs"), wrapper).values()) == ["Cliffs", "No. 9"]
