@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from zedbot_scrapy.extraction.locate import locate
 from zedbot_scrapy.extraction.records import extract_records, run_wrapper
-from zedbot_scrapy.learning.guard import learn_guard
+from zedbot_scrapy.learning.guard import add_guard
 from zedbot_scrapy.rules.schema import Field
 from zedbot_scrapy.rules.wrapper import Wrapper
 from zedbot_scrapy.studio.draft import Click, Draft, Json, alternatives, with_child
@@ -15,6 +15,7 @@ from zedbot_scrapy.studio.teaching import Lesson
 
 _TELLING_FIELDS = ("price", "sku")
 _THRESHOLD_FOR_TWO = 0.6
+_OTHER_SOURCES = {"automatic", "template", "xpath", "json"}
 
 
 def annotate(draft: Draft, shelf: Shelf, path: Sequence[str], clicks: Sequence[Click]) -> str | None:
@@ -65,26 +66,18 @@ def settle(draft: Draft, shelf: Shelf) -> None:
         draft.wrapper["render"] = True
 
 
-def update_guard(draft: Draft, shelf: Shelf) -> None:
-    """Learn a root selector that shuts out the pages marked as having no record, if the rules alone do not."""
-    root = draft.root(0)
-    if not draft.has_rules or draft.load().layouts[1:] or ("selector" in root and not _is_guard(root)):
-        return
+def update_guard(draft: Draft, shelf: Shelf, *, afresh: bool = False) -> None:
+    """Learn a root selector that lets the sample pages with a record in, and shuts the others out."""
+    root, wrapper = draft.root(0), draft.load()
     wanted = [shelf[sample.id].page for sample in draft.pages if sample.has_record]
     unwanted = [shelf[sample.id].page for sample in draft.pages if not sample.has_record]
-    wrapper = draft.load()
-    is_right = all(locate(page, wrapper) for page in wanted) and not any(extract_records(p, wrapper) for p in unwanted)
-    if is_right or not wanted or wrapper.layouts[0].field.multiple:
+    has_own_scope = wrapper.layouts[1:] or wrapper.layouts[0].field.multiple or root.keys() & _OTHER_SOURCES
+    if has_own_scope or not wanted or not root.get("children") or ("selector" in root and not _is_guard(root)):
         return
-    root.pop("selector", None)
-    draft.set_root(0, root)
-    wrapper = draft.load()
-    notes = (note for page in wanted[:3] for found in run_wrapper(page, wrapper) for note in found.refined.notes)
-    landmarks = [note.raw.node for note in notes if note.raw and note.raw.node and not note.rule.optional]
-    mistaken = [page for page in unwanted if extract_records(page, wrapper)]
-    others = [page for page in unwanted if page not in mistaken]
-    if guard := learn_guard(wanted, landmarks + wanted[0].root.css("body, h1"), mistaken, others):
-        draft.set_root(0, root | {"selector": guard})
+    is_right = all(locate(page, wrapper) for page in wanted) and not any(extract_records(p, wrapper) for p in unwanted)
+    if afresh or not is_right or "selector" not in root:
+        root.pop("selector", None)
+        draft.set_root(0, add_guard(root, wrapper.schema, wanted, unwanted)[0])
 
 
 def scripted_fields(wrapper: Wrapper, sheet: Sheet) -> list[str]:

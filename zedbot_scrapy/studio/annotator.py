@@ -94,13 +94,14 @@ class Annotator:
         else:
             sheet = opening.fetched(asked.url, wrapper)
         with self._lock:
-            self._add(draft, sheet)
+            first = next((self.shelf[sample.id] for sample in draft.pages if sample.has_record), None)
+            self._add(draft, sheet, not (first and first.is_surely_product and sheet.is_surely_no_product))
             if "start_urls" not in wrapper.data and absolute_url("", sheet.page.url):
                 draft.wrapper["start_urls"] = [urljoin(sheet.page.url, "/")]
             draft.name = draft.name or (urlsplit(sheet.page.url).hostname or "shop").removeprefix("www.")
             if not draft.has_rules and len(draft.pages) == 1:
                 suggest(draft, self.shelf)
-            elif sheet.served is not None:
+            else:
                 settle(draft, self.shelf)
             return self._answer(draft) | {"page": sheet.id}
 
@@ -112,13 +113,13 @@ class Annotator:
         with self._lock:
             for sheet, has_record in found[: MOST_PAGES - len(draft.pages)]:
                 self._add(draft, sheet, has_record)
-            update_guard(draft, self.shelf)
+            update_guard(draft, self.shelf, afresh=True)
             return self._answer(draft)
 
     def refetch(self, asked: Refetch) -> Json:
         """Fetch the pages that the studio no longer has, or else all that have a web address."""
         draft, wrapper = asked.draft, asked.draft.load()
-        urls = [s.url for s in draft.pages if asked.everything or s.id not in self.shelf]
+        urls = [s.url for s in draft.pages if s.id not in self.shelf or (asked.everything and absolute_url("", s.url))]
         sheets, faults = opening.fetched_again(urls, wrapper)
         with self._lock:
             samples, draft.pages = draft.pages, []
@@ -156,7 +157,7 @@ class Annotator:
     def sort_pages(self, asked: Edit) -> Json:
         """The user has said which pages have a record."""
         with self._lock:
-            update_guard(asked.draft, self.shelf)
+            update_guard(asked.draft, self.shelf, afresh=True)
             return self._answer(asked.draft)
 
     def preview(self, asked: Edit) -> Json:

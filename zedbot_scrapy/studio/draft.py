@@ -42,7 +42,7 @@ class Draft(BaseModel):
     def load(self) -> Wrapper:
         """A draft with no rules yet loads too, with a rule that finds nothing."""
         data = self.wrapper
-        if not self.has_rules:
+        if not self.has_rules and data.get("children", {}) == {}:
             data = data | {"children": {"_": {"selector": ":not(*)", "optional": True}}}
         folder = user_folders("wrappers")[0]
         return load_wrapper(data, name=self.name, folders=[folder], schema_folders=[folder.parent / "schemas"])
@@ -96,7 +96,9 @@ def rewritten(rule: Json, address: Address, rules: Sequence[Json]) -> Json:
     match address:
         case [str(name)]:
             return with_child(rule, name, rules)
-        case [str(name), int(index), *rest] if 0 <= index < len(old := alternatives(rule["children"].get(name))):
+        case [str(name), int(index), *rest] if (
+            0 <= index < len(old := alternatives(rule.get("children", {}).get(name)))
+        ):
             group = rewritten({"children": {}} | old[index], rest, rules)
             return with_child(rule, name, [*old[:index], *([group] if group["children"] else []), *old[index + 1 :]])
     raise ZedBotError("The wrapper has no such field.")

@@ -31,6 +31,18 @@ def list_rule(nodes: Sequence[LexborNode], scope: LexborNode) -> Json:
     return {"selector": list_selector(entries, scope)}
 
 
+def counterpart(node: LexborNode, entry: LexborNode, other_entry: LexborNode) -> LexborNode | None:
+    """What stands in the other entry where the node stands in its own, if the two are built alike that far."""
+    found = other_entry
+    for step in reversed(ancestry(node, entry)):
+        own = [sibling.mem_id for sibling in _siblings(step) if _kind(sibling) == _kind(step)]
+        alike = [child for child in _parts(found) if _kind(child) == _kind(step)]
+        if step.mem_id not in own or len(alike) != len(own):
+            return None
+        found = alike[own.index(step.mem_id)]
+    return found
+
+
 def _likely_holder(node: LexborNode, scope: LexborNode) -> LexborNode:
     """With one click to go by: the parent of the nearest thing that repeats, or else that holds several texts."""
     chain = ancestry(node, scope)[:_REACH]
@@ -64,9 +76,12 @@ def _step(node: LexborNode) -> str:
 
 
 def _siblings(node: LexborNode) -> list[LexborNode]:
-    """The parent's children that show something."""
-    children = node.parent.iter(include_text=True) if node.parent is not None else ()
-    return [child for child in children if any(map(_shows, walk(child)))]
+    return _parts(node.parent) if node.parent is not None else []
+
+
+def _parts(node: LexborNode) -> list[LexborNode]:
+    """The children that show something."""
+    return [child for child in node.iter(include_text=True) if any(map(_shows, walk(child)))]
 
 
 def _kind(node: LexborNode) -> tuple[str | None, list[str]]:

@@ -12,13 +12,12 @@ from zedbot_scrapy.studio.sheets import Sheet
 
 _SAMPLED_PRODUCTS = 5
 _OFFERED_PRODUCTS = 3
-_SURELY_PRODUCT, _SURELY_NOT = 0.7, 0.2
 
 
 def web_address(typed: str) -> str:
     """People leave out the scheme."""
     text = typed.strip()
-    has_scheme = re.match(r"[a-z][a-z0-9+.-]*:(?!\d+(/|$))", text, re.IGNORECASE)
+    has_scheme = re.match(r"(?!localhost:)[a-z][a-z0-9+-]*:", text, re.IGNORECASE)
     scheme = "http://" if re.match(r"(localhost|127\.0\.0\.1)\b", text) else "https://"
     if (url := absolute_url("", text if has_scheme else scheme + text)) is None or " " in url.split("/")[2]:
         raise ZedBotError(f"{text[:80]!r} is not a web address. The studio fetches only http and https.")
@@ -33,9 +32,10 @@ def fetched(url: str, wrapper: Wrapper) -> Sheet:
 
 
 def fetched_again(urls: list[str], wrapper: Wrapper) -> tuple[dict[str, Sheet], list[str]]:
-    """The sheets by address, and a message for each web page that is lost."""
+    """The sheets by address, and a message for each page that is lost."""
     results = list(fetch([url for url in urls if absolute_url("", url)], wrapper))
     faults = [f"{result.url} could not be fetched: {result.fault}." for result in results if result.page is None]
+    faults += [f"{url} was a saved page. Open it again." for url in urls if not absolute_url("", url)]
     return {result.url: Sheet(result.page) for result in results if result.page is not None}, faults
 
 
@@ -60,8 +60,8 @@ def more_samples(start_url: str, wrapper: Wrapper, known_urls: set[str]) -> list
     """A few more product pages, and a page of another kind that tempts the wrapper, each with whether it is one."""
     pages = sample_shop(web_address(start_url), _SAMPLED_PRODUCTS, wrapper)
     sheets = [Sheet(page) for page in pages if page.url not in known_urls]
-    products = [sheet for sheet in sheets if sheet.reading.score >= _SURELY_PRODUCT]
-    others = [sheet for sheet in sheets if sheet.reading.score <= _SURELY_NOT]
+    products = [sheet for sheet in sheets if sheet.is_surely_product]
+    others = [sheet for sheet in sheets if sheet.is_surely_no_product]
 
     def score(sheet: Sheet) -> float:
         return max((record["score"] for record in extract_records(sheet.page, wrapper, 0)), default=0)

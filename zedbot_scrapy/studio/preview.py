@@ -50,6 +50,7 @@ def _page(draft: Draft, wrapper: Wrapper, sheet: Sheet) -> Json:
         "fields": list(trace.rows(root, draft.root(layout), [])),
         "scripted": scripted_fields(wrapper, sheet),
         "fault": sheet.fault,
+        "is_shell": sheet.is_shell,
     }
 
 
@@ -71,7 +72,7 @@ class _Trace:
                 "path": rule.path,
                 "address": [*address, name],
                 "rules": alternatives(spelled),
-                "rule": _IN_WORDS.get(rule.source) or str(rule),
+                "rule": _in_brief(rule),
                 "type": rule.field.type,
                 "multiple": rule.field.multiple,
                 "is_group": bool(rule.field.children or rule.children),
@@ -115,6 +116,12 @@ class _Trace:
         return [n for n, node in enumerate(sheet.nodes) if node.is_text_node and tidy(node.text_content or "") == text][
             :1
         ]
+
+
+def _in_brief(rule: Rule) -> str:
+    options = [name for name in rule.options.model_dump(exclude_defaults=True) if name != "multiple"]
+    place = rule.json_path.expression if rule.json_path else rule.argument
+    return " · ".join(filter(None, [_IN_WORDS.get(rule.source) or place, *options]))
 
 
 def _notes(found: Sequence[Extraction]) -> Iterator[Note]:

@@ -48,7 +48,7 @@ class Gate:
         if headers.get("origin", f"http://{host}") != f"http://{host}":
             return JSONResponse({"error": "The studio answers only its own pages."}, 403)
         given = headers.get(TOKEN_HEADER, "").encode()
-        if scope["path"].startswith("/api") and not secrets.compare_digest(given, self._token):
+        if scope["path"].startswith("/api/") and not secrets.compare_digest(given, self._token):
             return JSONResponse({"error": "Open the address that `zedbot studio` printed when it started."}, 401)
         return None
 

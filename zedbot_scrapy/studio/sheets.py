@@ -11,9 +11,11 @@ from zedbot_scrapy.extraction.automatic import Reading, read_product
 from zedbot_scrapy.extraction.values import Context
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.page.text import text_of
+from zedbot_scrapy.rendering.shell import looks_like_shell
 
 _STAMP = "zedbot-number"
 _MOST_SHEETS = 100
+_SURELY_PRODUCT, _SURELY_NOT = 0.7, 0.2
 
 
 def walk(node: LexborNode) -> Iterator[LexborNode]:
@@ -48,6 +50,18 @@ class Sheet:
     @cached_property
     def reading(self) -> Reading:
         return read_product(self.page, self.context(None))
+
+    @property
+    def is_surely_product(self) -> bool:
+        return self.reading.score >= _SURELY_PRODUCT
+
+    @property
+    def is_surely_no_product(self) -> bool:
+        return self.reading.score <= _SURELY_NOT
+
+    @cached_property
+    def is_shell(self) -> bool:
+        return looks_like_shell(self.page)
 
     @cached_property
     def title(self) -> str:

@@ -1,7 +1,9 @@
 """Turn clicks into rules, through every group between the root rule and the clicked field."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 from selectolax.lexbor import LexborNode
@@ -11,10 +13,11 @@ from zedbot_scrapy.learning.picks import Pick, learn_rule
 from zedbot_scrapy.page.text import tidy
 from zedbot_scrapy.rules.schema import Field
 from zedbot_scrapy.studio.draft import Click, Json, alternatives, with_child
-from zedbot_scrapy.studio.lists import list_rule
+from zedbot_scrapy.studio.lists import counterpart, list_rule
 from zedbot_scrapy.studio.scopes import Scope
 
 _MOST_SETTLED = 4
+_MOST_COUNTERPARTS = 3
 _KEPT_KEYS = ("note", "type", "multiple", "optional")
 
 
@@ -86,9 +89,16 @@ class Lesson:
         trusted = scopes if is_gap else [] if self.earlier else scopes[:1]
         settled = [s for s in trusted if s.sheet.id not in clicked and value(s, rules) is not None][:_MOST_SETTLED]
         picks = [pick for scope in settled for pick in _picks_by_rule(scope, parent, field, rules)] + picks
+        taught = [scope for scope in scopes if any(pick.scope is scope.node for pick in picks)]
         pages = dict.fromkeys(page for scope in scopes for page in (scope.sheet.page, scope.sheet.served) if page)
         others = [page for page in pages if all(page is not pick.page for pick in picks)]
         learned = alternatives(learn_rule(picks, field, locale=here.locale, unlabelled=others))
+        # One entry alone may teach a rule that leans on its own words, so the same place in others has a say.
+        if alike := _in_other_entries(self.clicks[0], here, scopes):
+            with suppress(ZedBotError):
+                wider = alternatives(learn_rule([*picks, *alike], field, locale=here.locale))
+                if len(wider) == 1 and all(value(scope, wider) == value(scope, learned) for scope in taught):
+                    learned = wider
         if any(value(scope, learned) != value(scope, rules) for scope in settled):
             learned = [*rules, *learned] if is_gap else [*learned, *rules]
         if field.multiple and self.new_list is None:
@@ -98,9 +108,19 @@ class Lesson:
 
 
 def _pick(scope: Scope, click: Click) -> Pick | None:
-    if (node := scope.find(click)) is None:
-        return None
-    part = tidy(click.part or "") or None
+    node = scope.find(click)
+    return None if node is None else _pick_of(scope, node, tidy(click.part or "") or None)
+
+
+def _in_other_entries(click: Click, here: Scope, scopes: list[Scope]) -> list[Pick]:
+    if click.part or (node := here.find(click)) is None:
+        return []
+    others = (scope for scope in scopes if scope.sheet is here.sheet and scope is not here)
+    found = (_pick_of(scope, twin) for scope in others if (twin := counterpart(node, here.node, scope.node)))
+    return list(islice(found, _MOST_COUNTERPARTS))
+
+
+def _pick_of(scope: Scope, node: LexborNode, part: str | None = None) -> Pick:
     if not node.is_element_node:
         node, part = node.parent or scope.node, part or tidy(node.text_content or "")
     return Pick(scope.sheet.page, node, part, scope.node)

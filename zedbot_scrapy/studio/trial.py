@@ -53,8 +53,10 @@ class Trial:
             ending = f"The crawl failed: {self._log.read_text('utf-8', 'replace').strip()[-300:]}"
         elif run.records >= MOST_RECORDS or run.fetches >= _MOST_FETCHES - 1:
             ending = f"A trial ends after {MOST_RECORDS} records or {_MOST_FETCHES} fetches."
+        elif run.records and not run.findings:
+            ending = "The crawl has been through the whole shop."
         else:
-            ending = f"The crawl has ended. {run.message}"
+            ending = run.message
         return {"records": [row.data for row in rows], "fetches": run.fetches if run else 0, "ending": ending}
 
     def stop(self) -> None:

@@ -1,7 +1,7 @@
 // The panel of fields: each one's value and rule on the page that shows, and what a crawl would do with the page.
 
 import { fill, h } from "../dom.js";
-import { count, label, oneLine, percent } from "../format.js";
+import { count, fieldsOf, label, oneLine, percent } from "../format.js";
 import { badge, checkbox, iconButton } from "../widgets.js";
 import { editRules } from "./options.js";
 import { hueOf } from "./overlay.js";
@@ -32,10 +32,14 @@ function verdict(page, sample) {
 function notices(page) {
   const { suggested, wrapper } = session.draft;
   const scripted = page.scripted.map(label).join(", ");
-  const outcome = wrapper.render ? "The crawl will run JavaScript too." : "Turn on “Run JavaScript” under Settings.";
+  const turnOn = () => edit("refetch", { everything: true }, { alter: (draft) => (draft.wrapper.render = true) });
+  const remedy = !wrapper.render && h("button.small", { onclick: turnOn }, "Run JavaScript");
   return [
     page.fault && h("div.notice.bad", null, h("p", null, `A crawl cannot fetch this page: ${page.fault}.`)),
-    scripted && h("div.notice.warn", null, h("p", null, h("strong", null, "Shown only after JavaScript has run: "), `${scripted}. ${outcome}`)),
+    page.is_shell && remedy && h("div.notice.warn", null, h("p", null, "This page looks empty until its scripts have run."), remedy),
+    scripted && h("div.notice.warn", null,
+      h("p", null, h("strong", null, "Shown only after JavaScript has run: "), `${scripted}. `, !remedy && "The crawl will run it too."),
+      remedy),
     suggested.length > 0 && h("div.notice.info", null,
       h("p", null, h("strong", null, count(suggested.length, "field")), " filled in for you"),
       h("button.small", { onclick: () => remove(suggested.map((name) => [name])) }, "Discard"),
@@ -54,7 +58,7 @@ function row(field, stage) {
   const name = field.path.split(".").map(label).join(" › ");
   const isSuggested = session.draft.suggested.includes(field.path);
   const size = field.is_group ? field.marks.length : field.values.length;
-  const light = (isLit) => () => stage.light(isLit && field);
+  const light = (isLit) => () => stage.light(isLit ? field : null);
   return h("li.field", { "data-field": field.path, style: { "--hue": hueOf(session.preview.schema, field.path) } },
     h("div.own", { onmouseenter: light(true), onmouseleave: light(false), onfocusin: light(true), onfocusout: light(false) },
       h("div.head", null,
@@ -68,17 +72,24 @@ function row(field, stage) {
     field.children.length > 0 && h("ul", null, field.children.map((child) => row(child, stage))));
 }
 
+/** What the record has beyond the named fields, such as the currency that the price shows. */
+function derived({ records, fields }) {
+  const names = fieldsOf(records.slice(0, 1)).filter((name) => !fields.some((field) => field.name === name));
+  const entry = (name) => h("div.cut", null, `${label(name)}: ${oneLine(records[0][name])}`);
+  return names.length > 0 && h("div.derived", null, h("strong", null, "Also in the record"), names.map(entry));
+}
+
 const advice = () => h("div.advice", null,
   h("h2", null, "Click what you want"),
   h("ul", null,
     h("li", null, "Click a value on the page, and say which field it is."),
     h("li", null, "Select a part of a text to take only that part."),
-    h("li", null, "For a list, click one entry and then another.")),
-  h("p.muted", null, "Does the page look empty? Turn on “Run JavaScript” under Settings."));
+    h("li", null, "For a list, click one entry and then another.")));
 
 export function showFields(panel, stage) {
   const page = currentPage();
   const sample = session.draft.pages.find(({ id }) => id === session.pageId);
   const hasRules = page.fields.length > 0 || page.records.length > 0;
-  fill(panel, hasRules && verdict(page, sample), notices(page), hasRules ? h("ul.fields", null, page.fields.map((field) => row(field, stage))) : advice());
+  const rows = h("ul.fields", null, page.fields.map((field) => row(field, stage)));
+  fill(panel, hasRules && verdict(page, sample), notices(page), hasRules ? [rows, derived(page)] : advice());
 }

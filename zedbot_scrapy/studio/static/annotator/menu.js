@@ -53,11 +53,13 @@ export function fieldMenu({ node, part, schema, group, taken, onchoose, onwider,
     fill(heading, group.length
       ? h("button.link", { "aria-label": "All fields", onclick: () => enter(group.slice(0, -1)) }, icon("back"), `${label(group.at(-1))}: which part is this?`)
       : "What is this?");
+    list.classList.toggle("filtered", Boolean(filter.value.trim()));
+    list.style.gridTemplateRows = `repeat(${Math.ceil(options.length / 2)}, auto)`;
     fill(list, options.map((option, n) =>
       h("li", { id: `option-${n}`, role: "option", "aria-label": option.text, "aria-selected": String(n === active), onclick: () => choose(option) },
         h(taken.has(option.path.join(".")) ? "i.dot" : "i.dot.hollow", { style: { "--hue": hueOf(schema, option.path[0]) } }),
         h("span", null, option.text),
-        option.field?.multiple && h("small", null, "list"),
+        option.field?.multiple && !option.field.children.length && h("small", null, "list"),
         option.field?.children.length > 0 && icon("next"))));
     filter.setAttribute("aria-activedescendant", `option-${active}`);
     list.children[active]?.scrollIntoView({ block: "nearest" });

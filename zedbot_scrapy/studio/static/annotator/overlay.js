@@ -4,7 +4,7 @@ import { fill, h } from "../dom.js";
 import { label } from "../format.js";
 
 const HUES = [245, 155, 20, 205, 325, 275, 180, 40, 0, 100];
-const LABEL_HEIGHT = 16;
+const ROOM_FOR_LABEL = { width: 240, above: 16 };
 
 /** A field's colour follows its place in the schema, so it stays the same as others come and go. */
 export function hueOf(schema, path) {
@@ -18,7 +18,7 @@ export const marksOf = (fields, schema) => fields.flatMap((field) => [
   ...field.marks.map((numbers, n) => ({
     numbers,
     path: field.path,
-    kind: field.is_group ? "entry" : "match",
+    kind: field.is_group ? "entry" : field.path.includes(".") ? "part" : "match",
     hue: hueOf(schema, field.path),
     text: n === 0 && !field.path.includes(".") && label(field.name),
   })),
@@ -34,7 +34,8 @@ export function draw(overlay, frame, marks, litPath) {
     const place = JSON.stringify(box);
     // Fields that read one element share its label.
     if (text && labelsAt.has(place)) return labelsAt.get(place).append(` · ${text}`);
-    const tag = text && h(box.top < LABEL_HEIGHT ? "span.inside" : "span", null, text);
+    const isInside = box.right - box.left > ROOM_FOR_LABEL.width || box.top < ROOM_FOR_LABEL.above;
+    const tag = text && h(isInside && kind !== "entry" ? "span.inside" : "span", null, text);
     if (tag) labelsAt.set(place, tag);
     const style = {
       "--hue": hue ?? HUES[0],

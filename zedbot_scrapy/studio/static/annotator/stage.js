@@ -30,11 +30,12 @@ export class Stage {
     role: "application",
     "aria-label": "The page. Up and down move, left widens, Enter chooses.",
     onkeydown: (event) => event.target === this.#viewport && this.#onKey(event),
-  }, this.#overlay, this.#prompt, this.#speech);
+  }, this.#overlay, this.#speech);
 
   tools = h("div.tools", null,
     h("input", { type: "search", placeholder: "Find text on the page", "aria-label": "Find text on the page", onkeydown: (event) => this.#onFind(event) }),
-    checkbox("Show hidden parts", { onchange: (event) => this.#setPlain(event.target.checked) }));
+    checkbox("Show hidden parts", { onchange: (event) => this.#setPlain(event.target.checked) }),
+    this.#prompt);
 
   element = this.#viewport;
 
@@ -148,7 +149,10 @@ export class Stage {
     });
     this.#closeMenu();
     this.#viewport.append((this.#menu = element));
-    this.#place(element, this.#frame.boxOf([node]) ?? { left: 0, right: 0, top: 0, bottom: 0 });
+    const place = () => this.#place(element, this.#frame.boxOf([node]) ?? { left: 0, right: 0, top: 0, bottom: 0 });
+    place();
+    // It grows when the user goes back from a group to all fields.
+    new ResizeObserver(() => element.offsetTop + element.offsetHeight > this.#viewport.clientHeight && place()).observe(element);
     focus();
   }
 
