@@ -77,6 +77,7 @@ def test_a_review_form_that_repeats_the_product_gives_no_record(read, path):
         (PRODUCT, "/products/basket", "Oak Stool"),
         (PRODUCT, "/shop/baskets/basket", "Oak Stool"),
         (PRODUCT, "/?product=oak-stool", "Oak Stool"),
+        (f'<nav><a href="/">Home</a>{PRODUCT}', "/unclosed-menu", "Oak Stool"),
         (PRODUCT, "/p/42", "Oak Stool"),
         (PRODUCT, "/category/stools/oak-stool", "Oak Stool"),
         (PRODUCT + script({"@type": "Article"}), "/oak-stool", "Oak Stool"),

@@ -18,6 +18,11 @@ _UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGN
 _RARER_NAMES = frozenset(
     {"id", "itemprop", "role", "style", "hidden", "data-testid", "data-test", "data-hook", "data-qa"}
 )
+_MENUS = frozenset({"nav", "footer", "ul"})
+# A menu that was never closed holds the rest of the page.
+_NOT_IN_MENUS = (
+    "h1, main, article, table, form[method=post i], [class*=price i], [class*=pagination], [class*=rumb], [id*=rumb]"
+)
 _NUMBER = attrgetter("number")
 _NO_HINTS: frozenset[str] = frozenset()
 
@@ -125,9 +130,17 @@ class Outline:
                 by_tag[tag].append(box)
                 is_block = tag not in INLINE_TAGS
                 self._line += is_block
-                self._enter(box)
+                if tag in _MENUS and _is_only_a_menu(box):
+                    box.end, box.last = box.start, box.number
+                else:
+                    self._enter(box)
                 self._line += is_block
         parent.end, parent.last = len(texts), len(boxes) - 1
+
+
+def _is_only_a_menu(box: Box) -> bool:
+    """Menus are a large part of many pages and say nothing of the product, so they are not entered."""
+    return box.hints & {"chrome", "breadcrumbs", "paging"} == {"chrome"} and box.node.css_first(_NOT_IN_MENUS) is None
 
 
 def _hints(tag: str, attributes: dict[str, str | None]) -> frozenset[str]:
