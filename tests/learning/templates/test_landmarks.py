@@ -10,19 +10,21 @@ def page(n, *, cuisine=True, phone=True, owner=None):
         <p><b>Owner:</b> {owner or f"Cook {n}"}</p><p><b>Town:</b> Place {n}</p></div><footer>Eat well</footer>"""
 
 
+def landmarks_of(*pages):
+    """Each character is a token."""
+    return "".join(pages[0][column[0]] for column in split(pages))
+
+
 def test_only_n_grams_that_every_page_has_exactly_once_are_landmarks():
-    one, other = "a b X c d Y c d".split(), "a b Z Z c d".split()
-    assert split([one, other]) == [(0, 0), (1, 1)]
+    assert landmarks_of("abXcdYcd", "abZZcd") == "ab"
 
 
 def test_an_n_gram_that_repeats_on_the_page_is_a_landmark_within_a_part_of_it():
-    one, other = "1 a b 2 m n o 3 a b 4".split(), "5 a b 6 m n o 7 a b 8".split()
-    assert [one[position] for position, _ in split([one, other])] == list("abmnoab")
+    assert landmarks_of("1ab2mno3ab4", "5ab6mno7ab8") == "abmnoab"
 
 
 def test_longer_n_grams_split_first():
-    one, other = "x y 1 a b c d e f".split(), "a b c d e f 2 x y".split()
-    assert [one[position] for position, _ in split([one, other])] == list("abcdef")
+    assert landmarks_of("xy1abcdef", "abcdef2xy") == "abcdef"
 
 
 def test_the_gaps_are_the_slots():

@@ -21,7 +21,8 @@ def test_first_worked_example_finds_a_field_an_optional_and_an_iterator():
     smith = """<HTML>Books of:<B>John Smith</B><UL>
         <LI><I>Title:</I>DB Primer</LI><LI><I>Title:</I>Comp. Sys.</LI></UL></HTML>"""
     jones = """<HTML>Books of:<B>Paul Jones</B><IMG src="jones.png"/><UL>
-        <LI><I>Title:</I>XML at Work</LI><LI><I>Title:</I>HTML Scripts</LI><LI><I>Title:</I>Javascript</LI></UL></HTML>"""
+        <LI><I>Title:</I>XML at Work</LI><LI><I>Title:</I>HTML Scripts</LI>
+        <LI><I>Title:</I>Javascript</LI></UL></HTML>"""
     for pages in ([smith, jones], [jones, smith]):
         wrapper = learn(pages, "roadrunner")
         assert (

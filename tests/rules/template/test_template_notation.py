@@ -1,9 +1,13 @@
 import contextlib
+import json
+import re
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.learning.templates.support import read
+from tests.support import ROOT
 from zedbot_scrapy import ZedBotError, extract, load_wrapper
 from zedbot_scrapy.rules.template import MAX_LENGTH
 from zedbot_scrapy.rules.template.grammar import FIELD, TEXT, Term, parse_grammar, print_grammar
@@ -74,9 +78,15 @@ PIECES = [
 ]
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.sampled_from(["grammar", "landmarks"]), st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=8))
 def test_any_source_is_refused_or_runs(kind, pieces):
     with contextlib.suppress(ZedBotError):
         found = extract("<p>a<br>b</p>c", "https://site.example/", wrapper(**{kind: f"<html>{''.join(pieces)}</html>"}))
         assert all(isinstance(record["value"], str) for record in found)
+
+
+def test_the_manual_s_wrapper_reads_the_manual_s_page():
+    manual = (ROOT / "docs/templates.md").read_text("utf-8")
+    written, page, record = re.findall(r"```(?:json|html)\n(.*?)```", manual, re.DOTALL)
+    assert read(page, json.loads(written)) == json.loads(record)

@@ -22,9 +22,8 @@ def read_grammar(grammar: Term, outline: Outline) -> tuple[Found, float]:
     _read(grammar, outline.root, found, met)
     required = _required(grammar)
     kinds = {(term.tag, term.marks, term.text) for term in required}
-    return found, len({(term.tag, term.marks, term.text) for term in required if term in met}) / len(
-        kinds
-    ) if kinds else 1.0
+    kinds_met = {(term.tag, term.marks, term.text) for term in required if term in met}
+    return found, len(kinds_met) / len(kinds) if kinds else 1.0
 
 
 def _required(grammar: Term) -> list[Term]:
@@ -44,20 +43,34 @@ def _read(term: Term, node: Node, found: Found, met: set[Term]) -> None:
             found[term.slot] = node.span
     elif [child.tag for child in term.children] == [FIELD]:  # A field alone in its element takes all of it.
         _read(term.children[0], node, found, met)
+    elif len(term.children) == len(node.children) and all(map(_is_exact, term.children, node.children)):
+        for inner, child in zip(term.children, node.children, strict=True):
+            _read(inner, child, found, met)
     elif term.children:
-        places: list[_Place] = []
-        loops: list[range] = []
-        _flatten(term.children, (), places, loops)
-        entries: list[Found] = [found]
-        last = -1
-        for n, child in line_up(places, loops, node.children, _worth):
-            lists = places[n].lists
-            shared = sum(a is b for a, b in zip(lists, places[last].lists, strict=False)) if last >= 0 else 0
-            del entries[max(shared - (n <= last), 0) + 1 :]  # Going back begins a new round of the innermost list.
-            for repeated in lists[len(entries) - 1 :]:
-                entries.append(_new_entry(entries[-1], repeated.slot or f"{UNNUMBERED}{id(repeated)}"))
-            _read(places[n].term, node.children[child], entries[-1], met)
-            last = n
+        _read_siblings(term.children, node.children, found, met)
+
+
+def _is_exact(term: Term, node: Node) -> bool:
+    """Where all siblings are, there is no mismatch to solve."""
+    if term.tag != (FIELD if node.tag == TEXT and not term.text else node.tag) or term.optional:
+        return False
+    return term.marks == node.marks and (not term.texts or term.texts <= node.texts)
+
+
+def _read_siblings(terms: Sequence[Term], nodes: Sequence[Node], found: Found, met: set[Term]) -> None:
+    places: list[_Place] = []
+    loops: list[range] = []
+    _flatten(terms, (), places, loops)
+    entries: list[Found] = [found]
+    last = -1
+    for n, child in line_up(places, loops, nodes, _worth):
+        lists = places[n].lists
+        shared = sum(a is b for a, b in zip(lists, places[last].lists, strict=False)) if last >= 0 else 0
+        del entries[max(shared - (n <= last), 0) + 1 :]  # Going back begins a new round of the innermost list.
+        for repeated in lists[len(entries) - 1 :]:
+            entries.append(_new_entry(entries[-1], repeated.slot or f"{UNNUMBERED}{id(repeated)}"))
+        _read(places[n].term, nodes[child], entries[-1], met)
+        last = n
 
 
 def _flatten(terms: Sequence[Term], lists: tuple[Term, ...], places: list[_Place], loops: list[range]) -> None:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeAlias
+from weakref import WeakKeyDictionary
 
 import regex
 from selectolax.lexbor import LexborNode
@@ -136,10 +137,14 @@ class Outline:
         return [Node(self, TEXT, frozenset(), span, [], slice(0))] if text.strip(_SEPARATORS) else []
 
 
-@lru_cache(maxsize=1)
+_outlines: WeakKeyDictionary[Page, Outline] = WeakKeyDictionary()
+
+
 def outline_of(page: Page) -> Outline:
-    """The layouts of a wrapper ask for the same page in turn."""
-    return Outline(page)
+    """Made once a page, since the layouts of a wrapper ask in turn."""
+    if (outline := _outlines.get(page)) is None:
+        outline = _outlines[page] = Outline(page)
+    return outline
 
 
 @lru_cache(maxsize=4096)

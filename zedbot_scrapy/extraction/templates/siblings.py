@@ -24,7 +24,7 @@ _Trail = tuple[int, int, "_Trail"] | None
 
 class Pattern(Protocol):
     @property
-    def marks(self) -> Set[str]: ...
+    def marks(self) -> frozenset[str]: ...
     @property
     def texts(self) -> Set[str]: ...
     @property
@@ -36,7 +36,7 @@ def likeness(pattern: Pattern, node: Node) -> float:
     texts, shape = len(pattern.texts & node.texts), len(pattern.shape & node.shape)
     marks = len(pattern.marks & node.marks)
     resemblance = shape / sqrt(len(pattern.shape) * len(node.shape)) if shape else 0.0
-    if pattern.marks and not marks and not texts and resemblance < 0.6 and not stems(pattern) & stems(node):
+    if pattern.marks and not (marks or texts or resemblance >= 0.6 or stems(pattern.marks) & stems(node.marks)):
         return 0.0
     same_marks = marks / len(pattern.marks | node.marks) if marks else 0.2 * (pattern.marks == node.marks)
     same_texts = 1 + texts / len(pattern.texts) if texts else 0.0
@@ -44,9 +44,10 @@ def likeness(pattern: Pattern, node: Node) -> float:
     return 0.2 + 2 * same_marks + sqrt(texts) * same_texts + same_shape * (1 + sqrt(shape)) / 2
 
 
-def stems(pattern: Pattern) -> set[str]:
+@lru_cache(maxsize=4096)
+def stems(marks: frozenset[str]) -> frozenset[str]:
     """Marks without their numbers: `#row-1` and `#row-2` are of one kind."""
-    return set(map(stem, pattern.marks))
+    return frozenset(re.sub(r"\d+", "", mark) for mark in marks)
 
 
 def line_up(
@@ -60,8 +61,8 @@ def line_up(
     for place, child in enumerate(children):
         previous, best = best, best.copy()
         for n, term in enumerate(terms):
-            total, trail = previous[n]
             if gain := worth(term, child):
+                total, trail = previous[n]
                 total += gain + _IN_STEP * (trail is not None and trail[:2] == (n - 1, place - 1))
                 if total > best[n + 1][0] + 1e-9:
                     best[n + 1] = (total, (n, place, trail))
@@ -78,8 +79,3 @@ def line_up(
         n, place, trail = trail
         pairs.append((n, place))
     return pairs[::-1]
-
-
-@lru_cache(maxsize=4096)
-def stem(mark: str) -> str:
-    return re.sub(r"\d+", "", mark)

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.extraction.records import Record, extract_records
 from zedbot_scrapy.extraction.templates import find_slots, match_outline, signs_of
-from zedbot_scrapy.extraction.templates.outline import Outline
+from zedbot_scrapy.extraction.templates.outline import Outline, outline_of
 from zedbot_scrapy.learning.templates.labels import Labels
 from zedbot_scrapy.learning.templates.landmarks import SAMPLE_SIZE, learn_landmarks, write_landmarks
 from zedbot_scrapy.learning.templates.naming import number_slots, recognise, write_rules
@@ -42,7 +42,7 @@ def sample(pages: Sequence[T], size: int) -> list[T]:
 
 def learn_layout(pages: Sequence[Page], method: Method) -> Layout:
     """Learn from pages of one type. Raises ZedBotError, with the reason, where they give no template."""
-    outlines = [Outline(page) for page in pages]
+    outlines = [outline_of(page) for page in pages]
     labels = Labels(outlines)
     pattern = (
         learn_grammar(outlines, labels)

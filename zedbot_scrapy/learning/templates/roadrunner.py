@@ -53,18 +53,24 @@ class _Learner:
     def _content(self, nodes: Sequence[Node], lists: int) -> tuple[Term, ...]:
         if not any(node.children for node in nodes):
             return ()
+        kinds = {(child.tag, child.marks) for node in nodes for child in node.children}
+        if len(kinds) == 1 and all(len(node.children) == 1 for node in nodes):  # No tag mismatch, so no search.
+            terms: tuple[Term, ...] = (self.element([node.children[0] for node in nodes], lists),)
+        else:
+            terms = self._generalised(nodes, lists)
+        return (self._field(),) if not terms or self._is_unexplained(terms, nodes) else terms
+
+    def _generalised(self, nodes: Sequence[Node], lists: int) -> tuple[Term, ...]:
+        """Nothing where the search runs past its bounds."""
         wrapper = Wrapper(self.labels)
         for node in nodes:
             wrapper.generalise(node.children)
             if len(wrapper.parts) > MAX_PARTS and node is not nodes[0]:
-                return (self._field(),)
+                return ()
         if lists >= MAX_LISTS and any(isinstance(part, Loop) for part in wrapper.parts):
-            return (self._field(),)
+            return ()
         rounds = [[(place, node.children[n]) for n, place in wrapper.match(node.children)] for node in nodes]
-        terms = self._terms(wrapper.parts, rounds, lists)
-        if not terms or self._is_unexplained(terms, nodes):
-            return (self._field(),)
-        return terms
+        return self._terms(wrapper.parts, rounds, lists)
 
     def _terms(self, parts: Sequence[Part], rounds: Sequence[_Round], lists: int) -> tuple[Term, ...]:
         owner = {place: part for part in parts for place in places_in([part])}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from zedbot_scrapy.extraction.templates.outline import Node
-from zedbot_scrapy.extraction.templates.siblings import likeness, line_up, stem, stems
+from zedbot_scrapy.extraction.templates.siblings import likeness, line_up, stems
 from zedbot_scrapy.learning.templates.labels import Labels
 from zedbot_scrapy.rules.template.grammar import TEXT
 
@@ -13,6 +13,7 @@ MAX_SQUARE = 8
 MAX_PARTS = 300
 """Siblings that need more parts than this have no grammar worth the search."""
 _EVIDENT_RUN = 4
+_TEXTS_KEPT = 500
 _ENTRY_TAGS = frozenset({"li", "tr", "option", "article"})
 
 
@@ -22,14 +23,15 @@ class Place:
 
     tag: str
     marks: frozenset[str]
-    texts: set[str]
-    shape: set[str]
-    labels: set[str]
-    headings: set[str | None]
+    texts: frozenset[str]
+    shape: frozenset[str]
+    labels: frozenset[str]
+    headings: frozenset[str | None]
 
     def absorb(self, other: "Place") -> None:
         self.marks &= other.marks
-        self.texts |= other.texts
+        if len(self.texts) < _TEXTS_KEPT:
+            self.texts |= other.texts
         self.shape |= other.shape
         self.labels |= other.labels
         self.headings |= other.headings
@@ -49,6 +51,7 @@ class Wrapper:
 
     labels: Labels
     parts: list[Part] = field(default_factory=list)
+    _labelled: dict[Node, tuple[frozenset[str], frozenset[str | None]]] = field(default_factory=dict)
 
     def generalise(self, children: Sequence[Node]) -> None:
         """Match a sample. The best resumption after a mismatch, in wrapper or sample, is the cross search's answer."""
@@ -94,8 +97,9 @@ class Wrapper:
         return [(child, places[n]) for n, child in line_up(places, _loops(self.parts, 0), children, worth)]
 
     def _place(self, node: Node) -> Place:
-        labels, heading = self.labels.within(node), self.labels.heading(node)
-        return Place(node.tag, node.marks, set(node.texts), set(node.shape), labels, {heading})
+        if node not in self._labelled:
+            self._labelled[node] = frozenset(self.labels.within(node)), frozenset([self.labels.heading(node)])
+        return Place(node.tag, node.marks, node.texts, node.shape, *self._labelled[node])
 
     def _continues(self, part: Part | None, fresh: list[Part]) -> bool:
         """Whether the nodes are just more rounds of an iterator."""
@@ -107,8 +111,9 @@ class Wrapper:
 
     def _differ(self, one: Place, other: Place) -> bool:
         """Rows under different labels of the template are different fields, however alike their tags."""
-        headings = one.headings | other.headings
-        if self.labels.recurring.isdisjoint(headings) or one.headings & other.headings or one.labels & other.labels:
+        if one.headings & other.headings or one.labels & other.labels:
+            return False
+        if self.labels.recurring.isdisjoint(one.headings | other.headings):
             return False
         return not any(mark.startswith("#") for mark in one.marks & other.marks)
 
@@ -173,10 +178,10 @@ class Wrapper:
             return False
         if len(one.labels ^ other.labels) > max(len(one.labels & other.labels), 1):
             return False
-        inner, others_inner = ({stem(name) for name in each.shape if name[0] in ".#"} for each in (one, other))
+        inner, others_inner = (stems(frozenset(n for n in each.shape if n[0] in ".#")) for each in (one, other))
         if inner and others_inner and inner.isdisjoint(others_inner):
             return False
-        kinds, others = stems(one), stems(other)
+        kinds, others = stems(one.marks), stems(other.marks)
         inside = len(one.shape & other.shape)
         if 2 * len(kinds & others) <= len(kinds | others) and (kinds or others):
             return 3 * inside >= 2 * len(one.shape | other.shape) and inside > 2

@@ -1,8 +1,7 @@
 """RoadRunner's union-free regular expression. Its tags always balance, so it is held as a tree."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from zedbot_scrapy.rules.template import notation
@@ -11,7 +10,7 @@ TEXT, FIELD, LIST = "#text", "#field", "#list"
 MAX_NESTING = 200
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False)
 class Term:
     """An element, or by its tag a constant TEXT, a FIELD, or a LIST that repeats its children."""
 
@@ -22,16 +21,17 @@ class Term:
     slot: str | None = None
     optional: int = 0
     """Zero for a term that every page has. Neighbours with the same number come and go together."""
+    texts: frozenset[str] = field(init=False)
+    shape: frozenset[str] = field(init=False)
+    """The tags and marks inside."""
 
-    @cached_property
-    def texts(self) -> frozenset[str]:
-        return frozenset(term.text for term in walk([self]) if term.tag == TEXT)
-
-    @cached_property
-    def shape(self) -> frozenset[str]:
-        """The tags and marks inside."""
-        inside = (term for term in walk(self.children) if term.tag not in (TEXT, FIELD, LIST))
-        return frozenset(name for term in inside for name in (term.tag, *term.marks))
+    def __post_init__(self) -> None:
+        texts, shape = {self.text} - {""}, set[str]()
+        for child in self.children:
+            texts |= child.texts
+            shape.update(child.shape, child.marks, [child.tag])
+        object.__setattr__(self, "texts", frozenset(texts))
+        object.__setattr__(self, "shape", frozenset(shape - {TEXT, FIELD, LIST}))
 
 
 def walk(terms: Sequence[Term]) -> Iterator[Term]:
