@@ -43,7 +43,7 @@ class Dashboard:
 
     def shops(self) -> Json:
         shops = list_shops(self._open()) if self._exists() else []
-        return {"shops": [asdict(shop) | {"health": shop.health} for shop in shops]}
+        return {"shops": [asdict(shop) | {"health": shop.health, "activity": shop.activity} for shop in shops]}
 
     def runs(self, shop: Numbered) -> Json:
         return {"runs": [asdict(run) for run in recent_runs(self._open(), shop.id)]}

@@ -21,9 +21,10 @@ export async function shopScreen(parameters) {
   if (!shop) throw new Error("There is no such shop.");
   const run = runs.find((other) => other.id === Number(parameters.get("run"))) ?? runs[0];
   const { curve, fill } = await ask("figures", { id: run.id });
+  const stateOf = (other) => other.verdict ?? (other === runs[0] ? shop.activity : other.state);
   const row = (other) => [
     h("a", { href: `#/shop?id=${id}&run=${other.id}`, "aria-current": other === run && "true" }, moment(other.started_at)),
-    stateBadge(other.verdict ?? other.state),
+    stateBadge(stateOf(other)),
     number(other.records),
     number(other.fetches),
     h("span.muted", null, other.findings[0]?.message ?? other.message),
@@ -35,7 +36,7 @@ export async function shopScreen(parameters) {
       h("a.button", { href: `#/products?shop=${id}` }, "Its products")),
     run.findings.map(finding),
     tiles(
-      ["Health", stateBadge(run.verdict ?? run.state)],
+      ["Health", stateBadge(stateOf(run))],
       ["Products found", number(run.records)],
       ["Fetches", number(run.fetches)],
       ["Fetches a product", run.records ? (run.fetches / run.records).toFixed(1) : "–"]),

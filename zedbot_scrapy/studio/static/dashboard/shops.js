@@ -5,14 +5,14 @@ import { h } from "../dom.js";
 import { empty, table } from "../widgets.js";
 import { number, stateBadge, tiles, when } from "./parts.js";
 
-const stateOf = (shop) => shop.health ?? shop.last_run.state;
+const stateOf = (shop) => shop.health ?? shop.activity;
 const urgency = (shop) => ({ healthy: 0, running: 0, finished: 0, paused: 1, degraded: 1 })[stateOf(shop)] ?? 2;
 
 function row(shop) {
   const run = shop.last_run;
   return [
     [h("a.strong", { href: `#/shop?id=${shop.id}` }, shop.name), shop.host !== shop.name && h("small", null, shop.host)],
-    [stateBadge(stateOf(shop)), shop.health && ["running", "paused"].includes(run.state) && stateBadge(run.state)],
+    [stateBadge(stateOf(shop)), shop.health && ["running", "paused", "interrupted"].includes(shop.activity) && stateBadge(shop.activity)],
     h("span.muted", null, shop.judged_run?.findings[0]?.message ?? (urgency(shop) ? run.message : "")),
     number(shop.products),
     when(run.ended_at ?? run.started_at),
