@@ -24,7 +24,8 @@ def test_a_sheets_pages_are_fetched_and_one_that_is_gone_is_named():
         first, other = shop.products[1], shop.products[4]
         rows = ["URL;Name;Price", f"{shop.url}{first.path};{first.name};{first.price}", f"{shop.url}/gone;A;1"]
         Path("examples.csv").write_text("\n".join(rows))
-        done = zedbot("learn", "examples.csv", "-o", "shop.json")
+        done = zedbot("learn", "examples.csv", "--sample", 3, "-o", "shop.json")
+        assert not extract(shop.reply("/category/garden").body, shop.url, "shop.json")
         (record,) = extract(shop.reply(other.path).body, shop.url, "shop.json")
     assert done.returncode == 0 and "/gone could not be fetched: HTTP 404" in done.stderr
     assert (record["name"], record["price"]) == (other.name, str(other.price))

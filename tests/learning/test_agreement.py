@@ -1,9 +1,16 @@
+import re
+from pathlib import Path
+
 import pytest
 
+from tests.support import ROOT
 from zedbot_scrapy import ZedBotError, extract, load_wrapper
 from zedbot_scrapy.demo.server import DemoShop
 from zedbot_scrapy.learning.agreement import learn_shop
+from zedbot_scrapy.learning.examples import read_examples
+from zedbot_scrapy.learning.induction import induce
 from zedbot_scrapy.page.document import Page
+from zedbot_scrapy.rules.schema import load_schema
 
 
 @pytest.fixture(scope="module")
@@ -41,3 +48,14 @@ def test_a_sample_gives_rules_for_the_rest_of_the_shop(shop):
 def test_a_sample_with_no_products_is_refused(shop):
     with pytest.raises(ZedBotError, match="Only 0 of 2 sampled pages"):
         learn_shop([page_at(shop, path) for path in ("/", "/about")], shop.url)
+
+
+def test_the_manuals_examples_run(shop):
+    blocks = dict(re.findall(r"```(csv|json|python)\n(.*?)```", (ROOT / "docs/learning.md").read_text("utf-8"), re.S))
+    exec(blocks.pop("python"))
+    for suffix, text in blocks.items():
+        Path(f"examples.{suffix}").write_text(text, "utf-8")
+        pages = {"https://shop.example/product/item-1": page_at(shop, "/product/item-1")}
+        learned = induce(read_examples(Path(f"examples.{suffix}"), load_schema("product"), lambda _, p=pages: p))
+        assert learned.wrapper and not learned.complaints
+    assert len(blocks) == 2

@@ -33,6 +33,10 @@ def test_a_sheet_reads_the_same_however_it_was_saved(content, encoding):
     assert read(content, encoding=encoding) == [{"name": "Käsi", "regular_price": "9,50"}]
 
 
+def test_numbers_that_a_spreadsheet_formatted():
+    assert read("url;gtin;price\n@;4.006.381.333.931;1,2595E+03") == [{"gtin": "4006381333931", "price": "1259.5"}]
+
+
 def test_lists_in_a_sheet():
     content = 'url,images,images,attributes.name,attributes.value,rating.value\n@,"/a\n/b",/c,Hue,Red,4\n,,,Size,M,\n'
     attributes = [{"name": "Hue", "value": "Red"}, {"name": "Size", "value": "M"}]

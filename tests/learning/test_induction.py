@@ -27,6 +27,7 @@ def read(html, learned, field):
         ("<p class=cost>@ €</p>", "price", 259, "259,00", "9,90", "9.90"),
         ("<p class=cost>$@</p>", "price", "19.99", "19<sup>99</sup>", "5<sup>25</sup>", "5.25"),
         ("<h1>@</h1>", "name", "hand saw", "Hand <em>Saw</em>", "Big Axe", "Big Axe"),
+        ("<h1>@</h1>", "name", "Ka\u0308si", "Käsi", "Õun", "Õun"),
         ("<form data-sku=@></form>", "sku", "A-1", "A-1", "B-22", "B-22"),
         ("<p class=code>Tootekood (SKU): @</p>", "sku", "451180", "451180", "X 7", "X 7"),
         ("<p class=code>[a+b]* @ $^</p>", "sku", "A-1", "A-1", "B-22", "B-22"),
@@ -75,6 +76,13 @@ def test_no_fallback_reads_what_only_happened_to_be_equal():
     assert read(page.format("", "4.00", "3.00"), learned, "price") is None
 
 
+def test_a_sale_price_is_never_taken_from_another_product():
+    page = "<h1>A</h1><p id=prices>{}</p><div class=box>{}</div>"
+    special = "<span class=special-price>${}</span>"
+    learned = taught((page.format("<i class=was>$9</i>" + special.format(5), ""), {"price": "5"}))
+    assert read(page.format("$7", special.format(3)), learned, "price") == "7.00"
+
+
 def test_a_missing_row_shifts_no_value():
     rows = ["<tr><th>Brand<td>Acme", "<tr><th>Item no.<td>CH-16", "<tr><th>Weight<td>600 g"]
     learned = taught((f"<table>{''.join(rows)}", {"sku": "CH-16", "brand": "Acme"}))
@@ -99,7 +107,7 @@ def test_a_mistyped_example_is_named_and_does_no_harm():
 def test_a_listing_gives_no_record_even_after_one_example():
     product = "<div class=product-main><h1>Saw</h1><p class=price>$5.00</p></div>"
     wrapper = taught((product, {"name": "Saw", "price": "5"})).wrapper
-    assert extract(product, URL, wrapper)
+    assert extract(product, URL, wrapper) and extract(product.replace("$5.00", "Ask us"), URL, wrapper)
     assert not extract("<h1>Tools</h1><div class=tile><p class=price>$5.00</p></div>", URL, wrapper)
 
 

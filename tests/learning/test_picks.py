@@ -18,6 +18,12 @@ def test_a_picked_part_gives_a_pattern():
     assert rule_for("sku", "p", "A-1") == {"selector": ".code", "options": {"regex": r"Code:\s*(.+)"}}
 
 
+def test_a_whole_element_is_never_cut_by_a_pattern():
+    page = Page("https://shop.example/p", "<table><tr><td>Colour</td><td>Red</td></tr></table>")
+    pick = Pick(page, page.root.css("td")[1], scope=page.root.css_first("tr"))
+    assert learn_rule([pick], FIELDS["brand"]) == {"selector": "> td:nth-of-type(2)"}
+
+
 def test_one_picked_entry_gives_its_list():
     assert rule_for("images", "img") == {"selector": ".gallery > img"}
 

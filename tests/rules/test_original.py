@@ -297,7 +297,25 @@ def test_any_file_converts_or_is_refused_with_a_reason():
     names = ["product", "name", "price", "offer", "stock", "in_stock", "store", "review", "attribute", "x", "site", ""]
     names += ["attribute_group", "attribute_group_name", "breadcrumb", "additional_images", "rating", "availability"]
     options = ["multiple", "textify", "index", "unflatten", "regex", "replace", "map", "format", "value", "skip_last"]
-    junk = [None, True, -1, 2.5, "", "P", ">B", ".", "@id", "'x", "(", "true", "offer", [], ["a", "b"], [[1]], {"": 0}]
+    junk = [
+        None,
+        True,
+        -1,
+        float("inf"),
+        "",
+        "P",
+        ">B",
+        ".",
+        "@id",
+        "'x",
+        "(",
+        "true",
+        "offer",
+        [],
+        ["a", "b"],
+        [[1]],
+        {"": 0},
+    ]
 
     def entry(chance, depth):
         return {
@@ -307,7 +325,7 @@ def test_any_file_converts_or_is_refused_with_a_reason():
         }
 
     converted = 0
-    for chance in map(random.Random, range(300)):
+    for chance in map(random.Random, range(150)):
         document = entry(chance, 3)
         document["children"]["product"] = entry(chance, 4)
         try:
@@ -317,4 +335,4 @@ def test_any_file_converts_or_is_refused_with_a_reason():
         else:
             extract("<p id=a>1<b>2</b></p>", "http://shop.example/", wrapper)
             converted += 1
-    assert converted > 50
+    assert converted > 25

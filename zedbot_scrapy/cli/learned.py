@@ -2,6 +2,7 @@
 
 from zedbot_scrapy.cli.terminal import complain, console, plain, table
 from zedbot_scrapy.errors import suggestion
+from zedbot_scrapy.learning.fields import Rules
 from zedbot_scrapy.learning.induction import Learned
 from zedbot_scrapy.rules.schema import Field
 
@@ -12,6 +13,11 @@ def show_rules(learned: Learned, heading: str) -> None:
     rows = [
         (field.name, f"{field.reproduced} of {field.examples}", plain(_lines(field.rule))) for field in learned.fields
     ]
+    wrapper, taught = learned.wrapper or {}, {field.name for field in learned.fields}
+    if "multiple" not in wrapper:
+        added = {name: rules for name, rules in wrapper.get("children", {}).items() if name not in taught}
+        rows += [(name, "", plain(_lines(rules))) for name, rules in added.items()]
+        rows += [("only on pages with", "", plain(wrapper["selector"]))] if "selector" in wrapper else []
     console().print(table(["field", heading, "rule"], rows))
 
 
@@ -25,7 +31,7 @@ def show_misses(learned: Learned, schema: Field) -> None:
             complain(f"{field.name}: the schema has no such field, so it is read as plain text. {hint}")
 
 
-def _lines(rules: object) -> str:
+def _lines(rules: Rules | None) -> str:
     if rules is None:
         return "not learned"
     alternatives = rules if isinstance(rules, list) else [rules]

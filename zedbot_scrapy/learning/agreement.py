@@ -11,6 +11,7 @@ from zedbot_scrapy.learning.candidates import is_named
 from zedbot_scrapy.learning.induction import Example, FieldReport, Learned, induce
 from zedbot_scrapy.learning.names import Hints
 from zedbot_scrapy.page.document import Page
+from zedbot_scrapy.rules.schema import load_schema
 from zedbot_scrapy.rules.wrapper import automatic_wrapper, load_wrapper
 
 _CORE = ("name", "price")
@@ -64,8 +65,13 @@ def learn_shop(pages: Sequence[Page], start_url: str, locale: str | None = None)
             f"The {len(sample.products)} sampled products agree on no rule for {lacking[0] if children else 'name'}. "
             "Give examples, or crawl the shop with no wrapper."
         )
-    shown = tuple(report for report in learned.fields if report.rule is not None)
-    return with_backstop(replace(learned, wrapper=learned.wrapper | {"start_urls": [start_url]}, fields=shown), [])
+    order = list(load_schema("product").children)
+    children = {name: children[name] for name in order if name in children}
+    reports = sorted(
+        (report for report in learned.fields if report.rule is not None), key=lambda r: order.index(r.name)
+    )
+    wrapper = learned.wrapper | {"start_urls": [start_url], "children": children}
+    return with_backstop(replace(learned, wrapper=wrapper, fields=tuple(reports)), [])
 
 
 def with_backstop(learned: Learned, examples: Sequence[Example]) -> Learned:
@@ -98,8 +104,8 @@ def _alike(products: Sequence[Example], locale: str | None) -> list[Example]:
 def _labels(record: dict[str, Any], *, with_lists: bool) -> dict[str, Any]:
     # Saying that there is no old price keeps its rule from reading the current one.
     labels = {name: record.get(name) for name in _FIELDS if name in record or name == "regular_price"}
-    if "price" in labels and "currency" in record and labels["price"][-3] == ".":
-        labels["price"] += f" {record['currency']}"
+    if "currency" in record and record.get("price", "")[-3:-2] == ".":
+        labels["price"] = f"{record['price']} {record['currency']}"
     return labels | {name: record[name][:count] for name, count in _LISTS.items() if with_lists and record.get(name)}
 
 

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from zedbot_scrapy.extraction.locate import default_attribute
 from zedbot_scrapy.extraction.values.money import find_amounts
-from zedbot_scrapy.learning.names import ELSEWHERE, Hints, name_cost, words_of
+from zedbot_scrapy.learning.names import ELSEWHERE, SALE, Hints, name_cost, words_of
 from zedbot_scrapy.learning.patterns import cuts
 from zedbot_scrapy.learning.selectors import ancestry, common_ancestor
 from zedbot_scrapy.learning.sightings import Sighting, View, Wanted
@@ -89,7 +89,11 @@ def node_candidates(view: View, sighting: Sighting, wanted: Wanted, hints: Hints
             steps = view.finder.selectors(node, hints, [reading.step] if reading.step else [])
             cost = base + bias + reading.cost + 1.5 * (level > 0 and "regex" in reading.options)
             for step in steps[: 3 if rank else None]:
-                yield Candidate(rule_with(step.css, reading.options), cost + step.cost, place)
+                # Off sale, such a class is missing here, and the page's first match is another product's price.
+                strays = (
+                    view.is_page and re.fullmatch(r"\.[\w-]+", step.css) and not SALE.isdisjoint(words_of(step.css))
+                )
+                yield Candidate(rule_with(step.css, reading.options), cost + step.cost + 3 * bool(strays), place)
     if sighting.attribute is None:
         yield from (
             replace(found, cost=found.cost + base) for found in _after_label(view, sighting.node, wanted, hints)

@@ -80,7 +80,8 @@ class Bench:
                 cost += 5  # Probably the template's own text. Where the field is constant, all candidates pay alike.
         named = is_named(candidate.rule, Hints.for_field(self.field.name))
         if not named:
-            cost += 3 * self.proves_little + (len(marks) > 2)
+            is_cut_amount = self.field.type == "money" and "regex" in candidate.rule.get("options", {})
+            cost += 3 * (self.proves_little or is_cut_amount) + (len(marks) > 2)
         elif self.field.role == "label" and "json" in candidate.rule and len(marks) > 4:
             cost -= 1  # Proven data holds the bare name, while a heading may gain a badge on other pages.
         if not self.field.multiple and not self.field.children:
@@ -162,7 +163,7 @@ def _merit(chosen: Sequence[Trial]) -> float:
     cost += sum(len(marks) / 2 for trial in chosen[:-1] if sum(map(bool, trial.marks)) == 1)
     # Among many examples, a rule that does not name the field may serve a few by coincidence.
     if len(marks) > 5:
-        cost += _EXAMPLE_WORTH * len(marks) / 8 * max(sum(not trial.is_named for trial in chosen) - is_nameless, 0)
+        cost += _EXAMPLE_WORTH * len(marks) / 4 * max(sum(not trial.is_named for trial in chosen) - is_nameless, 0)
     return _EXAMPLE_WORTH * (marks.count(True) - marks.count(False)) - cost
 
 

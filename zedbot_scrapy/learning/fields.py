@@ -32,7 +32,10 @@ def _learn_alternatives(bench: Bench) -> list[Trial]:
     studied = 0
     for number, lesson in enumerate(bench.lessons):
         mark = next((trial.marks[number] for trial in chosen if trial.marks[number] is not None), None)
-        if lesson.expected is None or studied >= _MOST_STUDIED or (mark and studied >= _ALWAYS_STUDIED):
+        # Where some rule names the field, a lesson that only nameless ones serve may yet teach a better one.
+        named = [trial.marks[number] for trial in trials.values() if trial and trial.is_named and any(trial.marks)]
+        is_served = mark and (any(named) or not named)
+        if lesson.expected is None or studied >= _MOST_STUDIED or (is_served and studied >= _ALWAYS_STUDIED):
             continue
         studied += 1
         for candidate in _shortlist(_candidates(bench, lesson)):

@@ -122,7 +122,7 @@ def _upwards(node: LexborNode | None) -> list[LexborNode]:
 
 def _telltale(pages: Sequence[Page], harmless: set[str]) -> str | None:
     """What these pages have and no positive page has. It must mark a kind of page, not one product."""
-    counts, costs = Counter[str](), {}
+    counts, costs = Counter[str](), dict[str, float]()
     for page in pages:
         own = replace(_HINTS, value=" ".join(map(text_of, page.root.css("h1")[:1])))
         marks = {css: cost for css, cost in _marks(page).items() if css[0] != "[" and not own.repeats_value(css)}

@@ -12,6 +12,7 @@ from zedbot_scrapy.learning.context import agreed_locale, currency_rule
 from zedbot_scrapy.learning.fields import Rules, field_for, learn_field, reproduced, with_key
 from zedbot_scrapy.learning.guard import add_guard
 from zedbot_scrapy.learning.sightings import View, Wanted
+from zedbot_scrapy.page.css import compile_css
 from zedbot_scrapy.page.document import Page, absolute_url
 from zedbot_scrapy.rules.schema import STAMPED_FIELDS, Field, load_schema
 from zedbot_scrapy.rules.wrapper import check_locale
@@ -102,11 +103,13 @@ def induce(
     if start := absolute_url(examples[0].page.url, ""):
         head["start_urls"] = [urljoin(start, "/")]
     head |= {"locale": stated} if stated else {}
-    if sum(not _is_optional(rules) for rules in rule["children"].values()) == 2:
+    if sum(not _is_optional(report.rule) for report in reports if report.rule is not None) == 2:
         head["threshold"] = 0.6  # Or any page with a heading would make a record.
     if "selector" in rule:
         return Learned(head | rule, reports)
     wrapper, unguarded = add_guard(head | rule, root, [view.page for view in (*views, *others)], negatives)
+    if "selector" in wrapper and not any(compile_css(wrapper["selector"]).first(page.root) for page in negatives):
+        wrapper.pop("threshold", None)  # The selector tells the pages apart, so a product with no price is kept.
     return Learned(wrapper, reports, unguarded)
 
 

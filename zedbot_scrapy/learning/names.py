@@ -11,7 +11,7 @@ from functools import lru_cache
 from importlib.resources import files
 
 _WORDS = json.loads(files(__package__).joinpath("words.json").read_bytes())
-_STATES, _STYLING, ELSEWHERE = (frozenset(_WORDS[kind]) for kind in ("states", "styling", "elsewhere"))
+_STATES, _STYLING, ELSEWHERE, SALE = (frozenset(_WORDS[kind]) for kind in ("states", "styling", "elsewhere", "sale"))
 
 CHOSEN, STYLING, GENERATED, PASSING = 1.2, 3.0, 4.0, 7.0
 

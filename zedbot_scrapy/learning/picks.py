@@ -54,6 +54,8 @@ def learn_rule(
             candidates += node_candidates(view, sighting, wanted, hints)
     others = [View.of(page, locale) for page in unlabelled if all(lesson.view.is_page for lesson in lessons)]
     bench = Bench(Field("record"), replace(field, children={}), lessons, others)
+    if not any(pick.part for pick in picks):  # A whole element is meant, however long its text is on another page.
+        candidates = [found for found in candidates if "regex" not in found.rule.get("options", {})] or candidates
     cheapest = {candidate.key: candidate for candidate in sorted(candidates, key=lambda found: -found.cost)}
     trials = [trial for candidate in cheapest.values() if (trial := bench.run(candidate))]
     if (rules := as_rules(choose(trials, fallbacks=0))) is None:

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from zedbot_scrapy.rules.schema import Field
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 50
-_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
+_SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
 # What people type, and our own export writes, to keep a spreadsheet from reading a cell as a number or a formula.
 _GUARDED = re.compile(r"""="(.*)"|'([\d=+@-].*)""", re.DOTALL)
 
@@ -79,13 +80,10 @@ def _header(lines: Sequence[str], path: Path) -> tuple[int, str, list[str]]:
 def _record(cells: Sequence[tuple[str, str]], schema: Field, where: str) -> dict[str, Any]:
     record: dict[str, Any] = {}
     parts: dict[str, dict[str, str]] = {}
-    for column, text in cells:
-        if _ROUNDED.fullmatch(text):
-            raise ZedBotError(f"{where}: the spreadsheet has rounded {column} to {text}. Format the column as text.")
-        if guarded := _GUARDED.fullmatch(text):
-            text = guarded[1] or guarded[2] or ""
+    for column, cell in cells:
         name, dot, part = column.partition(".")
         field = schema.children.get(name) or Field(name)
+        text = _as_typed(cell, field.children.get(part, field), where)
         if dot and field.children:
             parts.setdefault(name, {})[part] = text
         elif field.multiple and not dot:
@@ -93,6 +91,19 @@ def _record(cells: Sequence[tuple[str, str]], schema: Field, where: str) -> dict
         elif record.setdefault(column, value := _entries(text)[0] if field.children else text) != value:
             raise ZedBotError(f"{where}: two columns are named {column!r}, and their values differ.")
     return record | {name: [entry] if schema.children[name].multiple else entry for name, entry in parts.items()}
+
+
+def _as_typed(text: str, field: Field, where: str) -> str:
+    """Undo what a spreadsheet does to a cell that looks like a number."""
+    if _SCIENTIFIC.fullmatch(text):
+        if field.type not in ("money", "number"):
+            raise ZedBotError(
+                f"{where}: the spreadsheet has rounded {field.name} to {text}. Format the column as text."
+            )
+        return format(Decimal(text.replace(",", ".")).normalize(), "f")
+    if guarded := _GUARDED.fullmatch(text):
+        return guarded[1] or guarded[2] or ""
+    return re.sub(r"(?<=\d)[\s.,'](?=\d{3})", "", text) if field.type == "gtin" else text
 
 
 def _entries(text: str) -> list[Any]:

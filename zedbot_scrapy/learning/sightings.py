@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
+from unicodedata import normalize
 
 from selectolax.lexbor import LexborNode
 
@@ -27,7 +28,7 @@ _LOOK_ALIKES = str.maketrans("‘’“”–—", "''\"\"--")
 
 def squeeze(text: str) -> str:
     """Text as it is compared: without spaces, letter case or typographic marks."""
-    return tidy(text).replace(" ", "").lower().translate(_LOOK_ALIKES)
+    return normalize("NFC", tidy(text)).replace(" ", "").lower().translate(_LOOK_ALIKES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,8 +42,10 @@ class Wanted:
     @classmethod
     def read(cls, given: Any, leaf_type: str, context: Context) -> "Wanted":
         """Raises Unreadable."""
-        text = scalar_text(given) or ""
-        return cls(tidy(text), leaf_type, read_value(leaf_type, text, replace(context, machine=text != given)))
+        text = normalize("NFC", scalar_text(given) or "")
+        return cls(
+            tidy(text), leaf_type, read_value(leaf_type, text, replace(context, machine=not isinstance(given, str)))
+        )
 
     def equals(self, value: Any) -> bool:
         if self.type == "text" and isinstance(value, str):

@@ -85,7 +85,7 @@ class Compiler:
                 separator=compile_css(spec.options.unflatten) if spec.options.unflatten else None,
                 json_path=_compile_json_path(spec.json_path) if spec.json_path is not None else None,
                 pattern=compile_pattern(spec.options.regex) if spec.options.regex is not None else None,
-                template=_parse_template(spec.template) if spec.template is not None else None,
+                template=_parse_template(spec) if spec.template is not None else None,
                 within=tuple(_step(step, path) for step in spec.within),
             )
             _check(rule, spec)
@@ -187,7 +187,9 @@ def _compile_json_path(path: str) -> Any:
         raise ValueError(f"{path!r} is not valid JMESPath. Put odd keys in double quotes.") from None
 
 
-def _parse_template(data: dict[str, Any]) -> "Template":
-    from zedbot_scrapy.rules.template import parse_template
+def _parse_template(spec: RuleSpec) -> "Template":
+    from zedbot_scrapy.rules.template import check_slots, parse_template
 
-    return parse_template(data)
+    template = parse_template(spec.template or {})
+    check_slots(template, spec.children)
+    return template

@@ -77,7 +77,7 @@ class Described(Spec):
     itemtype: Strings = []
     itemprop: Strings = []
     multiple: bool | None = None
-    options: Options = Field(default_factory=Options)
+    options: Options = Field(default_factory=lambda: Options.model_validate({}))
 
     @property
     def repeats(self) -> bool | None:

@@ -133,7 +133,7 @@ def _options(given: dict[str, Any], path: str, notes: Notes) -> dict[str, Any]:
             continue
         try:
             options[key] = _option(key, value)
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, OverflowError):
             if key not in _STRAY:
                 notes[path] = f"the option {key!r} is unknown or malformed, and was left out"
     if not options.get("multiple"):
@@ -142,7 +142,7 @@ def _options(given: dict[str, Any], path: str, notes: Notes) -> dict[str, Any]:
 
 
 def _option(key: str, value: Any) -> Any:
-    """The option in today's spelling. Raises TypeError or ValueError."""
+    """The option in today's spelling. Raises for one that is unknown or malformed."""
     if key in _FLAGS:
         return _is_true(value)
     if key in _COUNTS:

@@ -1,0 +1,118 @@
+"""Accuracy and CPU time of learning from examples, and of `zedbot learn URL`.
+
+    python benchmarks/learning.py DATA [teach] [induce] [shops]
+
+DATA holds `products.jsonl.xz` and `swde.jsonl.xz`: one page a line, with `site`, `url`, `html`, `truth` (accepted
+values by field) and `example` (the text that shows each value). DATA/shops holds recorded shops as strategies.py
+reads them, each with a `truth.json` that maps a product's id to its `name` and accepted `price` values.
+"""
+
+import argparse
+import json
+import lzma
+import statistics
+import time
+from collections import Counter, defaultdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from automatic import f1, outcome
+from measure import crawl, print_row, run
+from strategies import RecordedShop
+
+from zedbot_scrapy import extract, load_wrapper
+from zedbot_scrapy.learning.agreement import with_backstop
+from zedbot_scrapy.learning.induction import Example, Learned, induce
+from zedbot_scrapy.page.document import Page
+
+Row = dict[str, Any]
+
+
+def sites(path: Path) -> list[list[Row]]:
+    found = defaultdict(list)
+    with lzma.open(path, "rt", encoding="utf-8") as lines:
+        for row in map(json.loads, lines):
+            found[row["site"]].append(row)
+    return [rows for rows in found.values() if len(rows) > 1]
+
+
+def records(learned: Learned, rows: list[Row]) -> list[Row]:
+    wrapper = learned.wrapper and load_wrapper(learned.wrapper)
+    return [next(iter(extract(row["html"], row["url"], wrapper, threshold=0)), {}) if wrapper else {} for row in rows]
+
+
+def teach(data: Path) -> None:
+    """One value on one page teaches a rule for the shop's other pages. Each shop's first two pages take a turn."""
+    tallies: dict[str, Counter[str]] = defaultdict(Counter)
+    seconds = []
+    for rows in sites(data / "products.jsonl.xz"):
+        extract(rows[0]["html"], rows[0]["url"])  # Imports and word lists load once a process.
+        for field in ("price", "sku"):
+            for lesson in [row for row in rows if field in row["example"]][:2]:
+                start = time.process_time()
+                examples = [Example(Page(lesson["url"], lesson["html"]), {field: lesson["example"][field]})]
+                backed = with_backstop(plain := induce(examples), examples)
+                seconds.append(time.process_time() - start)
+                others = [row for row in rows if row is not lesson]
+                for name, learned in {
+                    field: backed,
+                    **({"price, rules alone": plain} if field == "price" else {}),
+                }.items():
+                    pairs = zip(records(learned, others), others, strict=True)
+                    tallies[name].update(outcome(field, found.get(field), row["truth"][field]) for found, row in pairs)
+    for name, tally in tallies.items():
+        asked, wrong = tally["right"] + tally["wrong"] + tally["missed"], tally["wrong"] + tally["invented"]
+        print_row(name, f"{asked} values", f"{tally['right'] / asked:.0%} right", f"{wrong / asked:.0%} wrong")
+    print_row("CPU a lesson", f"median {statistics.median(seconds):.2f} s", f"most {max(seconds):.2f} s")
+
+
+def induce_records(data: Path) -> None:
+    """Records of any kind from a site's first pages, read on its pages after the third."""
+    for count in (1, 3):
+        scores = []
+        for rows in sites(data / "swde.jsonl.xz"):
+            lessons, others = rows[:count], rows[3:]
+            values = [{f"x_{field}": text for field, text in row["example"].items()} for row in lessons]
+            pages = [Page(row["url"], row["html"]) for row in lessons]
+            found = records(induce(list(map(Example, pages, values))), others)
+            for field in {field for row in lessons for field in row["example"]}:
+                pairs = (
+                    (record.get(f"x_{field}"), row["truth"][field]) for record, row in zip(found, others, strict=True)
+                )
+                scores.append(f1(Counter(outcome("text", *pair) for pair in pairs)))
+        print_row(f"{count} example(s)", f"{len(scores)} fields", f"mean F1 {statistics.mean(scores):.3f}")
+
+
+def shops(data: Path) -> None:
+    """Learn from the address alone, then crawl with the wrapper."""
+    print_row("shop", "products", "records", "right name and price", "fetches to learn", "CPU to learn")
+    for recorded in sorted((data / "shops").iterdir()):
+        truth = json.loads((recorded / "truth.json").read_bytes())
+        with RecordedShop(recorded) as shop, TemporaryDirectory() as folder:
+            cost = run(folder, "zedbot", "learn", f"{shop.url}/", "-o", "shop.json", ZEDBOT_DELAY="0")
+            fetches = len(shop.asked)
+            crawl(folder, shop.url, "-asite=shop.json", "-O", "out.jsonl")
+            crawled = [json.loads(line) for line in Path(folder, "out.jsonl").read_bytes().splitlines()]
+        found = {shop.product_at(record["page_url"].removeprefix(shop.url)): record for record in crawled}
+        right = sum(
+            outcome("name", record.get("name"), [truth[key]["name"]]) == "right"
+            and outcome("price", record.get("price"), truth[key]["price"]).startswith("right")
+            for key, record in found.items()
+            if key in truth
+        )
+        print_row(recorded.name, len(truth), len(crawled), right, fetches, f"{cost.cpu:.0f} s")
+
+
+def main() -> None:
+    parts = {"teach": teach, "induce": induce_records, "shops": shops}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", help="Default: all.")
+    arguments = parser.parse_args()
+    for name in arguments.parts or parts:
+        parts[name](arguments.data)
+
+
+if __name__ == "__main__":
+    main()
