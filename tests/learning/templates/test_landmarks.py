@@ -46,6 +46,28 @@ def test_a_row_that_only_some_samples_have_gets_its_slot():
     assert "phone" not in read(page(9, phone=False), wrapper)
 
 
+def test_landmarks_inside_a_text_split_it():
+    def player(n, tail=" (per game) this season"):
+        return f'<h1>P{n}</h1><p class="a">Height: 19{n} Weight: 8{n}</p><p class="b">Has scored {n}.{n}{tail}</p>'
+
+    wrapper = learn(map(player, range(5)), "landmarks")
+    record = read(player(7), wrapper)
+    assert (record["height_part_1"], record["weight"], record["slot_3_part_1"]) == ("197", "87", "7.7")
+    record = read(player(7, tail=" in all"), wrapper)
+    assert (record["slot_3"], record.get("slot_3_part_1")) == ("Has scored 7.7 in all", None)
+
+
+def test_enough_landmarks_are_stored_to_tell_a_block_from_its_copy():
+    def block(value):
+        return f"<div>{'<i></i>' * 12}<p>{value}</p>{'<u></u>' * 12}</div>"
+
+    def panels(n):
+        return f"<h2>Today</h2>{'<br>' * 20}{block(f'Rain {n}')}{'<hr>' * 20}<h2>On record</h2>{block('Dry')}"
+
+    pages = ["<nav>" + "<a>Menu</a>" * 9 + f"</nav>{panels(n)}" for n in range(6)]
+    assert list(read(pages[5], learn(pages[:5], "landmarks")).values()) == ["Rain 5"]
+
+
 def test_the_sample_is_seeded():
     pages = [page(n, phone=n % 3 == 0) for n in range(30)]
     assert learn(pages, "landmarks") == learn(pages, "landmarks")
@@ -59,9 +81,9 @@ def test_a_value_that_the_five_sampled_pages_share_by_chance_is_still_a_slot():
 
 def test_a_title_that_most_samples_share_is_not_taken_for_a_label():
     def book(n, title):
-        return f'<div class="book"><h2>{title}</h2><p>Edition: No. {n}</p></div>'
+        return f'<div class="book"><h2>{title}</h2><p>Edition: {n}th</p></div>'
 
     wrapper = learn(
         [book(n, title) for n, title in enumerate(["Tides", "Tides", "Tides", "Dunes", "Reeds"])], "landmarks"
     )
-    assert list(read(book(9, "Cliffs"), wrapper).values()) == ["Cliffs", "No. 9"]
+    assert list(read(book(9, "Cliffs"), wrapper).values()) == ["Cliffs", "9th"]

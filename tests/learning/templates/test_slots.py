@@ -59,6 +59,14 @@ def test_the_price_is_not_taken_from_a_list_price_that_equals_it_in_the_sample(m
     assert read(page(9, "20.00", "30.00"), wrapper)["price"] == "20.00"
 
 
+def test_a_code_is_not_taken_for_a_count_in_stock(method):
+    def page(n):
+        return f"""<title>Mug {n}</title><h1>Mug {n}</h1><p class="price">€1{n}.50</p>
+            <p><b>Item number:</b> 7996{n}</p><p>In stock</p><button>Add to cart</button>"""
+
+    assert "availability" not in learn(map(page, range(5)), method)["children"]
+
+
 def test_a_label_cannot_take_the_name_of_a_typed_or_stamped_field(method):
     def page(n):
         return f'<h1>Team {n}</h1><p class="a">Score: {n} wins</p><p class="b">Stock: herd {n}</p>'

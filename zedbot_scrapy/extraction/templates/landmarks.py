@@ -1,17 +1,13 @@
 """Read a page with a template of landmarks."""
 
-from functools import lru_cache
-
 from zedbot_scrapy.extraction.templates.outline import Found, Outline, Span
 from zedbot_scrapy.extraction.templates.splitting import Tokens, grow, is_tag, split, tokenize
 from zedbot_scrapy.rules.template.landmarks import GAP, Landmarks
 
-_tokens_of = lru_cache(maxsize=1)(tokenize)
-
 
 def read_landmarks(landmarks: Landmarks, outline: Outline) -> tuple[Found, float]:
     """The slots, and the share of the landmarks' distinct tokens that the page has."""
-    page = _tokens_of(outline)
+    page = tokenize(outline)
     sequences = (landmarks.tokens, page.tokens)
     places = {column[0]: column[1] for column in grow(sequences, split(sequences))}
     found: Found = {}

@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from operator import lt
+from weakref import WeakKeyDictionary
 
 from zedbot_scrapy.extraction.templates.outline import Node, Outline
 from zedbot_scrapy.rules.template.grammar import TEXT
@@ -31,7 +32,12 @@ class Tokens:
     """For each token, the closing tag of the element that the page is in just after it."""
 
 
+_tokenized: WeakKeyDictionary[Outline, Tokens] = WeakKeyDictionary()
+
+
 def tokenize(outline: Outline) -> Tokens:
+    if outline in _tokenized:
+        return _tokenized[outline]
     found = Tokens([], [], [])
 
     def add(node: Node) -> list[int]:
@@ -54,7 +60,7 @@ def tokenize(outline: Outline) -> Tokens:
 
     add(outline.root)
     found.ends[-1] = len(found.tokens) - 1
-    return found
+    return _tokenized.setdefault(outline, found)
 
 
 def is_tag(token: str) -> bool:

@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from operator import lt
 
-from zedbot_scrapy.extraction.templates.outline import Outline
+from zedbot_scrapy.extraction.templates.landmarks import read_landmarks
+from zedbot_scrapy.extraction.templates.outline import Found, Outline
 from zedbot_scrapy.extraction.templates.splitting import Column, Tokens, grow, is_tag, split, tokenize
 from zedbot_scrapy.learning.templates.labels import Labels, leading_label
 from zedbot_scrapy.rules.template import notation
-from zedbot_scrapy.rules.template.landmarks import GAP, Landmarks
+from zedbot_scrapy.rules.template.landmarks import GAP, Landmarks, parse_landmarks
 
 SAMPLE_SIZE = 5
-_CONTEXT = 16
-"""The tokens kept on each side of a slot."""
+_CONTEXTS = (16, 100, 600)
+"""The tokens kept on each side of a slot. A page that repeats a block needs more to tell the copies apart."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,11 +93,21 @@ def _sharing_a_row(gaps: Sequence[_Stretch], labels: Labels) -> list[_Stretch]:
     return [gap for gap, each in zip(gaps, held, strict=True) if best in each]
 
 
-def write_landmarks(landmarks: Landmarks, numbers: Mapping[str, str]) -> list[str]:
-    """The stored form, with the given slots renumbered, and without the tokens that are far from all of them."""
+def write_landmarks(landmarks: Landmarks, numbers: Mapping[str, str], readings: Mapping[Outline, Found]) -> list[str]:
+    """The stored form, with the given slots renumbered and no more tokens than it takes to find them as before."""
     slots = {position: numbers[slot] for position, slot in landmarks.slots.items() if slot in numbers}
-    kept = {position + offset for position in slots for offset in range(-_CONTEXT, _CONTEXT + 1)}
-    return notation.in_lines(_pieces(landmarks.tokens, slots, kept))
+    for context in _CONTEXTS:
+        kept = {position + offset for position in slots for offset in range(-context, context + 1)}
+        lines = notation.in_lines(_pieces(landmarks.tokens, slots, kept))
+        shorter = parse_landmarks(" ".join(lines))
+        if all(_reads_alike(read_landmarks(shorter, page)[0], found, numbers) for page, found in readings.items()):
+            break
+    return lines
+
+
+def _reads_alike(found: Found, before: Found, numbers: Mapping[str, str]) -> bool:
+    alike = [found.get(number) == before.get(slot) for slot, number in numbers.items()]
+    return sum(alike) >= 0.9 * len(alike)
 
 
 def _pieces(tokens: Sequence[str], slots: Mapping[int, str], kept: set[int]) -> Iterator[str]:

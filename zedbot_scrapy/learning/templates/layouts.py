@@ -49,14 +49,15 @@ def learn_layout(pages: Sequence[Page], method: Method) -> Layout:
         if method == "roadrunner"
         else learn_landmarks(sample(outlines, SAMPLE_SIZE), labels)
     )
-    slots = choose_slots([(n, find_slots(pattern, outline)[0]) for n, outline in enumerate(outlines)], outlines, labels)
+    readings = {outline: find_slots(pattern, outline)[0] for outline in outlines}
+    slots = choose_slots(list(enumerate(readings.values())), outlines, labels)
     if not slots:
         raise ZedBotError("no text varies from page to page")
     numbers = number_slots(slots)
     template: dict[str, Any] = (
         {"grammar": write_grammar(pattern, numbers)}
         if isinstance(pattern, Term)
-        else {"landmarks": write_landmarks(pattern, numbers)}
+        else {"landmarks": write_landmarks(pattern, numbers, readings)}
     )
     if guards := {numbers[key]: label for key, label in _firm_labels(slots)}:
         template["labels"] = guards
@@ -65,7 +66,8 @@ def learn_layout(pages: Sequence[Page], method: Method) -> Layout:
     except ValueError as error:
         raise ZedBotError(str(error).rstrip(".")) from None
     schema = load_schema("product")
-    children = write_rules(slots, numbers, schema, recognise(slots, pages, outlines, schema))
+    recognised = recognise(slots, pages, outlines, schema)
+    children = write_rules(slots, numbers, schema, recognised, with_pieces=method == "landmarks")
     rule = {"children": children, "template": template}
     wrapper = load_wrapper(rule)
     records = [next(iter(extract_records(page, wrapper)), {}) for page in pages]

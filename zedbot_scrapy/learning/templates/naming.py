@@ -10,6 +10,7 @@ from zedbot_scrapy.extraction.automatic import read_product
 from zedbot_scrapy.extraction.templates.outline import Outline, Span
 from zedbot_scrapy.extraction.values import Context, Unreadable, read_value
 from zedbot_scrapy.learning.templates.labels import leading_label
+from zedbot_scrapy.learning.templates.phrases import pieces_of
 from zedbot_scrapy.learning.templates.slots import Slot
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.rules.schema import STAMPED_FIELDS, Field
@@ -88,6 +89,8 @@ def _cover(agreeing: Mapping[Slot, set[int]]) -> tuple[list[Slot], set[int]]:
 
 
 def _read(leaf_type: str, text: str, context: Context) -> object:
+    if leaf_type == "availability" and not any(map(str.isalpha, text)):
+        return None  # Any number would pass for a count in stock.
     try:
         return read_value(leaf_type, text, context)
     except Unreadable:
@@ -95,12 +98,14 @@ def _read(leaf_type: str, text: str, context: Context) -> object:
 
 
 def write_rules(
-    slots: Sequence[Slot], numbers: Mapping[str, str], schema: Field, recognised: Mapping[str, Recognised]
+    slots: Sequence[Slot],
+    numbers: Mapping[str, str],
+    schema: Field,
+    recognised: Mapping[str, Recognised],
+    *,
+    with_pieces: bool = False,
 ) -> Rules:
     """A recognised value becomes the schema's field. Every other slot gives text as the page shows it."""
-    reserved = {
-        name for name, child in schema.children.items() if child.type != "text" or child.multiple or child.children
-    }
     telling = _telling(slots, sum(found.always for found in recognised.values()))
     rules: Rules = {}
     for slot in slots:
@@ -113,10 +118,28 @@ def write_rules(
         if not holds:
             rule = _rule(slot, numbers, required=slot in telling)
             name = _label_name(slot) or f"{'list' if slot.children else 'slot'}_{rule['slot']}"
-            if name in reserved or name in STAMPED_FIELDS or (slot.children and name in schema.children):
-                name += "_list" if slot.children else "_text"
-            rules[_unused(name, {*rules, *recognised})] = rule
+            # The whole text stays beside its pieces, since a few values may share words by chance.
+            for each, its_rule in [(name, rule), *(_piece_rules(name, slot, rule["slot"]) if with_pieces else ())]:
+                rules[_unused(_as_text(each, slot, schema), {*rules, *recognised})] = its_rule
     return rules
+
+
+def _piece_rules(name: str, slot: Slot, number: str) -> Iterator[tuple[str, Rules]]:
+    label = _own_label(slot)
+    pieces = pieces_of([text for _, text in slot.values])
+    for n, piece in enumerate(pieces, 1):
+        if pieces[1:] or piece.before != label or not piece.pattern.endswith("$"):
+            is_labelled = piece.before != label and leading_label(f"{piece.before} …") == piece.before
+            rule = {"slot": number, "optional": True, "options": {"regex": piece.pattern}}
+            yield _snake_case(piece.before) if is_labelled else f"{name}_part_{n}", rule
+
+
+def _as_text(name: str, slot: Slot, schema: Field) -> str:
+    """A name under which the schema leaves the slot's text as it is."""
+    if (field := schema.children.get(name)) is None and name not in STAMPED_FIELDS:
+        return name
+    is_plain = field and field.type == "text" and not (field.multiple or field.children)
+    return f"{name}_list" if slot.children else name if is_plain else f"{name}_text"
 
 
 def _telling(slots: Sequence[Slot], recognised: int) -> set[Slot]:
@@ -166,7 +189,11 @@ def _without_label(text: str, slot: Slot) -> str:
 
 def _label_name(slot: Slot) -> str:
     label = slot.label or (slot.children[0].label if _is_plain_list(slot) else None)
-    return "_".join(re.findall(r"[^\W_]+", label.text.casefold())) if label else ""
+    return _snake_case(label.text) if label else ""
+
+
+def _snake_case(text: str) -> str:
+    return "_".join(re.findall(r"[^\W_]+", text.casefold()))
 
 
 def _unused(name: str, taken: Collection[str]) -> str:

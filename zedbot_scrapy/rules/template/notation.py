@@ -16,7 +16,7 @@ _LEXEME = re.compile(
     )""",
     re.VERBOSE | re.DOTALL,
 )
-_WORD = re.compile(r"\w+|[^\w\s]")
+WORD = re.compile(r"\w+|[^\w\s]")
 
 
 def lexemes(source: str) -> Iterator[re.Match[str]]:
@@ -43,7 +43,7 @@ def unescape(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """Split on space and punctuation."""
-    return _WORD.findall(text)
+    return WORD.findall(text)
 
 
 def opening_tag(tag: str, marks: Iterable[str], *, empty: bool = False) -> str:
