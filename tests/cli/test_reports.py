@@ -9,6 +9,9 @@ import pytest
 from tests.nights import SHOP, Receiver, catalogue, night, record, run_command
 from tests.support import json_lines, write_json
 from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.store import runs
+from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.lease import Lease
 
 OTHER = "http://other.test"
 
@@ -38,6 +41,17 @@ def test_status_shows_each_shop_and_why_it_is_flagged(run, two_shops):
     assert (demo["findings"][0]["field"], demo["findings"][0]["urls"][0]) == ("price", f"{SHOP}/p/1")
     assert (other["health"], other["dataset"]) == ("healthy", "lamps")
     assert "Accepted: price went blank" in run("accept", "Demo")[1]
+
+
+def test_status_tells_a_live_run_from_a_killed_one(run):
+    with Database() as database:
+        shop_id = runs.ensure_shop(database, "demo", "shop.test")
+        runs.start_run(database, shop_id, runs.Plan("", "focused", [SHOP], "demo.json", {}))
+        lease = Lease(database, shop_id)
+        lease.acquire()
+        assert "running" in run("status")[1]
+        lease.release()
+    assert "interrupted" in run("status")[1]
 
 
 def test_an_empty_database_is_explained(run):

@@ -1,5 +1,7 @@
 """A user's word that a flagged run is right."""
 
+from typing import Any
+
 from sqlalchemy import update
 
 from zedbot_scrapy.errors import ZedBotError
@@ -40,9 +42,11 @@ def _accept(database: Database, lease: Lease, shop: Shop) -> None:
     waived = sorted({*(row.accepted or ()), *(finding.topic for finding in run.findings)})
     if run.state is RunState.FAILED:
         publish(database, lease, run.id, Fields(**row.profile["fields"]))
+    ending: dict[str, Any]
     if is_complete:
         runs.set_baseline(database, shop.id, run.id)
-        ending = {"state": RunState.FINISHED, "verdict": Verdict.HEALTHY, "is_sound": True, "ended_at": now()}
+        ending = {"state": RunState.FINISHED, "verdict": Verdict.HEALTHY, "is_sound": True}
+        ending |= {"ended_at": now()} if run.state is RunState.FAILED else {}  # Its changes count from now.
         message = f"{run.records} records from {run.fetches} fetches. Accepted as the baseline."
     else:
         ending = {"state": RunState.PAUSED, "ended_at": None}

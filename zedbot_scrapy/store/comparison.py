@@ -1,6 +1,7 @@
 """Line up shops' prices for the same product."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ class Offer(NamedTuple):
     price: str | None
     currency: str | None
     availability: str | None
+    last_seen: datetime
 
 
 def matching_products(database: Database, shop_ids: Sequence[int]) -> list[list[int]]:

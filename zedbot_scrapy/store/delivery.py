@@ -88,7 +88,7 @@ def _post(client: httpx.Client, url: str, batch: Row[Any], token: str) -> _Answe
             said = next(response.iter_text(_REASON_LENGTH + len(token)), "")
     except httpx.TimeoutException:
         return _Answer(None, "no answer in time")
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
+    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
         return _Answer(None, _without(token, f"{type(error).__name__}: {error}"))
     fault = f"HTTP {response.status_code}: {_without(token, said)}".removesuffix(": ")
     return _Answer(response.status_code, fault, _retry_after(response.headers.get("Retry-After", "").strip()))

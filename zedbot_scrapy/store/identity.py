@@ -1,12 +1,13 @@
 """Decide what became of the catalogue's products that a run did not find under their keys."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Row, select
 
+from zedbot_scrapy.frontier.address import digest
 from zedbot_scrapy.frontier.links import Errand, Outcome
 from zedbot_scrapy.health.evidence import Fields
 from zedbot_scrapy.store.database import Database
@@ -16,7 +17,7 @@ from zedbot_scrapy.store.tables import links, products, records
 _PERMANENT = (301, 308)
 _GONE = (404, 410)
 _MOST_HOPS = 10
-_Clue = tuple[str, ...]
+_Clues = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,23 +111,26 @@ def _records(database: Database, run_id: int, numbers: list[int]) -> Iterator[Ro
             yield from connection.execute(query).all()
 
 
-def _moves(missing: Iterator[tuple[int, list[_Clue]]], new: Iterator[Row[Any]], fields: Fields) -> dict[int, str]:
+def _moves(missing: Iterator[tuple[int, _Clues]], new: Iterator[Row[Any]], fields: Fields) -> dict[int, str]:
     """Pair by codes, or else by page and name. A clue that fits several products on either side is no clue."""
-    keys, owners = defaultdict[_Clue, list[str]](list), defaultdict[_Clue, list[int]](list)
+    keys: dict[int, str | None] = {}
     for row in new:
-        for clue in _clues(codes_of(row.data, fields), _place(row.page_url), label_of(row.data, fields)):
-            keys[clue].append(row.key)
+        for clue in filter(None, _clues(codes_of(row.data, fields), _place(row.page_url), label_of(row.data, fields))):
+            keys[clue] = None if clue in keys else row.key
+    owners: tuple[dict[int, int | None], ...] = ({}, {})
     for product_id, clues in missing:
-        for clue in filter(keys.__contains__, clues):
-            owners[clue].append(product_id)
+        for by_clue, clue in zip(owners, clues, strict=True):
+            if keys.get(clue):
+                by_clue[clue] = None if clue in by_clue else product_id
     moved: dict[int, str] = {}
     taken: set[str] = set()
-    for clue in sorted(owners, key=len):
-        if len(owners[clue]) == len(keys[clue]) == 1 and owners[clue][0] not in moved and keys[clue][0] not in taken:
-            moved[owners[clue][0]] = keys[clue][0]
-            taken.add(keys[clue][0])
+    for clue, owner in (pair for by_clue in owners for pair in by_clue.items()):
+        if owner is not None and owner not in moved and (key := keys[clue]) and key not in taken:
+            moved[owner] = key
+            taken.add(key)
     return moved
 
 
-def _clues(codes: str | None, page_url: str, label: str) -> list[_Clue]:
-    return [(codes,), (page_url, label)] if codes else [(page_url, label)]
+def _clues(codes: str | None, page_url: str, label: str) -> _Clues:
+    """Hashed, since a shop may move all of its products at once. 0 stands for none."""
+    return digest(codes) if codes else 0, digest(page_url, label)

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Iterator, Mapping
 
     from zedbot_scrapy.store.comparison import Offer
     from zedbot_scrapy.store.overview import Shop
@@ -31,13 +31,9 @@ def command(
             for offers in offers_of(database, groups):
                 print_json_line(_as_json(offers, shops))
             return
-        rows = [
-            (*(("", "") if at else (offer.name, _code(offers))), shops[offer.shop_id].label, *offer[-3:], offer.url)
-            for offers in offers_of(database, groups[:limit])
-            for at, offer in enumerate(offers)
-        ]
+        rows = [row for offers in offers_of(database, groups[:limit]) for row in _rows(offers, shops)]
     if rows:
-        console().print(table(["product", "matched by", "shop", "price", "currency", "availability", "url"], rows))
+        console().print(table(["product", "matched by", "shop", "price", "availability", "seen", "url"], rows))
     more = f" The first {limit} are shown; raise --limit, or use --json." if len(groups) > limit else ""
     say(f"{len(groups)} products are sold by more than one of these {len(shops)} shops.{more}")
 
@@ -47,11 +43,17 @@ def _gtin(offers: list["Offer"]) -> str | None:
     return next((offer.gtin.removeprefix("0") for offer in offers if offer.gtin), None)
 
 
-def _code(offers: list["Offer"]) -> str | None:
-    return next((offer.brand_mpn for offer in offers if not offer.gtin), _gtin(offers))
+def _rows(offers: list["Offer"], shops: "Mapping[int, Shop]") -> "Iterator[tuple[object, ...]]":
+    head = offers[0].name, next((offer.brand_mpn for offer in offers if not offer.gtin), _gtin(offers))
+    for offer in offers:
+        price = offer.price and f"{offer.price} {offer.currency or ''}"
+        yield *head, shops[offer.shop_id].label, price, offer.availability, offer.last_seen.date(), offer.url
+        head = "", ""
 
 
 def _as_json(offers: list["Offer"], shops: "Mapping[int, Shop]") -> dict[str, Any]:
+    from zedbot_scrapy.cli.reports import stamp
+
     return {
         "name": offers[0].name,
         "gtin": _gtin(offers),
@@ -59,6 +61,7 @@ def _as_json(offers: list["Offer"], shops: "Mapping[int, Shop]") -> dict[str, An
         "offers": [
             {"shop": shops[offer.shop_id].name, "host": shops[offer.shop_id].host, "zedbot_id": offer.id}
             | {name: getattr(offer, name) for name in ("name", "price", "currency", "availability", "url")}
+            | {"seen_at": stamp(offer.last_seen)}
             for offer in offers
         ],
     }
