@@ -19,7 +19,7 @@ def test_a_picked_part_gives_a_pattern():
 
 
 def test_a_whole_element_is_never_cut_by_a_pattern():
-    page = Page("https://shop.example/p", "<table><tr><td>Colour</td><td>Red</td></tr></table>")
+    page = Page("https://shop.example/p", "<table><tr><td>Colour</td><td>Red</td><tr><td>Size<td>Extra large</table>")
     pick = Pick(page, page.root.css("td")[1], scope=page.root.css_first("tr"))
     assert learn_rule([pick], FIELDS["brand"]) == {"selector": "> td:nth-of-type(2)"}
 

@@ -81,7 +81,7 @@ def learn_from_examples(source: str, request: Request) -> None:
     learned = with_backstop(learned, examples)
     show_rules(learned, "examples reproduced")
     show_misses(learned, schema)
-    if learned.wrapper is None and not request.render and looks_like_shell(first):
+    if learned.complaints and not request.render and looks_like_shell(first):
         complain("the page looks like an empty JavaScript shell. Try --render.")
     _save(learned, path, request)
 

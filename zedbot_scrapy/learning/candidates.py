@@ -41,8 +41,8 @@ class Candidate:
 def is_named(rule: RuleJson, hints: Hints) -> bool:
     """Whether the rule's own words say that it reads this field, and no look-alike."""
     options = rule.get("options", {})
-    parts = [*(rule.get(key) for key in ("selector", "xpath", "json", "itemprop")), options.get("use_attribute")]
-    text = " ".join(filter(None, [*parts, options.get("regex")]))
+    parts = [rule.get(key) for key in ("selector", "xpath", "json", "itemprop")] + [options.get("regex")]
+    text = " ".join(filter(None, [*parts, options.get("use_attribute", "").partition("data-")[2]]))
     is_heading = "heading" in hints.words and re.search(r"\bh1\b", text)
     return not text or ((bool(is_heading) or hints.names_field(text)) and not hints.names_rival(text))
 

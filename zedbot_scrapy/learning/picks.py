@@ -18,6 +18,8 @@ from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.page.text import price_text_of, text_of
 from zedbot_scrapy.rules.schema import Field
 
+_PEERS = 12
+
 
 @dataclass(frozen=True, slots=True)
 class Pick:
@@ -53,6 +55,7 @@ def learn_rule(
             lessons.append(Lesson(view, wanted))
             candidates += node_candidates(view, sighting, wanted, hints)
     others = [View.of(page, locale) for page in unlabelled if all(lesson.view.is_page for lesson in lessons)]
+    others += [View.of(pick.page, locale, peer) for pick in picks[:1] for peer in _peers(pick.scope)]
     bench = Bench(Field("record"), replace(field, children={}), lessons, others)
     if not any(pick.part for pick in picks):  # A whole element is meant, however long its text is on another page.
         candidates = [found for found in candidates if "regex" not in found.rule.get("options", {})] or candidates
@@ -61,6 +64,17 @@ def learn_rule(
     if (rules := as_rules(choose(trials, fallbacks=0))) is None:
         raise ZedBotError(f"{field.name}: no rule reads this. Pick the element that holds the whole value.")
     return rules
+
+
+def _peers(scope: LexborNode | None) -> list[LexborNode]:
+    """A list's other entries. They show that a text beside the pick is no label, but changes with the entry."""
+    if scope is None or scope.parent is None or scope.tag == "html":
+        return []
+    kind = (scope.tag, scope.attrs.get("class"))
+    alike = (
+        node for node in scope.parent.iter() if node.is_element_node and (node.tag, node.attrs.get("class")) == kind
+    )
+    return [node for node in alike if node.mem_id != scope.mem_id][:_PEERS]
 
 
 def _sighted(pick: Pick, field: Field, view: View) -> tuple[Sighting, Wanted]:

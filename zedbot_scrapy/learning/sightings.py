@@ -125,7 +125,9 @@ class View:
 
     def nearest_text(self, text: str) -> str | None:
         texts = {tidy(node.text_content or "")[:200] for node, _ in self._texts}
-        return next(iter(get_close_matches(text[:200], texts, n=1, cutoff=0.3)), None)
+        # A high cut-off is much quicker, and mostly enough.
+        near = (get_close_matches(text[:200], texts, n=1, cutoff=cutoff) for cutoff in (0.6, 0.0))
+        return next((found[0] for found in near if found), None)
 
     @cached_property
     def attributes(self) -> list[tuple[LexborNode, str, str]]:
