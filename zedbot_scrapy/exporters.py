@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,20 @@ class _Lenient(exporters.BaseItemExporter):
 
     def serialize_field(self, field: Any, name: str, value: Any) -> Any:
         return _storable(super().serialize_field(field, name, value))
+
+    def get_serialized_fields(
+        self, item: Any, default_value: Any = None, include_empty: bool | None = None
+    ) -> Iterable[tuple[str, Any]]:
+        """Records are plain dicts, for which Scrapy's item adapter would be most of an export's time."""
+        names = self.fields_to_export
+        if type(item) is not dict or isinstance(names, Mapping):
+            return super().get_serialized_fields(item, default_value, include_empty)
+        has_blanks = self.export_empty_fields if include_empty is None else include_empty
+        return [
+            (name, self.serialize_field({}, name, item[name]) if name in item else default_value)
+            for name in (item if names is None else names)
+            if has_blanks or name in item
+        ]
 
 
 class JsonLinesExporter(_Lenient, exporters.JsonLinesItemExporter):
@@ -50,7 +64,7 @@ class CsvExporter(_Lenient, exporters.CsvItemExporter):
         return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
-class XmlExporter(exporters.BaseItemExporter):
+class XmlExporter(_Lenient):
     def __init__(self, file: BytesIO, **kwargs: Any) -> None:
         super().__init__(dont_fail=True, **kwargs)
         self.file, self.encoding = file, self.encoding or "utf-8"

@@ -1,5 +1,6 @@
 """A page, parsed once into the tree that a browser would build."""
 
+import re
 from functools import cached_property
 from urllib.parse import urldefrag, urljoin, urlsplit
 
@@ -12,6 +13,7 @@ from zedbot_scrapy.page.markup import Markup
 from zedbot_scrapy.page.xpath import Mirrors
 
 _TOO_DEEP = "*>" * limits.TREE_DEPTH + ":first-child"
+_PLAIN_URL = re.compile(r"https?://[\w.:-]+(?:/[\w%-][\w%.-]*)*/?")
 _MANY_TAGS = 15_000
 _SLICE = 2**15
 
@@ -77,7 +79,9 @@ def _is_too_deep_to_parse(html: str) -> bool:
 def absolute_url(base: str, reference: str) -> str | None:
     """Resolve a reference to a web address; None for any other scheme or for nonsense."""
     try:
-        url = urljoin(base, reference.strip())
+        url = reference.strip()
+        if not _PLAIN_URL.fullmatch(url):  # Joining is slow, and would leave such a URL as it is.
+            url = urljoin(base, url)
         parts = urlsplit(url)
         return url if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 else None
     except ValueError:
