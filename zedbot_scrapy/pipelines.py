@@ -1,5 +1,6 @@
 """Refine, score and de-duplicate the spider's candidates. Other items pass untouched."""
 
+from collections import Counter
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
@@ -8,6 +9,7 @@ from scrapy.exceptions import DropItem
 from zedbot_scrapy.extraction.records import finish
 from zedbot_scrapy.extraction.refine import refine
 from zedbot_scrapy.items import Candidate
+from zedbot_scrapy.rules.rule import Source
 from zedbot_scrapy.spiders.zedbot import ZedBotSpider
 
 
@@ -29,6 +31,15 @@ class RefinePipeline(_Pipeline):
 
 
 class ScorePipeline(_Pipeline):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._stand_ins: Counter[str] = Counter()
+
+    def close_spider(self) -> None:
+        """A rule that has broken must not hide behind an automatic alternative."""
+        for name, count in self._stand_ins.items():
+            self.session.advice.append(f"The rules for {name} failed on {count} pages, so it was read automatically.")
+
     def process_item(self, item: Any) -> Any:
         if not isinstance(item, Candidate) or item.refined is None:
             return item
@@ -42,6 +53,9 @@ class ScorePipeline(_Pipeline):
         for note in item.refined.notes:
             if note.reason and note.raw is not None:
                 stats.inc_value(f"zedbot/blank/{note.rule.path}/{note.reason}")
+            elif note.rule.source is Source.AUTOMATIC and not note.reason:
+                if item.located.rule.children[note.rule.path][0] is not note.rule:
+                    self._stand_ins[note.rule.path] += 1
         return item
 
 

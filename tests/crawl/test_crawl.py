@@ -125,6 +125,15 @@ def test_a_blank_value_is_counted_with_its_reason(shop):
     assert re.search(r"'zedbot/blank/gtin/[^']+': 1\b", done.stderr)
 
 
+def test_the_summary_says_when_an_automatic_alternative_stood_in(shop):
+    children = {"price": [".price ins", {"automatic": True}], "brand": {"automatic": True}}
+    write_json("wrappers/backed.json", {"extends": "demo", "children": children})
+    summary = crawl(shop, site="backed")[0].stderr.splitlines()[-1]
+    undiscounted = sum(product.regular_price is None for product in shop.products.values())
+    assert f"The rules for price failed on {undiscounted} pages" in summary
+    assert "brand" not in summary
+
+
 def test_a_run_with_no_records_fails_and_keeps_the_old_feed(shop):
     write_json("wrappers/stale.json", {"children": {"name": ".gone"}})
     Path("old.jsonl").write_text("yesterday\n")
