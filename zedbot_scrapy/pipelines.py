@@ -54,8 +54,8 @@ class ScorePipeline(_Pipeline):
             if note.reason and note.raw is not None:
                 stats.inc_value(f"zedbot/blank/{note.rule.path}/{note.reason}")
             elif note.rule.source is Source.AUTOMATIC and not note.reason:
-                if item.located.rule.children[note.rule.path][0] is not note.rule:
-                    self._stand_ins[note.rule.path] += 1
+                first_choice = item.located.rule.children[note.rule.path][0]
+                self._stand_ins.update([note.rule.path] if note.rule is not first_choice else [])
         return item
 
 
