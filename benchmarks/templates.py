@@ -41,7 +41,7 @@ def command_seconds(method: str, pages: list[dict[str, Any]]) -> float:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "pages.jsonl").write_text("".join(json.dumps(page) + "\n" for page in pages), "utf-8")
         command = [
-            Path(sys.executable).with_name("zedbot"),
+            str(Path(sys.executable).with_name("zedbot")),
             "template",
             "--method",
             method,

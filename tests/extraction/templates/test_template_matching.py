@@ -130,6 +130,13 @@ def test_the_deepest_pages_are_learned(method, step):
     assert "Well 7" in read(page(7), learn_layout(pages_of(map(page, range(3))), method).rule).values()
 
 
+def test_only_all_the_signs_of_another_type_turn_a_page_away():
+    template = {"grammar": "<html><h1>#1</h1></html>", "unless": [[".pager", "Sort by"], "#cart"]}
+    assert match(template, '<h1>Mug</h1><p class="pager">Next</p>') == {"1": "Mug"}
+    assert match(template, '<h1>Mugs</h1><p class="pager">Sort by</p>') is None
+    assert match(template, '<h1>Cart</h1><p id="cart"></p>') is None
+
+
 def test_a_very_long_list_is_read_whole():
     found = match({"grammar": "<html><ul>(<li>#1</li>)+</ul></html>"}, "<ul>" + "<li>x</li>" * 10_000)
     assert len(found["1"]) == 10_000

@@ -19,7 +19,7 @@ def match_template(template: Template, page: Page) -> dict[str, Any] | None:
 
 
 def match_outline(template: Template, outline: Outline) -> dict[str, Any] | None:
-    if template.unless and template.unless & signs_of(outline):
+    if any(signs <= signs_of(outline) for signs in template.unless):
         return None
     found, fit = find_slots(template.pattern, outline)
     return _values(found, template, outline) if fit >= _LEAST_FIT else None

@@ -13,6 +13,7 @@ from zedbot_scrapy.rules.template.grammar import TEXT
 
 MAX_CLUSTERS = 100
 _MAX_WITH_SMALL_ONES = 20
+"""From this many clusters on, a group of a few pages opens no new one."""
 _LEAST_PAGES = 10
 _TRIES = 200
 """Each try looks at every page, so a bound on them keeps the time linear."""
@@ -22,10 +23,13 @@ _SHARED_COUNTED = 100
 _CHUNKS_COUNTED = 6
 """Nor does a long list of a category's names make them more different."""
 _STRAY_SHARE = 0.15
+"""How far a page's structure may differ from that of the group which it joins."""
 _NEARLY_NEAREST = 1.25
+"""A cluster of few pages is lenient, so it may take a group only if no other is much nearer."""
 _DIFFERENCE = 0.28
 """The traits that set two groups of one type apart, over those that they share."""
-_CHANCE_DIFFERENCE = {1: 1.2, 2: 0.6}
+_CHANCE_DIFFERENCE = {1: 1.2, 2: 0.6, 3: 0.4}
+"""The same in a small sample, by the size of the larger group."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,4 +164,4 @@ def _are_one_type(larger: _Group, smaller: _Group, sample: int) -> bool:
     shared = len(larger.joints.usual & smaller.joints.usual)
     if is_sure:
         return difference <= _DIFFERENCE * min(shared, _SHARED_COUNTED)
-    return difference <= _CHANCE_DIFFERENCE.get(larger.size, 0.4) * shared
+    return difference <= _CHANCE_DIFFERENCE[min(larger.size, 3)] * shared

@@ -88,8 +88,8 @@ def _labels_on(outline: Outline) -> dict[int, Label]:
         shown = [child for child in parent.children if child.span.end > child.span.start]
         pending += shown
         for child in shown[:-1]:
-            if label := _as_label(child, parent, leads_pair=len(shown) == 2):
-                labels.setdefault(child.span.start, label)
+            if found := _as_label(child, parent, leads_pair=len(shown) == 2):
+                labels.setdefault(child.span.start, found)
     return labels
 
 

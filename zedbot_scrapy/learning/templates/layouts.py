@@ -12,7 +12,8 @@ from zedbot_scrapy.extraction.templates import find_slots, match_outline, signs_
 from zedbot_scrapy.extraction.templates.outline import Outline, outline_of
 from zedbot_scrapy.learning.templates.labels import Labels
 from zedbot_scrapy.learning.templates.landmarks import SAMPLE_SIZE, learn_landmarks, write_landmarks
-from zedbot_scrapy.learning.templates.naming import number_slots, recognise, write_rules
+from zedbot_scrapy.learning.templates.naming import number_slots, write_rules
+from zedbot_scrapy.learning.templates.recognition import recognise
 from zedbot_scrapy.learning.templates.roadrunner import learn_grammar, write_grammar
 from zedbot_scrapy.learning.templates.slots import Slot, choose_slots
 from zedbot_scrapy.page.document import Page
@@ -24,7 +25,8 @@ from zedbot_scrapy.rules.wrapper import load_wrapper
 Method = Literal["roadrunner", "landmarks"]
 T = TypeVar("T")
 
-_SIGNS = 3
+_SIGNS = 4
+"""One alone might turn up on an unusual page of the right type, and lose it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,11 +89,13 @@ def tell_apart(layout: Layout, others: Sequence[Layout]) -> dict[str, Any]:
     """The layout's rule, with the signs of each other type whose pages its template would also accept."""
     template = parse_template(layout.rule["template"])
     own = frozenset[str]().union(*map(signs_of, layout.outlines))
-    unless = []
+    unless: list[list[str]] = []
     for other in others:
         if other is not layout and any(match_outline(template, outline) for outline in sample(other.outlines, 3)):
             seen = Counter(sign for outline in other.outlines for sign in signs_of(outline) - own)
-            sure = [sign for sign, pages in seen.items() if pages >= 0.9 * len(other.outlines)]
-            unless += sorted(sure, key=lambda sign: (-seen[sign], not sign.startswith((".", "#")), sign))[:_SIGNS]
-    extra = {"unless": sorted(set(unless))} if unless else {}
+            sure = [sign for sign, pages in seen.items() if pages >= 0.9 * len(other.outlines) and len(sign) < 60]
+            signs = sorted(sure, key=lambda sign: (-seen[sign], not sign.startswith((".", "#")), sign))[:_SIGNS]
+            if signs and signs not in unless:
+                unless.append(signs)
+    extra = {"unless": unless} if unless else {}
     return layout.rule | {"template": layout.rule["template"] | extra}

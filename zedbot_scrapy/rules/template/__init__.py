@@ -19,8 +19,8 @@ class Template:
     pattern: Term | Landmarks
     labels: Mapping[str, str]
     """The text that must stand before a slot's value."""
-    unless: frozenset[str]
-    """Classes, ids and texts that give away a page of another type."""
+    unless: tuple[frozenset[str], ...]
+    """For each other type of page, the classes, ids and texts that together give it away."""
 
     @property
     def slots(self) -> list[str]:
@@ -39,7 +39,7 @@ def parse_template(data: dict[str, Any]) -> Template:
     labels = data.get("labels", {})
     if not isinstance(labels, dict) or not all(isinstance(label, str) for label in labels.values()):
         raise ValueError('template: "labels" must give a text for each slot, like {"7": "Weight:"}.')
-    template = Template(_pattern(data), labels, frozenset(_strings(data, "unless")))
+    template = Template(_pattern(data), labels, _unless(data.get("unless", [])))
     slots = Counter(template.slots)
     if repeated := [slot for slot, count in slots.items() if count > 1]:
         raise ValueError(f"template: slot {repeated[0]} stands twice. Give each its own number.")
@@ -75,7 +75,7 @@ def _homes(grammar: Term) -> dict[str, str | None]:
 
 def _pattern(data: dict[str, Any]) -> Term | Landmarks:
     key = "grammar" if "grammar" in data else "landmarks"
-    source = " ".join(_strings(data, key))
+    source = " ".join(_strings(data[key], key))
     try:
         if len(source) > MAX_LENGTH:
             raise ValueError(f"it is longer than the limit of {MAX_LENGTH:,} characters.")
@@ -86,8 +86,12 @@ def _pattern(data: dict[str, Any]) -> Term | Landmarks:
         raise ValueError(f"template: {key}: {error}") from None
 
 
-def _strings(data: dict[str, Any], key: str) -> list[str]:
-    value = data.get(key, [])
+def _unless(value: Any) -> tuple[frozenset[str], ...]:
+    groups = value if isinstance(value, list) else [value]
+    return tuple(frozenset(_strings(signs, "unless")) for signs in groups if signs != [])
+
+
+def _strings(value: Any, key: str) -> list[str]:
     lines = value if isinstance(value, list) else [value]
     if not all(isinstance(line, str) for line in lines):
         raise ValueError(f'template: "{key}" must be a text or a list of texts.')

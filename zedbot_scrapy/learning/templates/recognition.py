@@ -1,0 +1,84 @@
+"""Find the slots that hold a product's standard fields, by what the automatic extractor reads."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from zedbot_scrapy.extraction.automatic import read_product
+from zedbot_scrapy.extraction.templates.outline import Outline, Span
+from zedbot_scrapy.extraction.values import Context, Unreadable, read_value
+from zedbot_scrapy.learning.templates.slots import Slot
+from zedbot_scrapy.page.document import Page
+from zedbot_scrapy.rules.schema import Field
+from zedbot_scrapy.rules.wrapper import DEFAULT_THRESHOLD
+
+_RECOGNISED = ("name", "price", "regular_price", "sku", "gtin", "mpn", "brand", "description", "availability")
+_RARE = ("regular_price",)
+"""Most pages rightly lack these."""
+
+
+@dataclass(frozen=True, slots=True)
+class Recognised:
+    """The slots that hold what the automatic extractor reads for a field."""
+
+    slots: Sequence[Slot]
+    always: bool
+    is_reworded: bool
+    """The field's type changes the text, as `In stock (3 left)` becomes `InStock`."""
+
+
+def recognise(
+    slots: Sequence[Slot], pages: Sequence[Page], outlines: Sequence[Outline], schema: Field
+) -> dict[str, Recognised]:
+    contexts = [Context(page.base_url, page.language) for page in pages]
+    readings = [read_product(page, context) for page, context in zip(pages, contexts, strict=True)]
+    # The price on a listing is some product's, and not the page's.
+    are_products = 2 * sum(reading.score >= DEFAULT_THRESHOLD for reading in readings) >= len(pages)
+    recognised = {}
+    for name in _RECOGNISED if are_products else ["name"]:
+        known = {n: value for n, reading in enumerate(readings) if (value := reading.values.get(name)) is not None}
+        shown = {n: outlines[n].span_of(each.nodes[name]) for n, each in enumerate(readings) if name in each.nodes}
+        agreeing = {}
+        overlaps = {slot: _overlaps(slot, shown) for slot in slots if not slot.children}
+        for slot in sorted(overlaps, key=overlaps.__getitem__, reverse=True):
+            texts = ((n, _without_label(text, slot)) for n, text in slot.values if n in known or name in _RARE)
+            values = {n: _read(schema.children[name].type, text, contexts[n]) for n, text in texts}
+            values = {n: value for n, value in values.items() if value is not None}
+            # One page where it differs, such as one with a discount, shows that the slot is something else.
+            if len(values) > 1 and values.items() <= known.items():
+                agreeing[slot] = set(values)
+        chosen, covered = _cover(agreeing, overlaps)
+        if chosen and 2 * len(covered) > (len(known) if name in _RARE else len(pages)):
+            is_reworded = any(known.get(n) != _without_label(text, slot) for slot in chosen for n, text in slot.values)
+            always = len(covered) == len(pages) or chosen[0].always
+            is_typed = schema.children[name].type != "text"
+            recognised[name] = Recognised(chosen, always, is_typed and is_reworded)
+    return recognised
+
+
+def _overlaps(slot: Slot, shown: Mapping[int, Span | None]) -> int:
+    """On how many pages the slot is where the value was read. A title or a list price may only repeat it."""
+    return sum(bool((span := shown.get(n)) and own.start < span.end and span.start < own.end) for n, own in slot.spans)
+
+
+def _cover(agreeing: Mapping[Slot, set[int]], overlaps: Mapping[Slot, int]) -> tuple[list[Slot], set[int]]:
+    """The first slots that between them serve the most pages. A stand-in must be more than a chance likeness."""
+    chosen: list[Slot] = []
+    covered: set[int] = set()
+    for slot, pages in agreeing.items():
+        if pages - covered and (not chosen or overlaps[slot]):
+            chosen.append(slot)
+            covered |= pages
+    return chosen, covered
+
+
+def _read(leaf_type: str, text: str, context: Context) -> object:
+    if leaf_type == "availability" and not any(map(str.isalpha, text)):
+        return None  # Any number would pass for a count in stock.
+    try:
+        return read_value(leaf_type, text, context)
+    except Unreadable:
+        return None
+
+
+def _without_label(text: str, slot: Slot) -> str:
+    return text.removeprefix(slot.label.text) if slot.label else text
