@@ -1,6 +1,5 @@
 """A real PostgreSQL server of the tests' own, on loopback."""
 
-import itertools
 import os
 import shutil
 import signal
@@ -33,7 +32,6 @@ def _program(name):
 class Postgres:
     def __enter__(self):
         self._folder = Path(mkdtemp(prefix="zedbot-postgres-"))  # pytest's own folders are closed to other users.
-        self._numbers = itertools.count()
         if _ACCOUNT:
             shutil.chown(self._folder, _ACCOUNT["user"])
         options = ["--no-sync", "--auth=trust", "--username=zedbot", "--encoding=UTF8", "--locale=C"]
@@ -74,6 +72,7 @@ class Postgres:
             connection.execute(statement)
 
     def new_database(self):
-        name = f"test{next(self._numbers)}"
-        self.execute(f"CREATE DATABASE {name}")
-        return f"postgresql://zedbot@127.0.0.1:{self.port}/{name}"
+        """An empty database, in place of the one before it: files that are dropped early never reach the disk."""
+        self.execute("DROP DATABASE IF EXISTS test WITH (FORCE)")
+        self.execute("CREATE DATABASE test")
+        return f"postgresql://zedbot@127.0.0.1:{self.port}/test"

@@ -83,6 +83,23 @@ def test_a_crawl_that_goes_on_out_of_reach_is_not_started_again(database, monkey
     assert (shop.stage, shop.message, len(runner.started)) == (Stage.SOUND, "Done.", 1)
 
 
+def test_a_database_that_comes_back_is_waited_for(database):
+    shop, warnings = Shop("north"), []
+    open_run(database, shop)
+    change(database, runs, state="finished", is_sound=True)
+
+    def rename(old, new):
+        with database.write() as connection:
+            connection.exec_driver_sql(f"ALTER TABLE {old} RENAME TO {new}")
+
+    rename("runs", "away")
+    rounds = iter([lambda: None] * 3 + [lambda: rename("away", "runs"), lambda: None])
+    Manager([shop], ScriptedRunner(Life.EXITED), database, warnings.append).run(lambda: next(rounds)())
+
+    assert shop.stage is Stage.SOUND
+    assert len(warnings) == 1
+
+
 def test_two_wrappers_for_one_host_take_turns(database):
     order, rounds = [Shop("a", host="one"), Shop("b", host="one"), Shop("c", host="two")], []
 

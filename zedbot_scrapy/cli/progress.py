@@ -33,7 +33,7 @@ class LiveTable(Live):
 def summarise(shops: Sequence[Shop], *, stderr: bool) -> None:
     troubled = [shop for shop in shops if shop.stage is Stage.TROUBLED]
     if len(shops) > 1:
-        rows = ([shop.name, _stage(shop), *_counts(shop)[:2], plain(shop.message)] for shop in shops)
+        rows = ([shop.name, _stage(shop), *_counts(shop)[:2], _remark(shop)] for shop in shops)
         console(stderr=stderr).print(table(["shop", "result", "fetches", "records", "summary"], rows))
     elif not troubled:
         say(f"{shops[0].name}: {shops[0].message}", stderr=stderr)
@@ -60,6 +60,10 @@ def _stage(shop: Shop) -> Text:
     if run and run.has_ended:
         word = run.verdict or (run.state if run.state == RunState.PAUSED else word)
     return Text(word, style=_STYLES.get(shop.stage, ""))
+
+
+def _remark(shop: Shop) -> Text:
+    return plain("See below." if shop.stage is Stage.TROUBLED else shop.message)
 
 
 def _counts(shop: Shop) -> list[int | None]:

@@ -70,12 +70,12 @@ class Node:
     def _answer(response: httpx.Response) -> dict[str, Any]:
         if response.status_code == httpx.codes.UNAUTHORIZED:
             raise NodeError("it wants a password. Write its address like http://USER:PASSWORD@node1:6800")
-        try:
-            answer: dict[str, Any] = response.json()
-            is_ok, _ = answer["status"] == "ok", answer["node_name"]
-        except (ValueError, KeyError, TypeError):
-            raise NodeError(f"its answer (HTTP {response.status_code}) is not Scrapyd's") from None
-        if not is_ok:
+        answer = None
+        with suppress(ValueError):
+            answer = response.json()
+        if not isinstance(answer, dict) or "node_name" not in answer:
+            raise NodeError(f"its answer (HTTP {response.status_code}) is not Scrapyd's")
+        if answer.get("status") != "ok":
             message = str(answer.get("message")).strip().rpartition("\n")[2]
             raise NodeError(message + (". Run scrapyd-deploy" if message.endswith("not found") else ""))
         return answer

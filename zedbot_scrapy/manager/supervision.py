@@ -41,16 +41,19 @@ class Manager:
 
     def run(self, show: Callable[[], None]) -> None:
         """Return when every shop is sound or in trouble."""
-        database_seen_at = time.monotonic()
+        outage_began: float | None = None
         while self._waiting or self._running:
             self._pass_on_stop()
             try:
                 for shop in list(self._running):
                     self._watch(shop)
                 self._start_more()
-                database_seen_at = time.monotonic()
+                outage_began = None
             except StoreError as error:
-                if self.was_stopped or time.monotonic() - database_seen_at > _OUTAGE_SECONDS:
+                if outage_began is None:
+                    outage_began = time.monotonic()
+                    self._warn(f"{error} Waiting for it.")
+                if self.was_stopped or time.monotonic() - outage_began > _OUTAGE_SECONDS:
                     self._give_up(str(error))
             show()
             time.sleep(_ROUND_SECONDS if self._waiting or self._running else 0)
