@@ -58,6 +58,15 @@ def test_one_click_guesses_the_list_and_asks_for_a_second(api):
         api.click("attributes.group", "Coat")
 
 
+def test_a_table_with_one_row_is_still_the_list(api):
+    tabs = "<div class=tab><h2>About</h2><p>Warm</p></div><div class=tab><table>{}</table></div>"
+    api.upload(tabs.format(each("<tr><td>{}</td><td>{}</td></tr>", PAIRS[:1])))
+    api.click("attributes.name", "Size")
+    api.click("attributes.value", "L")
+    api.upload(tabs.format(each("<tr><td>{}</td><td>{}</td></tr>")))
+    assert api.record()["attributes"] == [{"name": name, "value": value} for name, value in PAIRS]
+
+
 def test_a_nested_record_and_several_records_a_page(api):
     api.draft["wrapper"] |= {"schema": "store", "multiple": True}
     api.upload(each("<article><h2>{}</h2><p class=city>{}</p></article>", [("North", "Oulu"), ("South", "Turku")]))
@@ -117,7 +126,7 @@ def test_more_pages_are_found_and_sorted(api, shop):
     api.ask("open", url=shop.url.removeprefix("http://") + shop.products[1].path)
     api.ask("find_pages")
     kept = [(sample["has_record"], api.preview["pages"][sample["id"]]["kept"]) for sample in api.draft["pages"]]
-    assert kept == [(True, 1)] * 4 + [(False, 0)]
+    assert kept == [(True, 1)] * 4 + [(False, 0)] * 2
 
 
 def test_a_served_page_from_the_bookmarklet_needs_no_rendering(api, shop):

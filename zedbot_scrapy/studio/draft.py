@@ -33,7 +33,7 @@ class Sample(BaseModel):
 class Draft(BaseModel):
     name: str = ""
     wrapper: Json
-    pages: list[Sample] = Field([], max_length=MOST_PAGES)
+    pages: list[Sample] = Field(default=[], max_length=MOST_PAGES)
     clicks: dict[str, list[Click]] = {}
     """By dotted field path."""
     suggested: list[str] = []

@@ -46,13 +46,18 @@ def counterpart(node: LexborNode, entry: LexborNode, other_entry: LexborNode) ->
 def _likely_holder(node: LexborNode, scope: LexborNode) -> LexborNode:
     """With one click to go by: the parent of the nearest thing that repeats, or else that holds several texts."""
     chain = ancestry(node, scope)[:_REACH]
-    repeating = (above for above in chain if _is_entry(above) or _flat_start(above) is not None)
+    repeating = (above for above in chain if _is_entry(above) or _is_row(above) or _flat_start(above) is not None)
     entry = next(repeating, None) or next(filter(_is_rich, chain), node)
     return (entry.parent or scope) if chain else scope
 
 
 def _is_entry(node: LexborNode) -> bool:
     return _is_rich(node) and sum(other.tag == node.tag and _is_rich(other) for other in _siblings(node)) > 1
+
+
+def _is_row(node: LexborNode) -> bool:
+    """An entry by its tag, even where it is the only one."""
+    return node.tag in ("tr", "li") and _is_rich(node)
 
 
 def _flat_start(node: LexborNode) -> LexborNode | None:

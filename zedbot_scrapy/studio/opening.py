@@ -10,8 +10,8 @@ from zedbot_scrapy.page.document import Page, absolute_url
 from zedbot_scrapy.rules.wrapper import Wrapper
 from zedbot_scrapy.studio.sheets import Sheet
 
-_SAMPLED_PRODUCTS = 5
-_OFFERED_PRODUCTS = 3
+_SAMPLED_PRODUCTS = 15
+_OFFERED_PRODUCTS, _OFFERED_OTHERS = 3, 2
 
 
 def web_address(typed: str) -> str:
@@ -57,7 +57,7 @@ def saved(file_name: str, content: bytes) -> Sheet:
 
 
 def more_samples(start_url: str, wrapper: Wrapper, known_urls: set[str]) -> list[tuple[Sheet, bool]]:
-    """A few more product pages, and a page of another kind that tempts the wrapper, each with whether it is one."""
+    """A few more product pages, and others that tempt the wrapper, each with whether it is a product's."""
     pages = sample_shop(web_address(start_url), _SAMPLED_PRODUCTS, wrapper)
     sheets = [Sheet(page) for page in pages if page.url not in known_urls]
     products = [sheet for sheet in sheets if sheet.is_surely_product]
@@ -70,4 +70,4 @@ def more_samples(start_url: str, wrapper: Wrapper, known_urls: set[str]) -> list
     chosen = [(sheet, True) for sheet in sorted(products, key=score)[:_OFFERED_PRODUCTS]]
     if not chosen:
         raise ZedBotError("No more product pages were found. Add one by its address.")
-    return chosen + [(sheet, False) for sheet in sorted(others, key=score)[-1:]]
+    return chosen + [(sheet, False) for sheet in sorted(others, key=score)[-_OFFERED_OTHERS:]]

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from zedbot_scrapy.extraction.located import Group
 from zedbot_scrapy.extraction.records import Extraction, run_wrapper
-from zedbot_scrapy.extraction.refine import NOTHING_FOUND, Note
+from zedbot_scrapy.extraction.refine import Note
 from zedbot_scrapy.page.text import tidy
 from zedbot_scrapy.rules.files import to_json
 from zedbot_scrapy.rules.rule import Rule, Source
@@ -66,7 +66,8 @@ class _Trace:
             rules = group.children[name]
             index = next((n for n, rule in enumerate(rules) if self._has_value(rule)), 0)
             rule, notes = rules[index], [note for note in _notes(self.found) if note.rule in rules]
-            values = [note.value for note in notes if note.reason is None]
+            read = (note.value for note in notes if note.reason is None)
+            values = [entry for value in read for entry in (value if isinstance(value, list) else [value])]
             yield {
                 "name": name,
                 "path": rule.path,
@@ -138,5 +139,5 @@ def _groups(rule: Rule, group: Group) -> Iterator[tuple[Rule, Group]]:
 
 
 def _reason(notes: Sequence[Note]) -> str:
-    refused = next((note for note in notes if note.raw is not None), None)
-    return f"“{refused.raw.text[:60]}”: {refused.reason}" if refused and refused.raw else NOTHING_FOUND
+    refused = next((note for note in notes if note.raw is not None and note.raw.text.strip()), None)
+    return f"“{refused.raw.text[:60]}”: {refused.reason}" if refused and refused.raw else "Nothing found"

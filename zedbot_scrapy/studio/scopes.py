@@ -46,7 +46,7 @@ class Scope:
 
     def entries(self, field: Field, group: Json) -> list["Scope"]:
         """The scopes that a group's rule gives its children. Markup and JSON have entries that nobody can click."""
-        frame = {key: group[key] for key in ("selector", "xpath", "options") if key in group}
+        frame = {key: group[key] for key in ("selector", "xpath", "within", "options") if key in group}
         if group.keys() & {"json", "slot"} or group.get("automatic") is True:
             return []
         if not frame.keys() & {"selector", "xpath"} and "unflatten" not in frame.get("options", {}):

@@ -14,7 +14,7 @@ from zedbot_scrapy.page.text import text_of
 from zedbot_scrapy.rendering.shell import looks_like_shell
 
 _STAMP = "zedbot-number"
-_MOST_SHEETS = 100
+_MOST_SHEETS = 48
 _SURELY_PRODUCT, _SURELY_NOT = 0.7, 0.2
 
 

@@ -48,7 +48,7 @@ function notices(page) {
 }
 
 function valueOf(field) {
-  if (field.reason) return h(field.optional ? "div.value.muted" : "div.value.error", null, label(field.reason));
+  if (field.reason) return h(field.optional ? "div.value.muted" : "div.value.error", null, field.reason);
   if (field.children.length) return null;
   const text = field.is_group ? oneLine(currentPage().records[0]?.[field.name]) : oneLine(field.values);
   return h("div.value", { title: text.slice(0, 1000) }, text);
@@ -57,7 +57,7 @@ function valueOf(field) {
 function row(field, stage) {
   const name = field.path.split(".").map(label).join(" › ");
   const isSuggested = session.draft.suggested.includes(field.path);
-  const size = field.is_group ? field.marks.length : field.values.length;
+  const size = field.children.length ? field.marks.length : field.values.length;
   const light = (isLit) => () => stage.light(isLit ? field : null);
   return h("li.field", { "data-field": field.path, style: { "--hue": hueOf(session.preview.schema, field.path) } },
     h("div.own", { onmouseenter: light(true), onmouseleave: light(false), onfocusin: light(true), onfocusout: light(false) },

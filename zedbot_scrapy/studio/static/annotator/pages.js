@@ -34,7 +34,7 @@ function cell(sample, name) {
   const page = session.preview.pages[sample.id];
   const [field, value] = [page.fields.find((other) => other.name === name), page.records[0]?.[name]];
   if (!sample.has_record && !page.kept) return h("td.skipped");
-  if (value == null) return h(field && !field.optional ? "td.missing" : "td.muted", null, field?.optional === false ? label(field.reason ?? "") : "–");
+  if (value == null) return field && !field.optional ? h("td.missing", null, field.reason) : h("td.muted", null, "–");
   return h("td", null, h("div.clamped", null, [value].flat().map((entry) => h("div", null, oneLine(entry)))));
 }
 

@@ -10,6 +10,7 @@ import { draw, marksOf } from "./overlay.js";
 import { currentPage, edit, session } from "./session.js";
 import { selectedPart, stops, targetAt, textOf, wider } from "./targets.js";
 
+const PAGE_TURNS = { PageUp: -0.8, PageDown: 0.8 };
 const flattened = (fields) => fields.flatMap((field) => [field, ...flattened(field.children)]);
 
 export class Stage {
@@ -79,10 +80,19 @@ export class Stage {
     on("load", () => this.#redraw());
     frame.document.fonts.addEventListener("loadingdone", () => this.#redraw());
     this.#redraw();
+    this.#revealRecord(frame);
+  }
+
+  /** Start at the record and not at the shop's menus, once the styles have given the page its shape. */
+  async #revealRecord(frame) {
+    const links = [...frame.document.querySelectorAll("link")].filter((link) => !link.sheet);
+    await Promise.all(links.map((link) => new Promise((resolve) => ["load", "error"].forEach((type) => link.addEventListener(type, resolve)))));
+    const first = frame.nodes.get(currentPage()?.fields[0]?.marks[0]?.[0]);
+    if (first && frame === this.#frame && !frame.document.documentElement.scrollTop) frame.reveal(first);
   }
 
   #onRelease(event) {
-    const { node, part } = selectedPart(this.#frame) ?? { node: targetAt(this.#frame, event) };
+    const { node, part } = selectedPart(this.#frame, event) ?? { node: targetAt(this.#frame, event) };
     const wasOpen = this.#menu && node === this.#cursor && !part;
     this.#closeMenu();
     this.#viewport.focus();
@@ -98,6 +108,7 @@ export class Stage {
     };
     if (event.key in moves) this.#moveTo(moves[event.key]() ?? this.#cursor);
     else if (event.key === "Enter" && this.#cursor) this.#choose(this.#cursor);
+    else if (event.key in PAGE_TURNS) this.#frame.element.contentWindow.scrollBy(0, PAGE_TURNS[event.key] * this.#viewport.clientHeight);
     else if (event.key === "Escape") this.#awaitSecond(null);
     else return;
     event.preventDefault();
@@ -115,7 +126,8 @@ export class Stage {
 
   #step(direction, among = stops(this.#frame)) {
     const { numbers } = this.#frame;
-    const from = numbers.get(this.#cursor) ?? -1;
+    if (!numbers.has(this.#cursor)) return among.find((node) => this.#frame.boxOf([node])?.top >= 0);
+    const from = numbers.get(this.#cursor);
     return direction > 0 ? among.find((node) => numbers.get(node) > from) : among.findLast((node) => numbers.get(node) < from);
   }
 

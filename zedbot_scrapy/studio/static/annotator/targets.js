@@ -21,11 +21,10 @@ export function targetAt(frame, { target, clientX: x, clientY: y }) {
   return picture || (frame.numbers.has(target) && !target.matches("html, body") ? target : null);
 }
 
-/** The selected text and the node that holds it, or null. */
-export function selectedPart(frame) {
+/** The selected text and the node that holds it, or null. A selection that lingers elsewhere does not count. */
+export function selectedPart(frame, { target }) {
   const selection = frame.document.getSelection();
-  const shown = selection.toString().trim();
-  if (!shown) return null;
+  if (!selection.toString().trim() || !selection.containsNode(target, true)) return null;
   const range = selection.getRangeAt(0);
   const holder = range.commonAncestorContainer;
   return { node: isText(holder) ? meaning(holder) : holder, part: range.toString().trim() };

@@ -1,0 +1,98 @@
+"""Learn one field's rule from new clicks, without losing what it rightly reads elsewhere."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from selectolax.lexbor import LexborNode
+
+from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.learning.picks import Pick, learn_rule
+from zedbot_scrapy.learning.selectors import ancestry
+from zedbot_scrapy.learning.steps import position_step
+from zedbot_scrapy.page.text import tidy
+from zedbot_scrapy.rules.schema import Field
+from zedbot_scrapy.studio.draft import Click, Json, alternatives
+from zedbot_scrapy.studio.lists import counterpart
+from zedbot_scrapy.studio.scopes import Scope
+
+_MOST_SETTLED = 4
+_MOST_COUNTERPARTS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Leaf:
+    """A field, its rules so far, and where they run: on each sample page, or in each entry of a list."""
+
+    parent: Field
+    field: Field
+    rules: list[Json]
+    scopes: Sequence[Scope]
+
+    def value(self, scope: Scope, rules: list[Json]) -> Any:
+        return scope.read(self.parent, self.field, rules).values.get(self.field.name) if rules else None
+
+    def relearn(self, here: Scope, clicks: Sequence[Click], earlier: Sequence[Click]) -> list[Json]:
+        """`here` is the scope of the new clicks."""
+        new, old = self._picks(clicks), self._picks(earlier)
+        own = self._learn(new)
+        is_gap = self.value(here, self.rules) is None
+        # A value that the user has let stand must stay: any such for a gap, or else the first page's.
+        clicked = {pick.scope.mem_id for pick in (*old, *new) if pick.scope}
+        trusted = self.scopes if is_gap else [s for s in self.scopes[:1] if not old and s.sheet is not here.sheet]
+        valued = (s for s in trusted if s.node.mem_id not in clicked and self.value(s, self.rules) is not None)
+        settled = list(islice(valued, _MOST_SETTLED))
+
+        picks = [*(pick for scope in settled for pick in self._picks_by_rule(scope)), *old, *new]
+        learned = self._learn(picks) if len(picks) > len(new) else own
+        if self.parent.multiple:
+            learned = self._for_every_entry(learned, picks, here, clicks[0])
+        if any(self.value(scope, learned) != self.value(scope, self.rules) for scope in settled):
+            learned = [*self.rules, *learned] if is_gap else [*learned, *self.rules]
+        if not self.field.multiple and self.value(here, learned) != self.value(here, own):
+            learned = [*own, *learned]  # Where the pages disagree, the latest click has the last word.
+        return learned
+
+    def _learn(self, picks: Sequence[Pick]) -> list[Json]:
+        pages = dict.fromkeys(page for scope in self.scopes for page in (scope.sheet.page, scope.sheet.served) if page)
+        others = [page for page in pages if all(page is not pick.page for pick in picks)]
+        return alternatives(learn_rule(picks, self.field, locale=self.scopes[0].locale, unlabelled=others))
+
+    def _for_every_entry(self, learned: list[Json], picks: Sequence[Pick], here: Scope, click: Click) -> list[Json]:
+        """One entry may teach a rule that leans on its own words. Go by the same place in other entries instead."""
+        if click.part or (node := here.find(click)) is None:
+            return learned
+        others = [scope for scope in self.scopes if scope is not here]
+        found = (_pick(scope, twin) for scope in others if (twin := counterpart(node, here.node, scope.node)))
+        wider = learned
+        if alike := list(islice(found, _MOST_COUNTERPARTS)):
+            with suppress(ZedBotError):
+                wider = self._learn([*picks, *alike])
+        elif not others and node.is_element_node and ":contains(" in learned[0].get("selector", ""):
+            steps = (f"> {position_step(above).css}" for above in reversed(ancestry(node, here.node)))
+            wider = [learned[0] | {"selector": " ".join(steps) or ":scope"}]
+        taught = (scope for scope in self.scopes if any(pick.scope is scope.node for pick in picks))
+        agrees = all(self.value(scope, wider) == self.value(scope, learned) for scope in taught)
+        return wider if agrees and len(wider) == 1 else learned
+
+    def _picks(self, clicks: Sequence[Click]) -> list[Pick]:
+        found = ((scope, scope.find(click), click.part) for click in clicks for scope in self.scopes)
+        return [_pick(scope, node, tidy(part or "") or None) for scope, node, part in found if node is not None]
+
+    def _picks_by_rule(self, scope: Scope) -> list[Pick]:
+        """The clicks that would have given the present value."""
+        picks = []
+        for note in scope.read(self.parent, self.field, self.rules).notes:
+            node = note.raw.node if note.raw and note.reason is None else None
+            if node is not None and node.mem_id in scope.sheet.numbers and not note.rule.options.use_attribute:
+                picks.append(_pick(scope, node, str(note.value) if note.rule.pattern else None))
+        return picks[:2]
+
+
+def _pick(scope: Scope, node: LexborNode, part: str | None = None) -> Pick:
+    """To the learner, a loose text is a part of its parent's."""
+    if not node.is_element_node:
+        node, part = node.parent or scope.node, part or tidy(node.text_content or "")
+    return Pick(scope.sheet.page, node, part, scope.node)
