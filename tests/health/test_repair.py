@@ -131,6 +131,18 @@ def test_the_failing_layout_is_mended(shop):
     assert result.data["layouts"][0] == other
 
 
+def test_a_template_that_no_longer_fits_gives_way_to_selectors(shop):
+    template = {"landmarks": ["<div.summary><h1>#1</h1><p.code>Item code:#2</p><p.price>#3</p><p.stock>"]}
+    data = {"template": template, "children": {"name": {"slot": "1"}, "sku": {"slot": "2"}, "price": {"slot": "3"}}}
+
+    def redesign(path, reply):
+        return rewriting(r"<(/?)(?:div|h1|p)\b", r"<\1section")(path, RENAME_ALL(path, reply))
+
+    result = repaired(shop, redesign, data=data)
+    assert_reads_todays_values(shop, result.data)
+    assert "template" not in result.data
+
+
 def test_a_wrapper_for_lists_is_mended(shop):
     shop.page_size = 3
     rules = {"name": {"selector": ".tile-name"}, "price": {"selector": ".tile-price"}}

@@ -19,6 +19,7 @@ Json = dict[str, Any]
 
 _ROOT_KEYS = ("selector", "xpath", "template", "json", "options")
 _KEPT_KEYS = ("note", "type", "multiple", "optional")
+_NOTHING = ":not(*)"
 _MOST_MISTAKEN = 0.1
 _LEAST_READ = 0.95
 
@@ -56,7 +57,7 @@ def _filled_fields(witness: Witness) -> list[str]:
 
 
 class _Workshop:
-    """A draft is a root rule: the wrapper's top level or, where it has layouts, the one that most pages take."""
+    """A draft is a root rule: the wrapper's top level or, where it has layouts, the one that misses most."""
 
     def __init__(
         self,
@@ -102,6 +103,8 @@ class _Workshop:
                 return f"{name} is right on {tally.right} of the {tally.marks.total()} products held back for the proof"
             if before[name].right and before[name].works and not tally.works:
                 return f"the new rules would lose {name}"
+            if name == "regular_price" and not tally.works and len(tally.wrong_on) > len(before[name].wrong_on):
+                return f"the new rules would read a wrong {name}, as on {tally.wrong_on[0]}"
         if sum(tally.misses for tally in after.values()) >= sum(tally.misses for tally in before.values()):
             return "no new rule does better than the old on the pages held back for the proof"
         mistaken = [page.url for page in self._others if extract_records(page, mended)]
@@ -160,9 +163,10 @@ class _Workshop:
     def _rootless(self) -> Json | None:
         """The rules run on the whole page. Those that read a template's slots go with the template."""
         root = {key: value for key, value in self._root.items() if key not in _ROOT_KEYS}
-        for name, rules in self._root["children"].items():
-            if any("slot" in rule for rule in _listed(rules)):
-                root = _with_rule(root, name, [{"selector": ":not(*)"}])
+        for name, written in self._root["children"].items():
+            if any("slot" in rule for rule in _listed(written)):
+                kept = {key: value for key, value in _listed(written)[0].items() if key in _KEPT_KEYS}
+                root = _with_rule(root, name, [{"selector": _NOTHING} | kept])
         try:
             self._compile(root)
         except WrapperError:
