@@ -42,7 +42,7 @@ def test_two_clicks_make_a_list_of_any_build(api, first):
     parts = ["name", "value"]
     for build, html in LISTS.items():
         api.draft = {"wrapper": {}}
-        api.upload(f"<h1>Coat</h1>{html}<ul><li><b>Home</b> <i>page</i></li></ul>")
+        api.upload(f"<h1>Coat</h1>{html}<nav><ul><li><b>Home</b> <i>page</i></li></ul></nav>")
         api.click(f"attributes.{parts[first]}", PAIRS[0][first], PAIRS[2][first])
         api.click(f"attributes.{parts[1 - first]}", PAIRS[1][1 - first])
         assert [(entry["name"], entry["value"]) for entry in api.record()["attributes"]] == PAIRS, build

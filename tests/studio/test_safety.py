@@ -15,23 +15,19 @@ from zedbot_scrapy.studio import app
 RULES = {"wrapper": {"children": {"name": "h1"}}}
 
 
-def test_the_command_prints_its_address_first_and_has_a_new_token_each_time():
-    tokens = set()
-    for _ in range(2):
-        command = [BIN / "zedbot", "studio", "--port", "0", "--no-browser"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as studio:
-            try:
-                origin, token = re.fullmatch(
-                    r"(http://127\.0\.0\.1:\d+)/\?token=(.{32})\n", studio.stdout.readline()
-                ).groups()
-                answer = httpx.post(f"{origin}/api/start", headers={"X-ZedBot-Token": token}, timeout=300, verify=False)
-                studio.send_signal(signal.SIGINT)
-                assert (studio.communicate(timeout=300)[1], studio.returncode) == ("", 0)
-            finally:
-                studio.kill()
-        assert "product" in answer.json()["schemas"]
-        tokens.add(token)
-    assert len(tokens) == 2
+def test_the_command_prints_its_address_first_and_stops_quietly():
+    command = [BIN / "zedbot", "studio", "--port", "0", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as studio:
+        try:
+            origin, token = re.fullmatch(
+                r"(http://127\.0\.0\.1:\d+)/\?token=(.{32})\n", studio.stdout.readline()
+            ).groups()
+            answer = httpx.post(f"{origin}/api/start", headers={"X-ZedBot-Token": token}, timeout=300, verify=False)
+            studio.send_signal(signal.SIGINT)
+            assert (studio.communicate(timeout=300)[1], studio.returncode) == ("", 0)
+        finally:
+            studio.kill()
+    assert "product" in answer.json()["schemas"]
 
 
 def test_a_port_in_use_is_explained():

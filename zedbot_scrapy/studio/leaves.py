@@ -65,17 +65,23 @@ class Leaf:
         if click.part or (node := here.find(click)) is None:
             return learned
         others = [scope for scope in self.scopes if scope is not here]
-        found = (_pick(scope, twin) for scope in others if (twin := counterpart(node, here.node, scope.node)))
-        wider = learned
-        if alike := list(islice(found, _MOST_COUNTERPARTS)):
-            with suppress(ZedBotError):
-                wider = self._learn([*picks, *alike])
-        elif not others and node.is_element_node and ":contains(" in learned[0].get("selector", ""):
+        found = ((scope, twin) for scope in others if (twin := counterpart(node, here.node, scope.node)))
+        alike = list(islice(found, _MOST_COUNTERPARTS))
+        taught = [scope for scope in self.scopes if any(pick.scope is scope.node for pick in picks)]
+
+        def holds(rules: list[Json]) -> bool:
+            is_unproven = not others and ":contains(" in rules[0].get("selector", "")
+            reads_others = all(self.value(scope, rules) is not None for scope, _ in alike)
+            agrees = all(self.value(scope, rules) == self.value(scope, learned) for scope in taught)
+            return len(rules) == 1 and not is_unproven and reads_others and agrees
+
+        options = [learned]
+        with suppress(ZedBotError):
+            options.append(self._learn([*picks, *(_pick(scope, twin) for scope, twin in alike)]))
+        if node.is_element_node and "selector" in learned[0]:
             steps = (f"> {position_step(above).css}" for above in reversed(ancestry(node, here.node)))
-            wider = [learned[0] | {"selector": " ".join(steps) or ":scope"}]
-        taught = (scope for scope in self.scopes if any(pick.scope is scope.node for pick in picks))
-        agrees = all(self.value(scope, wider) == self.value(scope, learned) for scope in taught)
-        return wider if agrees and len(wider) == 1 else learned
+            options.append([learned[0] | {"selector": " ".join(steps) or ":scope"}])
+        return next(filter(holds, options), learned)
 
     def _picks(self, clicks: Sequence[Click]) -> list[Pick]:
         found = ((scope, scope.find(click), click.part) for click in clicks for scope in self.scopes)

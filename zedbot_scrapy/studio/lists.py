@@ -13,6 +13,7 @@ from zedbot_scrapy.studio.draft import Json
 from zedbot_scrapy.studio.sheets import walk
 
 _REACH = 6
+_HEADINGS = ("h2", "h3", "h4", "h5", "h6", "dt")
 
 
 def list_rule(nodes: Sequence[LexborNode], scope: LexborNode) -> Json:
@@ -70,7 +71,7 @@ def _flat_start(node: LexborNode) -> LexborNode | None:
     # What stands between two of these ends one entry and begins the next. The list's end shows where the cut is.
     pairs = zip(map(_kind, between), kinds[places[-1] + 1 :], strict=False)
     ending = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
-    opening = (other for other in between[ending:] if _kind(other) in kinds[: places[0]])
+    opening = (other for other in between[ending:] if _kind(other) in kinds[: places[0]] or other.tag in _HEADINGS)
     return next((other for other in (*opening, node) if other.is_element_node), None)
 
 

@@ -6,7 +6,7 @@ import { BOOKMARKLET, receive } from "./bookmarklet.js";
 import { h } from "./dom.js";
 import { oneLine } from "./format.js";
 import { icon } from "./icons.js";
-import { badge, card, dialog, form, labelled, toast } from "./widgets.js";
+import { badge, card, datasetInput, dialog, form, labelled, toast } from "./widgets.js";
 
 const goAnnotate = () => location.assign("#/annotate");
 
@@ -21,7 +21,7 @@ function replacingDraft(action) {
 function choices({ schemas, wrappers }) {
   const datasets = new Set(wrappers.map((wrapper) => wrapper.dataset).filter(Boolean));
   const schema = h("select", { name: "schema", value: "product" }, schemas.map((name) => h("option", null, name)));
-  const dataset = h("input", { name: "dataset", list: "datasets", placeholder: "Optional", autocomplete: "off" });
+  const dataset = datasetInput({ name: "dataset", list: "datasets", placeholder: "Optional", autocomplete: "off" });
   return h("div.pair", null,
     labelled("Schema", schema, "The fields that a record has."),
     labelled("Dataset", dataset, "Shops in one dataset are exported together."),

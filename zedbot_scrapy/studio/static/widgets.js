@@ -6,6 +6,8 @@ import { icon } from "./icons.js";
 export const badge = (tone, text) => h(`span.badge.${tone}`, null, text);
 export const labelled = (text, control, hint) => h("label.labelled", null, h("span", null, text), control, hint && h("small", null, hint));
 export const checkbox = (text, attributes) => h("label.check", null, h("input", { type: "checkbox", ...attributes }), text);
+export const datasetInput = (attributes) =>
+  h("input", { pattern: String.raw`\s*[\p{L}\d_.\-]{1,100}\s*`, title: "Letters, digits, dots and hyphens, with no spaces", ...attributes });
 export const empty = (title, ...advice) => h("div.empty", null, h("h2", null, title), h("p", null, advice));
 export const card = (title, ...content) => h("section.card", null, title && h("h2", null, title), content);
 

@@ -48,7 +48,7 @@ function notices(page) {
 }
 
 function valueOf(field) {
-  if (field.reason) return h(field.optional ? "div.value.muted" : "div.value.error", null, field.reason);
+  if (field.reason) return h(field.optional || field.path.includes(".") ? "div.value.muted" : "div.value.error", null, field.reason);
   if (field.children.length) return null;
   const text = field.is_group ? oneLine(currentPage().records[0]?.[field.name]) : oneLine(field.values);
   return h("div.value", { title: text.slice(0, 1000) }, text);
@@ -90,6 +90,8 @@ export function showFields(panel, stage) {
   const page = currentPage();
   const sample = session.draft.pages.find(({ id }) => id === session.pageId);
   const hasRules = page.fields.length > 0 || page.records.length > 0;
-  const rows = h("ul.fields", null, page.fields.map((field) => row(field, stage)));
-  fill(panel, hasRules && verdict(page, sample), notices(page), hasRules ? [rows, derived(page)] : advice());
+  const rows = sample.has_record || page.kept
+    ? [h("ul.fields", null, page.fields.map((field) => row(field, stage))), derived(page)]
+    : h("p.advice.muted", null, "Pages like this one give no record. If it should give one, untick the box above.");
+  fill(panel, hasRules && verdict(page, sample), notices(page), hasRules ? rows : advice());
 }

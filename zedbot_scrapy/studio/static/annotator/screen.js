@@ -4,7 +4,7 @@ import { fill, h } from "../dom.js";
 import { empty, iconButton, toast } from "../widgets.js";
 import { showFields } from "./fields.js";
 import { addButton, showComparison, showTabs } from "./pages.js";
-import { isUnsaved, redo, resume, session, showPage, undo } from "./session.js";
+import { isUnsaved, redo, rename, resume, session, showPage, undo } from "./session.js";
 import { editSettings, saveWrapper } from "./settings.js";
 import { sourceView } from "./source.js";
 import { Stage } from "./stage.js";
@@ -46,7 +46,7 @@ export async function annotatorScreen(_, signal) {
     JSON: source.element,
     "Trial crawl": trialView(() => switchTo("Annotate"), signal),
   };
-  const name = h("input.wrapper-name", { value: session.draft.name, "aria-label": "Wrapper name", spellcheck: "false" });
+  const name = h("input.wrapper-name", { value: session.draft.name, "aria-label": "Wrapper name", spellcheck: "false", oninput: () => rename(name.value) });
   const switcher = h("div.switcher", { role: "group", "aria-label": "View" });
   const commands = h("div.buttons");
 

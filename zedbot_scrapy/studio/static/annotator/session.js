@@ -97,6 +97,11 @@ export const save = (name, replace) => inTurn(async () => {
   return answer;
 });
 
+export function rename(name) {
+  session.draft.name = name;
+  announce();
+}
+
 export function showPage(id) {
   session.pageId = id;
   announce();

@@ -1,13 +1,13 @@
 // The wrapper's own settings, and saving it.
 
 import { h } from "../dom.js";
-import { checkbox, dialog, labelled, toast } from "../widgets.js";
+import { checkbox, datasetInput, dialog, labelled, toast } from "../widgets.js";
 import { edit, save, session } from "./session.js";
 
 export function editSettings() {
   const { wrapper } = session.draft;
   const starts = h("textarea", { rows: 2, value: [wrapper.start_urls ?? []].flat().join("\n") });
-  const dataset = h("input", { value: wrapper.dataset });
+  const dataset = datasetInput({ value: wrapper.dataset });
   const locale = h("input", { value: wrapper.locale, placeholder: "As the page says" });
   const threshold = h("input", { type: "number", min: 0, max: 100, value: wrapper.threshold == null ? null : Math.round(wrapper.threshold * 100), placeholder: "50" });
   const delay = h("input", { type: "number", min: 0, step: "any", value: wrapper.delay, placeholder: "1" });

@@ -168,11 +168,12 @@ export class Stage {
     focus();
   }
 
-  /** Below the node if there is room, or else beside it. */
+  /** Below the node if there is room, or else beside it, where it hides the least of the text that follows. */
   #place(menu, box) {
     const gap = 10;
     const spare = { x: this.#viewport.clientWidth - menu.offsetWidth - gap, y: this.#viewport.clientHeight - menu.offsetHeight - gap };
-    const beside = box.right + gap <= spare.x ? box.right + gap : box.left - menu.offsetWidth - gap;
+    const before = box.left - menu.offsetWidth - gap;
+    const beside = before >= gap || box.right + gap > spare.x ? before : box.right + gap;
     const [left, top] = box.bottom + gap <= spare.y ? [box.left, box.bottom + gap] : [beside, box.top];
     menu.style.left = `${Math.max(gap, Math.min(left, spare.x))}px`;
     menu.style.top = `${Math.max(gap, Math.min(top, spare.y))}px`;
