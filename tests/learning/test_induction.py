@@ -83,6 +83,12 @@ def test_a_sale_price_is_never_taken_from_another_product():
     assert read(page.format("$7", special.format(3)), learned, "price") == "7.00"
 
 
+def test_the_value_as_spelled_beats_a_mention_in_another_case():
+    page = "<p class=brand-site>www.{}.example</p><p class=by>{}</p>"
+    learned = taught(*[(page.format("acme", "Acme"), {"brand": "Acme"})] * 2)
+    assert read(page.format("oru-tools", "Oru"), learned, "brand") == "Oru"
+
+
 def test_a_missing_row_shifts_no_value():
     rows = ["<tr><th>Brand<td>Acme", "<tr><th>Item no.<td>CH-16", "<tr><th>Weight<td>600 g"]
     learned = taught((f"<table>{''.join(rows)}", {"sku": "CH-16", "brand": "Acme"}))

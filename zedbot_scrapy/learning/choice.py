@@ -73,6 +73,7 @@ class Bench:
             return None
         others = self.values(candidate.rule, self.unlabelled) if self.unlabelled else []
         cost = candidate.cost + sum(_surplus(lesson.expected, value) for lesson, value in pairs) / len(pairs)
+        cost += 3 * any(_differs_in_case(lesson.expected, value) for lesson, value in pairs)
         if others:
             cost += 4 * others.count(None) / len(others)
             seen = [repr(value) for value in (*values, *others) if value is not None]
@@ -178,6 +179,12 @@ def _is_safe_fallback(trial: Trial, chosen: Sequence[Trial]) -> bool:
     known = zip(*(other.unlabelled for other in chosen), strict=True)
     firsts = (next((value for value in column if value is not None), None) for column in known)
     return all(None in (first, own) or first == own for first, own in zip(firsts, trial.unlabelled, strict=True))
+
+
+def _differs_in_case(expected: Expected, value: Any) -> bool:
+    """Such a match is accepted, but may be only a mention, as of a brand in a web address."""
+    given, got = (expected.text, value) if isinstance(expected, Wanted) and isinstance(value, str) else ("", "")
+    return given != got and given.lower() == got.lower()
 
 
 def _surplus(expected: Expected, value: Any) -> float:

@@ -81,9 +81,11 @@ class Finder:
         found = self._search(node, queue, unique)
         # The path from a unique ancestor, or from the scope, always works.
         sure = [_joined(step, exact[:level]) for level, step in unique] + [_joined(Step(1.0, ""), exact)]
-        proven = (step for step in sorted(sure) if [n.mem_id for n in self.matches(step.css)] == [node.mem_id])
-        last_resort = next(proven, sure[-1])
-        found.setdefault(last_resort.css, last_resort.cost)
+        # What looks like a label may be data, so one of them does without.
+        for steps in (sure, [step for step in sure if ":contains(" not in step.css]):
+            proven = (step for step in sorted(steps) if [n.mem_id for n in self.matches(step.css)] == [node.mem_id])
+            last_resort = next(proven, sure[-1])
+            found.setdefault(last_resort.css, last_resort.cost)
         return sorted(Step(cost, css) for css, cost in found.items())
 
     def list_selectors(self, entries: Sequence[LexborNode], hints: Hints = NO_HINTS) -> list[Step]:
