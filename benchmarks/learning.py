@@ -8,6 +8,7 @@ reads them, each with a `truth.json` that maps a product's id to its `name` and 
 """
 
 import argparse
+import gc
 import json
 import lzma
 import statistics
@@ -50,6 +51,7 @@ def teach(data: Path) -> None:
         extract(rows[0]["html"], rows[0]["url"])  # Imports and word lists load once a process.
         for field in ("price", "sku"):
             for lesson in [row for row in rows if field in row["example"]][:2]:
+                gc.collect()  # Freeing the earlier lessons' pages is not this one's cost.
                 start = time.process_time()
                 examples = [Example(Page(lesson["url"], lesson["html"]), {field: lesson["example"][field]})]
                 backed = with_backstop(plain := induce(examples), examples)
