@@ -112,6 +112,9 @@ def test_editing_by_keyboard_form_and_json_loses_no_work(user, shop):
     user.press("Apply")
     user.press("Annotate")
 
+    page.route("**/api/set_rules", lambda route: route.abort(), times=1)
+    user.press("Remove Name")
+    expect(page.locator(".toast")).to_contain_text("The studio does not answer")
     user.add_page(f"{shop.url}/product/item-999")
     expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("could not be fetched: HTTP 404")
     page.reload()

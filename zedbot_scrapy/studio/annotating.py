@@ -56,11 +56,9 @@ def is_telling(schema: Field, name: str) -> bool:
 def settle(draft: Draft, shelf: Shelf) -> None:
     """After new rules: see that the crawl tells pages apart as the samples do, and runs scripts if it must."""
     wrapper = draft.load()
-    if not wrapper.layouts[1:] and draft.wrapper.get("threshold") in (None, _THRESHOLD_FOR_TWO):
-        counted = sum(not any(rule.optional for rule in rules) for rules in wrapper.layouts[0].children.values())
-        draft.wrapper.pop("threshold", None)
-        if counted == 2:  # Or any page with a heading would make a record.
-            draft.wrapper["threshold"] = _THRESHOLD_FOR_TWO
+    counted = sum(not any(rule.optional for rule in rules) for rules in wrapper.layouts[0].children.values())
+    if counted == 2 and wrapper.spec.threshold is None:  # Or any page with a heading would make a record.
+        draft.wrapper["threshold"] = _THRESHOLD_FOR_TWO
     update_guard(draft, shelf)
     if wrapper.spec.render is None and any(scripted_fields(wrapper, shelf[sample.id]) for sample in draft.pages):
         draft.wrapper["render"] = True

@@ -6,9 +6,12 @@ if (given) {
   history.replaceState(null, "", `/${location.hash}`);
 }
 
+/** A failure that is no fault of this code, with a message that is fit to show. */
+export class Refusal extends Error {}
+
 let waiting = 0;
 
-/** Resolves to the answer, or rejects with an error whose message is fit to show. */
+/** Resolves to the answer, or rejects with a Refusal. */
 export async function ask(name, body = {}, { quietly = false } = {}) {
   const count = (step) => quietly || document.body.setAttribute("aria-busy", (waiting += step) > 0);
   count(1);
@@ -19,12 +22,12 @@ export async function ask(name, body = {}, { quietly = false } = {}) {
       // A lone surrogate, which a page's script can leave in its text, is not valid JSON.
       body: JSON.stringify(body, (_, value) => (typeof value === "string" ? value.toWellFormed() : value)),
     }).catch(() => {
-      throw new Error("The studio does not answer. Start `zedbot studio` again; your draft is kept in this browser.");
+      throw new Refusal("The studio does not answer. Start `zedbot studio` again; your draft is kept in this browser.");
     });
     if (response.ok) return await response.json();
     const unexplained = response.status === 413 ? "This page is too large." : "The studio failed. Its terminal says why.";
     const { error } = await response.json().catch(() => ({ error: unexplained }));
-    throw Object.assign(new Error(error), { status: response.status });
+    throw Object.assign(new Refusal(error), { status: response.status });
   } finally {
     count(-1);
   }

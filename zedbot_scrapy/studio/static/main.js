@@ -1,6 +1,7 @@
 // Show the screen that the address names.
 
 import { annotatorScreen } from "./annotator/screen.js";
+import { Refusal } from "./api.js";
 import { changesScreen } from "./dashboard/changes.js";
 import { productScreen } from "./dashboard/product.js";
 import { productsScreen } from "./dashboard/products.js";
@@ -26,6 +27,7 @@ let shown = new AbortController();
 /** A screen takes the address's parameters and a signal that says when it is left. */
 async function show() {
   shown.abort();
+  fill(document.getElementById("toasts"));
   const { signal } = (shown = new AbortController());
   const [, name, query] = location.hash.match(/^#?\/?(\w*)\??(.*)/);
   const [section, screen] = Object.hasOwn(SCREENS, name) ? SCREENS[name] : SCREENS[""];
@@ -40,5 +42,8 @@ async function show() {
 }
 
 addEventListener("hashchange", show);
-addEventListener("unhandledrejection", (event) => toast(event.reason.message, "bad"));
+addEventListener("unhandledrejection", (event) => {
+  toast(event.reason.message, "bad");
+  if (event.reason instanceof Refusal) event.preventDefault();
+});
 show();

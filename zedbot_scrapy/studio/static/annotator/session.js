@@ -18,7 +18,8 @@ export const session = {
 
 let queue = Promise.resolve();
 
-function inTurn(work) {
+/** Being async, it returns a promise of its own, whose failure is reported although the queue moves past it. */
+async function inTurn(work) {
   const result = queue.then(work);
   queue = result.catch(() => {});
   return result;
