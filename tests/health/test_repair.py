@@ -133,7 +133,8 @@ def test_the_failing_layout_is_mended(shop):
 
 def test_a_template_that_no_longer_fits_gives_way_to_selectors(shop):
     template = {"landmarks": ["<div.summary><h1>#1</h1><p.code>Item code:#2</p><p.price>#3</p><p.stock>"]}
-    data = {"template": template, "children": {"name": {"slot": "1"}, "sku": {"slot": "2"}, "price": {"slot": "3"}}}
+    sku = {"slot": "2", "options": RULES["sku"]["options"]}
+    data = {"template": template, "children": {"name": {"slot": "1"}, "sku": sku, "price": {"slot": "3"}}}
 
     def redesign(path, reply):
         return rewriting(r"<(/?)(?:div|h1|p)\b", r"<\1section")(path, RENAME_ALL(path, reply))

@@ -43,7 +43,8 @@ def test_nothing_is_lost_through_errors_and_a_retry_keeps_its_key(database, queu
     assert len({first, second, third, fourth}) == 4
 
 
-def test_a_time_out_leaves_the_batch_waiting(database, queued):
+def test_a_time_out_leaves_the_batch_waiting(database, queued, monkeypatch):
+    monkeypatch.setattr(delivery, "_FIRST_PAUSE", 0)  # Even a retry that is due at once needs patience.
     with Receiver("hang") as receiver:
         endpoint = queued(receiver)
         assert deliver(database, endpoint, timeout=0.2, patience=0) == 0

@@ -70,7 +70,7 @@ def deliver(
                 taken += batch.size * answer.is_taken
                 if _settle(database, endpoint, batch, answer):
                     settled = time.monotonic()
-                elif answer.is_misconfigured:
+                elif answer.is_misconfigured or time.monotonic() > settled + patience:
                     break
     return taken
 
