@@ -36,6 +36,17 @@ _POLITE_MIDDLEWARES = {
 }
 
 
+# They act on requests that a spider yields, and this one yields none. Each would still cost time on every page.
+_IDLE_SPIDER_MIDDLEWARES = (
+    "start.StartSpiderMiddleware",
+    "httperror.HttpErrorMiddleware",
+    "referer.RefererMiddleware",
+    "urllength.UrlLengthMiddleware",
+    "depth.DepthMiddleware",
+    "metacopy.MetaCopyDetectionMiddleware",
+)
+
+
 def be_polite(settings: BaseSettings) -> None:
     """The settings for any fetch of ZedBot's. A project's or a user's own values win."""
     try:
@@ -67,6 +78,10 @@ class Addon:
             return
         be_polite(settings)
         _add(settings, "DOWNLOADER_MIDDLEWARES", {"zedbot_scrapy.middlewares.frontier.FrontierMiddleware": 540})
+        idle = (f"scrapy.spidermiddlewares.{name}" for name in _IDLE_SPIDER_MIDDLEWARES)
+        _add(settings, "SPIDER_MIDDLEWARES", dict.fromkeys(idle))
+        # The frontier does the choosing, so the scheduler need not weigh hosts.
+        settings.set("SCHEDULER_PRIORITY_QUEUE", "scrapy.pqueues.ScrapyPriorityQueue", "addon")
         pipelines = {"RefinePipeline": 10, "ScorePipeline": 20, "IdentityPipeline": 30}
         _add(settings, "ITEM_PIPELINES", {f"zedbot_scrapy.pipelines.{name}": n for name, n in pipelines.items()})
         feeds = {"scrapy.extensions.feedexport.FeedExporter": None, "zedbot_scrapy.extensions.RunFeedExporter": 0}

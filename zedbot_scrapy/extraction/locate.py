@@ -33,7 +33,7 @@ _VALUE_ATTRIBUTES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Scope:
     """What a rule is relative to: an element, the markup item about it, and JSON or template data."""
 
@@ -112,7 +112,7 @@ def _find_in(page: Page, rule: Rule, scope: _Scope) -> tuple[Raw | Group, ...]:
 
 def _group(page: Page, rule: Rule, scope: _Scope) -> Group:
     fields = {
-        name: tuple(Attempt(child, _find(page, child, scope)) for child in alternatives)
+        name: tuple([Attempt(child, _find(page, child, scope)) for child in alternatives])
         for name, alternatives in rule.children.items()
     }
     return Group(fields, scope.node)

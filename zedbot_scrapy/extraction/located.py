@@ -13,20 +13,21 @@ if TYPE_CHECKING:
     from zedbot_scrapy.extraction.automatic import Reading
 
 
-@dataclass(frozen=True, slots=True)
+# Dozens of these three are made for each page, and a frozen class takes three times as long to make.
+@dataclass(slots=True)
 class Raw:
     text: str
     machine: bool = False
     node: LexborNode | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Group:
     fields: Mapping[str, tuple["Attempt", ...]]
     node: LexborNode | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Attempt:
     """What one rule found."""
 

@@ -17,7 +17,7 @@ from zedbot_scrapy.rules.rule import Rule, Source
 NOTHING_FOUND = "nothing found"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Note:
     """One rule's result on one piece of the page: a value, or the reason for none."""
 

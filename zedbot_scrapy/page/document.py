@@ -69,7 +69,7 @@ def _parse(html: str) -> LexborHTMLParser | None:
 
 def _is_too_deep_to_parse(html: str) -> bool:
     """Parsing takes time by the square of the depth, so a page with very many tags is first tried in slices."""
-    if len(html) < _SLICE or html.count("<") < _MANY_TAGS:
+    if len(html) < 3 * _MANY_TAGS or html.count("<") < _MANY_TAGS:
         return False
     ends = range(_SLICE, len(html), _SLICE)
     # A slice may begin inside a script, so only the page up to there is proof.

@@ -35,16 +35,19 @@ class Markup:
             for values in item.properties.values():
                 if len(values) > 1 and any(isinstance(value, Item) and "Offer" in value.types for value in values):
                     values.sort(key=self._distance)
-            item.properties.get("hasVariant", []).sort(key=self._distance)
+            if "hasVariant" in item.properties:
+                item.properties["hasVariant"].sort(key=self._distance)
 
     def of_type(self, types: Collection[str]) -> list[Item]:
         return [item for item in self.items if not item.types.isdisjoint(types)]
 
     def main(self, types: Collection[str]) -> Item | None:
         """The item that the page is about. Among several that nothing tells apart, there is none."""
-        subjects = [value for item in self.top for name in _ABOUT_THE_PAGE for value in item.get(name)]
+        subjects = [value for item in self.top for name in _ABOUT_THE_PAGE for value in item.properties.get(name, ())]
         items = [item for item in self.of_type(types) if item in self.top or item in subjects]
         named = [item for item in items if self._name(item) and self._name(item) in self._headings]
+        if len(named) == 1:
+            return named[0]
         here = [item for item in items if self._distance(item) < len(self._own_urls)]
         if agreed := [item for item in named if item in here] or named:
             return max(agreed, key=lambda item: len(item.properties))
@@ -136,7 +139,7 @@ class Markup:
     def _link_back(item: Item) -> None:
         """An offer or a review that names its subject belongs to that subject too."""
         for name, inverse in _OWNER_OF.items():
-            for subject in item.get(name):
+            for subject in item.properties.get(name, ()):
                 if isinstance(subject, Item):
                     key = "aggregateRating" if "AggregateRating" in item.types else inverse
                     if item not in (values := subject.properties.setdefault(key, [])):

@@ -63,6 +63,9 @@ class ZedBotSpider(Spider):
     async def start(self) -> AsyncIterator[Any]:
         """Every request comes from the frontier middleware."""
         gc.freeze()  # What is loaded by now lives to the end, so the collector need not walk it again.
+        gc.set_threshold(
+            10_000
+        )  # A page's objects are freed by their counts before the default of 700 is worth a pass.
         return
         yield
 
