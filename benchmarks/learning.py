@@ -88,7 +88,7 @@ def induce_records(data: Path) -> None:
 
 def shops(data: Path) -> None:
     """Learn from the address alone, then crawl with the wrapper."""
-    print_row("shop", "products", "records", "right name and price", "fetches to learn", "CPU to learn")
+    print_row("shop", "products", "right name and price", "wrong prices", "extra records", "fetches", "CPU to learn")
     for recorded in sorted((data / "shops").iterdir()):
         truth = json.loads((recorded / "truth.json").read_bytes())
         with RecordedShop(recorded) as shop, TemporaryDirectory() as folder:
@@ -96,14 +96,20 @@ def shops(data: Path) -> None:
             fetches = len(shop.asked)
             crawl(folder, shop.url, "-asite=shop.json", "-O", "out.jsonl")
             crawled = [json.loads(line) for line in Path(folder, "out.jsonl").read_bytes().splitlines()]
-        found = {shop.product_at(record["page_url"].removeprefix(shop.url)): record for record in crawled}
-        right = sum(
-            outcome("name", record.get("name"), [truth[key]["name"]]) == "right"
-            and outcome("price", record.get("price"), truth[key]["price"]).startswith("right")
-            for key, record in found.items()
+        keyed = [(shop.product_at(record["page_url"].removeprefix(shop.url)), record) for record in crawled]
+        marks = [
+            (
+                key,
+                outcome("name", record.get("name"), [truth[key]["name"]]),
+                outcome("price", record.get("price"), truth[key]["price"]),
+            )
+            for key, record in keyed
             if key in truth
-        )
-        print_row(recorded.name, len(truth), len(crawled), right, fetches, f"{cost.cpu:.0f} s")
+        ]
+        right = {key for key, name, price in marks if name == "right" and price.startswith("right")}
+        wrong = sum(price in ("wrong", "invented") for _, _, price in marks)
+        extra = len(crawled) - len({key for key, _, _ in marks})
+        print_row(recorded.name, len(truth), len(right), wrong, extra, fetches, f"{cost.cpu:.0f} s")
 
 
 def main() -> None:

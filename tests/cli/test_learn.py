@@ -1,9 +1,10 @@
 import json
+import re
 from pathlib import Path
 
 from tests.support import json_lines, scrapy_crawl, write_json, zedbot
 from zedbot_scrapy import extract, load_wrapper
-from zedbot_scrapy.demo.server import DemoShop
+from zedbot_scrapy.demo.server import DemoShop, Reply
 
 
 def examples(values):
@@ -17,6 +18,36 @@ def test_a_url_alone_gives_a_wrapper_that_crawls_the_shop():
         assert scrapy_crawl("-a", "site=shop.json", "-O", "out.jsonl").returncode == 0
     found = sorted((record["name"], record["price"]) for record in json_lines(Path("out.jsonl")))
     assert found == sorted((product.name, str(product.price)) for product in shop.products.values())
+
+
+def test_a_review_form_that_repeats_its_product_gives_no_record():
+    form = "<form id=write-review><textarea name=opinion></textarea><button>Send review</button></form>"
+    with DemoShop(12) as shop:
+
+        def with_review_forms(path, reply):
+            if path.endswith("/reviews/add"):
+                return Reply(pages[path.removesuffix("/reviews/add")].replace("</main>", f"{form}</main>"))
+            link = f"<p id=opinions><a href={path}/reviews/add>Write a review</a></p></main>"
+            return Reply(pages[path].replace("</main>", link)) if path in pages else reply
+
+        pages = {product.path: shop.reply(product.path).body for product in shop.products.values()}
+        shop.intercept = with_review_forms
+        done = zedbot("learn", shop.url, "--sample", 4, "-o", "shop.json")
+    assert done.returncode == 0, done.stderr
+    for path, html in pages.items():
+        assert extract(html, shop.url + path, "shop.json"), "a product with no link to a form is still a product"
+        assert not extract(with_review_forms(f"{path}/reviews/add", None).body, shop.url + path, "shop.json")
+
+
+def test_a_scripted_shop_is_learned_in_a_browser():
+    with DemoShop(3, scripted=True) as shop:
+        done = zedbot("learn", shop.url, "--render", "--sample", 3, "-o", "shop.json")
+    assert done.returncode == 0, done.stderr
+    assert json.loads(Path("shop.json").read_bytes())["render"] is True
+    with DemoShop(6) as plain:  # Its pages are what the scripts build.
+        unseen = plain.products[6]
+        (record,) = extract(plain.reply(unseen.path).body, plain.url + unseen.path, "shop.json")
+    assert (record["name"], record["price"]) == (unseen.name, str(unseen.price))
 
 
 def test_a_sheets_pages_are_fetched_and_one_that_is_gone_is_named():
@@ -34,7 +65,7 @@ def test_a_sheets_pages_are_fetched_and_one_that_is_gone_is_named():
 def test_it_shows_rules_and_misses_and_overwrites_only_when_asked():
     done = zedbot("learn", examples({"name": "Saw", "brand": "Saws"}))
     assert done.returncode == 0
-    assert ["name", "1", "of", "1", '{"selector":', '"h1"}'] in [line.split() for line in done.stdout.splitlines()]
+    assert re.search(r'name +1 of 1 .*or {"selector": "h1"}', done.stdout, re.S)
     assert "brand: 'Saws' is not on the page" in done.stderr and "nearest text is 'Saw'" in done.stderr
     refused = zedbot("learn", examples({"sku": "Saw"}))
     assert refused.returncode == 1 and "--force" in refused.stderr

@@ -6,7 +6,7 @@ import pytest
 from tests.support import ROOT
 from zedbot_scrapy import ZedBotError, extract, load_wrapper
 from zedbot_scrapy.demo.server import DemoShop
-from zedbot_scrapy.learning.agreement import learn_shop
+from zedbot_scrapy.learning.agreement import label, learn_shop
 from zedbot_scrapy.learning.examples import read_examples
 from zedbot_scrapy.learning.induction import induce
 from zedbot_scrapy.page.document import Page
@@ -26,7 +26,7 @@ def page_at(shop, path):
 def test_a_sample_gives_rules_for_the_rest_of_the_shop(shop):
     products = list(shop.products.values())
     paths = ["/", "/category/garden", *(product.path for product in products[:12])]
-    learned = learn_shop([page_at(shop, path) for path in paths], shop.url)
+    learned = learn_shop(label([page_at(shop, path) for path in paths]), shop.url)
     assert (learned.wrapper["start_urls"], learned.wrapper["locale"]) == ([shop.url], "en")
     wrapper = load_wrapper(learned.wrapper)
     for product in products[12:]:
@@ -47,7 +47,7 @@ def test_a_sample_gives_rules_for_the_rest_of_the_shop(shop):
 
 def test_a_sample_with_no_products_is_refused(shop):
     with pytest.raises(ZedBotError, match="Only 0 of 2 sampled pages"):
-        learn_shop([page_at(shop, path) for path in ("/", "/about")], shop.url)
+        learn_shop(label([page_at(shop, path) for path in ("/", "/about")]), shop.url)
 
 
 def test_the_manuals_examples_run(shop):

@@ -132,10 +132,10 @@ def test_the_library_returns_json_and_warns_of_what_it_missed():
     }
     with pytest.warns(UserWarning, match="sku: 'Q' is not on the page"):
         wrapper = learn([example])
-    assert json.loads(json.dumps(wrapper)) == {
-        **{"format": 1, "schema": "product", "start_urls": ["https://shop.example/"], "locale": "et"},
-        "children": {"name": {"selector": "h1"}},
-    }
+    head = json.loads(json.dumps(wrapper))
+    children = head.pop("children")
+    assert head == {"format": 1, "schema": "product", "start_urls": ["https://shop.example/"], "locale": "et"}
+    assert list(children) == ["name"] and children["name"][-1] == {"selector": "h1"}
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from zedbot_scrapy.cli.output import check_free, default_path
 from zedbot_scrapy.cli.pages import Pages
 from zedbot_scrapy.cli.terminal import complain, say
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.learning.agreement import label, learn_shop, with_backstop
+from zedbot_scrapy.learning.agreement import Sample, label, learn_shop, with_backstop, with_satellites
 from zedbot_scrapy.learning.examples import read_examples
 from zedbot_scrapy.learning.induction import Learned, induce
 from zedbot_scrapy.page.document import Page, absolute_url
@@ -57,8 +57,7 @@ def learn_from_url(url: str, request: Request) -> None:
     if request.schema != "product":
         raise ZedBotError("Only products are learned with no examples. Give a file of examples for another schema.")
     request.path_for(url)  # A refusal should come before the wait.
-    pages = [*_sample(url, request), *Pages(request.pages, request.manners)]
-    learned = learn_shop(pages, url, request.locale)
+    learned = learn_shop(_sample(url, request, Pages(request.pages, request.manners)), url, request.locale)
     show_rules(learned, "pages that agree")
     _save(learned, request.path_for(url), request)
 
@@ -74,7 +73,7 @@ def learn_from_examples(source: str, request: Request) -> None:
     if request.sample:
         if (home := absolute_url(first.url, "/")) is None or request.schema != "product":
             raise ZedBotError("--sample needs examples of products, with web addresses.")
-        sample, taught = label(_sample(home, request), request.locale), {example.page.url for example in examples}
+        sample, taught = _sample(home, request), {example.page.url for example in examples}
         unlabelled += [product.page for product in sample.products if product.page.url not in taught]
         negatives = [page for page in sample.others if page.url not in taught]
     learned = induce(examples, unlabelled=unlabelled, negatives=negatives, schema=request.schema, locale=request.locale)
@@ -98,11 +97,13 @@ def _fetch(urls: Sequence[str], request: Request) -> dict[str, Page]:
     return pages
 
 
-def _sample(url: str, request: Request) -> list[Page]:
-    from zedbot_scrapy.fetching import sample_shop
+def _sample(url: str, request: Request, given: Iterable[Page] = ()) -> Sample:
+    from zedbot_scrapy.fetching import fetch_pages, sample_shop
 
     say(f"Sampling {request.sample or _SAMPLE} products from {url} at a polite pace...", stderr=True)
-    return sample_shop(url, request.sample or _SAMPLE, request.manners)
+    sample = label([*sample_shop(url, request.sample or _SAMPLE, request.manners), *given], request.locale)
+    # A page that we cannot fetch gives the crawl no record either.
+    return with_satellites(sample, lambda urls: fetch_pages(urls, request.manners, lambda _: None), request.locale)
 
 
 def _save(learned: Learned, path: Path, request: Request) -> None:

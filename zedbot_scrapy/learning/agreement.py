@@ -1,15 +1,21 @@
 """Learn a wrapper with no examples: the automatic extractor labels a shop's pages, and rules must agree with it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.extraction.automatic import ShopMemory
 from zedbot_scrapy.extraction.records import extract_records, run_wrapper
-from zedbot_scrapy.learning.candidates import is_named
+from zedbot_scrapy.extraction.values import Unreadable
+from zedbot_scrapy.learning.candidates import RuleJson, is_named
+from zedbot_scrapy.learning.caution import pinned_price, without_notice
+from zedbot_scrapy.learning.choice import Bench, Lesson
 from zedbot_scrapy.learning.induction import Example, FieldReport, Learned, induce
 from zedbot_scrapy.learning.names import Hints
+from zedbot_scrapy.learning.satellites import satellite_urls
+from zedbot_scrapy.learning.sightings import View, Wanted
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.rules.schema import load_schema
 from zedbot_scrapy.rules.wrapper import automatic_wrapper, load_wrapper
@@ -25,7 +31,6 @@ _PRODUCT_SCORE = 0.5
 _AGREEMENT = 0.8
 # Lists take the longest to learn, and look the same on every page.
 _LIST_LESSONS = 5
-_CHECKED = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,15 +55,23 @@ def label(pages: Sequence[Page], locale: str | None = None) -> Sample:
     return sample
 
 
-def learn_shop(pages: Sequence[Page], start_url: str, locale: str | None = None) -> Learned:
+def with_satellites(sample: Sample, fetch: Callable[[list[str]], Iterable[Page]], locale: str | None = None) -> Sample:
+    """Add pages such as a product's review form. A sample goes for products, so it seldom holds one."""
+    priced = [product.page for product in sample.products if "price" in product.values]
+    pages = list(fetch(satellite_urls(priced)))
+    return Sample(sample.products, [*sample.others, *label(pages, locale).others])
+
+
+def learn_shop(sample: Sample, start_url: str, locale: str | None = None) -> Learned:
     """The wrapper that a sample of a shop agrees on. Raises ZedBotError if it agrees on no name and price."""
-    sample = label(pages, locale)
     if len(sample.products) < _LEAST_PRODUCTS:
+        count = len(sample.products) + len(sample.others)
         raise ZedBotError(
-            f"Only {len(sample.products)} of {len(pages)} sampled pages show a product. If the shop needs JavaScript, "
+            f"Only {len(sample.products)} of {count} sampled pages show a product. If the shop needs JavaScript, "
             "add --render. Else start at a category's page, or give examples."
         )
-    learned = induce(_alike(sample.products, locale), negatives=sample.others, locale=locale, keep=_is_agreed)
+    products = _alike(sample.products, locale)
+    learned = induce(products, negatives=sample.others, locale=locale, keep=_is_agreed)
     children = learned.wrapper["children"] if learned.wrapper else {}
     if learned.wrapper is None or (lacking := [name for name in _CORE if name not in children]):
         raise ZedBotError(
@@ -71,24 +84,58 @@ def learn_shop(pages: Sequence[Page], start_url: str, locale: str | None = None)
         (report for report in learned.fields if report.rule is not None), key=lambda r: order.index(r.name)
     )
     wrapper = learned.wrapper | {"start_urls": [start_url], "children": children}
-    return with_backstop(replace(learned, wrapper=wrapper, fields=tuple(reports)), [])
+    return with_backstop(replace(learned, wrapper=wrapper, fields=tuple(reports)), products, checked=0)
 
 
-def with_backstop(learned: Learned, examples: Sequence[Example]) -> Learned:
-    """Let the automatic extractor read a price where the rules find none, if it reads every example's price right."""
+def with_backstop(learned: Learned, examples: Sequence[Example], *, checked: int = 3) -> Learned:
+    """Prepare a product's name and price for layouts that no example shows.
+
+    The automatic extractor reads a price where the rules find none, if it reads the first `checked` examples right.
+    """
     wrapper = learned.wrapper
     if wrapper is None or wrapper["schema"] != "product" or "multiple" in wrapper:
         return learned
-    if (rules := wrapper["children"].get("price")) is None:
-        return learned
+    rules = {name: own if isinstance(own, list) else [own] for name, own in wrapper["children"].items()}
+    changed = {}
+    if "price" in rules:
+        bench = _bench("price", examples, wrapper.get("locale"))
+        changed["price"] = [pinned_price(bench, rule) for rule in rules["price"]]
+        if "currency" not in rules and changed["price"][0] != rules["price"][0]:
+            changed |= _currency_of(rules["price"][0], bench)
+        if _automatic_agrees(wrapper, examples[:checked]):
+            changed["price"].append({"automatic": True})
+    if "name" in rules:
+        first, *rest = rules["name"]
+        changed["name"] = [*without_notice(_bench("name", examples, wrapper.get("locale")), first), *rest]
+    children = wrapper["children"] | {name: own if len(own) > 1 else own[0] for name, own in changed.items()}
+    fields = tuple(replace(report, rule=children.get(report.name)) for report in learned.fields)
+    return replace(learned, wrapper=wrapper | {"children": children}, fields=fields)
+
+
+def _currency_of(price: RuleJson, bench: Bench) -> dict[str, list[RuleJson]]:
+    """Where a pinned rule stands down, its element still shows the currency. The automatic price brings none."""
+    rule = {"selector": price["selector"], "optional": True}
+    currencies = replace(bench, field=bench.parent.children["currency"])
+    return {"currency": [rule]} if any(currencies.values(rule, [lesson.view for lesson in bench.lessons])) else {}
+
+
+def _automatic_agrees(wrapper: dict[str, Any], examples: Sequence[Example]) -> bool:
     own, automatic = load_wrapper(wrapper), automatic_wrapper(locale=wrapper.get("locale"))
-    for example in examples[:_CHECKED]:
+    for example in examples:
         prices = [{found.get("price") for found in extract_records(example.page, way)} for way in (own, automatic)]
         if prices[0] - {None} and prices[0] != prices[1]:
-            return learned
-    backed = [*(rules if isinstance(rules, list) else [rules]), {"automatic": True}]
-    fields = tuple(replace(report, rule=backed) if report.name == "price" else report for report in learned.fields)
-    return replace(learned, wrapper=wrapper | {"children": wrapper["children"] | {"price": backed}}, fields=fields)
+            return False
+    return True
+
+
+def _bench(name: str, examples: Sequence[Example], locale: str | None) -> Bench:
+    root, lessons = load_schema("product"), []
+    for example in examples:
+        view = View.of(example.page, locale)
+        given = example.values.get(name) if isinstance(example.values, Mapping) else None
+        with suppress(Unreadable):
+            lessons.append(Lesson(view, Wanted.read(given, root.children[name].type, view.context)))
+    return Bench(root, root.children[name], lessons)
 
 
 def _alike(products: Sequence[Example], locale: str | None) -> list[Example]:

@@ -23,6 +23,7 @@ _MOST_CONDITIONS = 4
 # What surrounds the heading is on every product's page. A button or a tab may be missing from some.
 _APART = 2.5
 _SUSPECT = 0.3
+_TWIN_LACKS = 0.1
 
 
 def add_guard(
@@ -82,11 +83,14 @@ def learn_guard(
             if (not lacking[css].isdisjoint(pressing) if pressing else always[css] < _APART and not conditions)
         ]
         gains = {css: sum(weight for page, weight in left if page in lacking[css]) for css in useful}
-        if any(gains.values()):
+        telltale = _telltale(pressing, {css for page in marks for css in page})
+        # A near copy of a product's page is best known by what it adds. The little it lacks, a product may lack too.
+        is_twin = telltale and len(useful) <= _TWIN_LACKS * len(always)
+        if any(gains.values()) and not is_twin:
             best = max(useful, key=lambda css: (gains[css] / (2 + always[css]), css))
             conditions.append(f":has({best})")
             left = [(page, weight) for page, weight in left if page not in lacking[best]]
-        elif telltale := _telltale(pressing, {css for page in marks for css in page}):
+        elif telltale:
             conditions.append(f":not(:has({telltale}))")
             left = [(page, weight) for page, weight in left if page.root.css_first(telltale) is None]
         else:

@@ -12,6 +12,7 @@ from importlib.resources import files
 
 _WORDS = json.loads(files(__package__).joinpath("words.json").read_bytes())
 _STATES, _STYLING, ELSEWHERE, SALE = (frozenset(_WORDS[kind]) for kind in ("states", "styling", "elsewhere", "sale"))
+NOTICES: tuple[str, ...] = tuple(_WORDS["notices"])
 
 CHOSEN, STYLING, GENERATED, PASSING = 1.2, 3.0, 4.0, 7.0
 

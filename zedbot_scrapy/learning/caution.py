@@ -1,0 +1,106 @@
+"""Prepare a product's rules for layouts that no example shows: a sale, or a notice inside the title."""
+
+import re
+from collections.abc import Sequence
+
+from selectolax.lexbor import LexborNode
+
+from zedbot_scrapy.learning.candidates import RuleJson
+from zedbot_scrapy.learning.choice import Bench, Lesson, agrees
+from zedbot_scrapy.learning.names import NOTICES, PASSING, SALE, name_cost, words_of
+from zedbot_scrapy.learning.sightings import Wanted
+from zedbot_scrapy.learning.steps import named_steps, tag_of
+from zedbot_scrapy.page.css import compile_css, css_string
+from zedbot_scrapy.page.text import STRUCK_TAGS, own_text_of, text_of
+
+_MOST_FORMS = 3
+_STRUCK_STYLE = "[style*=line-through]"
+_SECOND_PRICE = "~ [class*=price i]"
+
+
+def pinned_price(bench: Bench, rule: RuleJson) -> RuleJson:
+    """The rule, reading its element only while that is built as on the pages that it reads right.
+
+    On sale the same selector may find the old price, which often only a class marks, under a name that we cannot know.
+    """
+    shown = _shown_nodes(bench, rule)
+    right = [node for lesson, node in shown if _is_right(bench, rule, lesson)]
+    if right:
+        build = _build_of(right)
+    elif old := sorted({css for lesson, node in shown for css in _other_amounts(lesson, node)}):
+        build = f":scope:not(:has({', '.join(old)}))"
+    else:
+        return rule
+    # Added to the selector itself, a failed test would pass on to the next match, which is another product's price.
+    return {"within": rule["selector"]} | rule | {"selector": build}
+
+
+def without_notice(bench: Bench, rule: RuleJson) -> list[RuleJson]:
+    """The name's rule, after one that leaves out a notice such as "Sold out" where the title has one."""
+    nodes = [node for _, node in _shown_nodes(bench, rule)]
+    if not nodes or "options" in rule or any(own_text_of(node) != text_of(node) for node in nodes):
+        return [rule]
+    notice = ", ".join(f"[class*={word} i]" for word in NOTICES)
+    return [{"within": [rule["selector"], f":scope:has({notice})"]} | rule | {"selector": "."}, rule]
+
+
+def _shown_nodes(bench: Bench, rule: RuleJson) -> list[tuple[Lesson, LexborNode]]:
+    """The element on each page whose text the rule reads. None for a rule that reads data."""
+    if "selector" not in rule or "json" in rule or "use_attribute" in rule.get("options", {}):
+        return []
+    found = ((lesson, compile_css(rule["selector"]).first(lesson.view.scope)) for lesson in bench.lessons)
+    return [
+        (lesson, node)
+        for lesson, node in found
+        if node is not None and node.tag not in ("script", "title", "input") and not node.attrs.get("content")
+    ]
+
+
+def _is_right(bench: Bench, rule: RuleJson, lesson: Lesson) -> bool:
+    return agrees(lesson.expected, bench.values(rule, [lesson.view])[0])
+
+
+def _build_of(nodes: Sequence[LexborNode]) -> str:
+    """A selector for `:scope` that holds on all the nodes: their parent, their own classes, and those inside them."""
+    inner = [found for node in nodes for found in node.css("[class]") if found.mem_id != node.mem_id]
+    known = ", ".join(sorted({_class_or_tag(found) for found in inner}))
+    near = [f"[class]:not({known})" if known else "[class]", _STRUCK_STYLE]
+    if all(SALE.isdisjoint(words_of(node.attrs.sget("class"))) for node in nodes):
+        near.append(_SECOND_PRICE)
+    doubts = [css for css in (*(f"{tag} *" for tag in sorted(STRUCK_TAGS)), _STRUCK_STYLE) if _on_none(css, nodes)]
+    if near := [css for css in near if _on_none(f":has({css})", nodes)]:
+        doubts.append(f":has({', '.join(near)})")
+    parent = _any_of({_class_or_tag(node.parent) for node in nodes if node.parent})
+    own = _any_of(set(map(_exactly, nodes)))
+    return f"{parent and parent + ' > '}{own}:scope" + (f":not({', '.join(doubts)})" if doubts else "")
+
+
+def _on_none(css: str, nodes: Sequence[LexborNode]) -> bool:
+    return all(compile_css(f":scope:not({css})").first(node) is not None for node in nodes)
+
+
+def _class_or_tag(node: LexborNode) -> str:
+    steps = (step.css for step in named_steps(node) if step.cost < PASSING and re.match(r"\.|\[class", step.css))
+    return next(steps, tag_of(node))
+
+
+def _exactly(node: LexborNode) -> str:
+    """The tag with all of its classes and no more, unless one of them changes from page to page."""
+    if (classes := node.attrs.get("class")) is None:
+        return f"{tag_of(node)}:not([class])"
+    is_steady = all(name_cost(name) < PASSING for name in classes.split())
+    return tag_of(node) + (f"[class={css_string(classes)}]" if is_steady else "")
+
+
+def _any_of(forms: set[str]) -> str:
+    if len(forms) > _MOST_FORMS:
+        return ""
+    return f":is({', '.join(sorted(forms))})" if len(forms) > 1 else "".join(forms)
+
+
+def _other_amounts(lesson: Lesson, box: LexborNode) -> list[str]:
+    """The classes of the old price and the saving, in a box that a rule is to read only off sale."""
+    price, context = lesson.expected, lesson.view.context
+    numbered = [child for child in box.iter() if child.is_element_node and re.search(r"\d", text_of(child))]
+    others = (node for node in numbered if isinstance(price, Wanted) and not price.span_in(text_of(node), context))
+    return [css for css in map(_class_or_tag, others) if css[0] in ".["]
