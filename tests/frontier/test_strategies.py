@@ -75,6 +75,17 @@ def test_a_key_that_names_the_product_is_never_taken_for_an_alias():
     assert len(walk(reply).names) == 30
 
 
+def test_departments_that_only_lead_on_are_not_given_up():
+    site = {"/": pages.links("top", [(f"/c/department-{n}", "x") for n in range(12)]) + pages.tiles([make_product(1)])}
+    site[make_product(1).path] = pages.product_content(make_product(1), [])
+    for n in range(12):
+        site[f"/c/department-{n}"] = f"<aside>{pages.links('below', [(f'/c/shelf-{n}', 'x')])}</aside>"
+        site[f"/c/shelf-{n}"] = pages.tiles([make_product(n + 2)])
+        site[make_product(n + 2).path] = pages.product_content(make_product(n + 2), [])
+    done = walk(lambda path: Reply(f"<main>{site[path]}</main>") if path in site else NOT_FOUND)
+    assert len(done.names) == 13
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_focused_finds_every_product_in_a_random_category_tree(seed):
     """Only the leaves list products, a product may stand in two of them, and articles lead nowhere."""

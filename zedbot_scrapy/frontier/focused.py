@@ -183,7 +183,9 @@ class Focused(Policy):
 
     def _deserves_second_look(self, group: Group) -> bool:
         own, shape = self._tallies[group.key], self._tallies[group.sample.shape]
-        return bool(own.rewards or (_prior(group.sample) >= 0.2 and (shape.relevant or not shape.fetches)))
+        # Pages that show no product yet may be the upper levels of a tree whose leaves do.
+        may_lead_on = shape.relevant or shape.fruitless < 4 * PATIENCE
+        return bool(own.rewards or (_prior(group.sample) >= 0.2 and may_lead_on))
 
 
 @lru_cache(maxsize=4096)
