@@ -40,7 +40,6 @@ _POLITE_MIDDLEWARES = {
 _IDLE_SPIDER_MIDDLEWARES = (
     "start.StartSpiderMiddleware",
     "httperror.HttpErrorMiddleware",
-    "referer.RefererMiddleware",
     "urllength.UrlLengthMiddleware",
     "depth.DepthMiddleware",
     "metacopy.MetaCopyDetectionMiddleware",

@@ -39,6 +39,7 @@ def test_a_crawl_delivers_each_product_once_and_acts_on_nothing():
     assert not [path for path in shop.asked if re.match("/cart|/logout", path)]
     assert shop.request_headers["User-Agent"].startswith("ZedBot/")
     assert "Links left" in done.stderr
+    assert "WARNING" not in done.stderr
 
 
 def test_a_wrapper_sets_its_scope_headers_and_cookies(shop):
