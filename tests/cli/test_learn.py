@@ -40,8 +40,10 @@ def test_a_review_form_that_repeats_its_product_gives_no_record():
 
 
 def test_a_scripted_shop_is_learned_in_a_browser():
-    with DemoShop(3, scripted=True) as shop:
-        done = zedbot("learn", shop.url, "--render", "--sample", 3, "-o", "shop.json")
+    with DemoShop(1, scripted=True) as shop:
+        first = shop.products[1]
+        Path("examples.csv").write_text(f"url,name,price\n{shop.url}{first.path},{first.name},{first.price}")
+        done = zedbot("learn", "examples.csv", "--render", "-o", "shop.json")
     assert done.returncode == 0, done.stderr
     assert json.loads(Path("shop.json").read_bytes())["render"] is True
     with DemoShop(6) as plain:  # Its pages are what the scripts build.
