@@ -39,6 +39,9 @@ class RunFeedExporter(FeedExporter):
         session, done = self._session, self.slots
         written: dict[str, int] = {}
         for slot in self._held if session.ending and session.ending.is_sound else ():
+            if self._would_lose_records(slot):
+                session.advice.append(f"{slot.uri} stays as it was until the run finishes.")
+                continue
             self.slots = [slot]
             try:
                 written |= self._fill(slot, spider)
@@ -51,6 +54,12 @@ class RunFeedExporter(FeedExporter):
             session.halt("A feed could not be stored; the log has the cause.")
         else:
             session.appended |= written
+
+    def _would_lose_records(self, slot: FeedSlot) -> bool:
+        """A limit asks for a part of the shop. An interruption must not put a part in place of an earlier whole."""
+        storage = slot.storage
+        replaces = isinstance(storage, FileFeedStorage) and storage.write_mode == "wb" and Path(storage.path).is_file()
+        return replaces and self.crawler.stats.get_value("finish_reason") == "shutdown"
 
     def _fill(self, slot: FeedSlot, spider: Spider) -> dict[str, int]:
         session = self._session

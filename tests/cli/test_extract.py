@@ -23,6 +23,10 @@ def test_explain_shows_rule_raw_text_reason_and_score_as_inert_text():
     assert "\x1b" not in done.stderr
 
 
+def test_an_address_without_its_scheme_gets_a_hint():
+    assert "https://" in zedbot("extract", "--site", "demo", "shop.example/kettle").stderr
+
+
 def test_a_bad_wrapper_is_refused_in_one_line():
     write_json("mine.json", {"children": {"name": "h1["}})
     done = zedbot("extract", "--site", "mine.json", "page.html")

@@ -152,6 +152,11 @@ def test_an_unreachable_shop_fails_with_the_cause():
     assert "connection refused" in done.stderr.splitlines()[-1]
 
 
+def test_https_to_a_plain_shop_fails_with_the_cause(shop):
+    done = scrapy_crawl("-a", "site=demo", "-a", f"url={shop.url.replace('http', 'https')}")
+    assert "no TLS connection" in done.stderr.splitlines()[-1]
+
+
 @pytest.mark.parametrize(
     ("more", "words"),
     [

@@ -56,10 +56,13 @@ def test_a_run_survives_kills_and_ctrl_c():
         for fetches in (60, 130):
             with crawl_held(shop, fetches, *feeds("-O", "all")):
                 pass
+        Path("all.csv").write_text("yesterday")
         with crawl_held(shop, 190, *feeds("-O", "all")) as (process, gate):
             process.send_signal(signal.SIGINT)
             gate.set()
             process.wait(120)
+        assert Path("all.csv").read_text() == "yesterday"
+        assert json_lines(Path("all.jsonl"))
         assert scrapy_crawl(*arguments(shop, *feeds("-O", "all"))).returncode == 0
     assert read_feeds("all") == [catalogue(shop)] * 4
     assert len(shop.asked) - len(set(shop.asked)) < 2 * 30 + 5

@@ -75,6 +75,20 @@ def test_a_key_that_names_the_product_is_never_taken_for_an_alias():
     assert len(walk(reply).names) == 30
 
 
+def test_paging_goes_on_where_a_loose_wrapper_takes_listings_for_products():
+    def reply(path):
+        if path.startswith("/product/"):
+            return Reply(pages.frame("", pages.product_content(make_product(int(re.search(r"\d+", path)[0])), [])))
+        number = int(path.partition("page=")[2] or 1)
+        content = pages.product_content(make_product(999), []) + pages.tiles([make_product(number)])
+        content += pages.links("pager", [(f"/all?page={number + 1}", "Next")] * (number < 6))
+        return (
+            Reply(pages.frame("", content, '<link rel="canonical" href="/all">')) if path[:4] in "/all" else NOT_FOUND
+        )
+
+    assert len(walk(reply).names) == 1 + 6
+
+
 def test_departments_that_only_lead_on_are_not_given_up():
     site = {"/": pages.links("top", [(f"/c/department-{n}", "x") for n in range(12)]) + pages.tiles([make_product(1)])}
     site[make_product(1).path] = pages.product_content(make_product(1), [])

@@ -1,5 +1,7 @@
 """The PAGES argument that several commands share."""
 
+import os
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -9,6 +11,8 @@ from zedbot_scrapy.errors import PageError
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.page.saved import read_saved
 from zedbot_scrapy.rules.wrapper import Wrapper
+
+_BARE_ADDRESS = re.compile(r"www\.|[\w-]+(?:\.[\w-]+)+[:/]")
 
 
 def is_url(argument: str) -> bool:
@@ -30,7 +34,10 @@ class Pages:
                 yield from fetch_pages(list(arguments), self._wrapper, self._report)
             else:
                 for argument in arguments:
-                    yield from read_saved(Path(argument), self._report)
+                    if _BARE_ADDRESS.match(argument) and not os.path.exists(argument):  # noqa: PTH110 - never raises
+                        self._report(PageError(f"{argument}: no such file. Begin a web address with https://."))
+                    else:
+                        yield from read_saved(Path(argument), self._report)
 
     def _report(self, error: PageError) -> None:
         self.failures += 1

@@ -61,8 +61,11 @@ def cause_of(error: BaseException) -> str:
         return "the response is larger than the limit (DOWNLOAD_MAXSIZE)"
     if "certificate" in text.lower():
         return "the shop's TLS certificate is not valid"
+    if "SSL routines" in text:
+        return "no TLS connection could be made"
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", type(error).__name__).lower()
-    return words.removeprefix("download ").removesuffix(" error")
+    words = words.removeprefix("download ").removesuffix(" error")
+    return "the connection failed" if words == "failed" else words
 
 
 def is_past_limit(error: BaseException) -> bool:

@@ -1,8 +1,10 @@
 """Learn which parts of a URL do not identify the product, so that its other URLs need no fetch."""
 
 from collections import deque
+from collections.abc import Iterable
 
 from zedbot_scrapy.frontier.address import Address
+from zedbot_scrapy.frontier.words import WORDS
 
 _FOLDERS = "/"
 """Stands for the path up to its last segment, among the query keys."""
@@ -51,6 +53,14 @@ class Aliases:
                     if votes[part] == _VOTES_NEEDED:
                         for known in list(self._recent):
                             self._add(known)
+
+    def note_links(self, address: Address, linked: Iterable[Address]) -> None:
+        """A page that links to its own next page is a listing, whatever record a loose wrapper takes from it."""
+        for other in linked:
+            if other.query and other.segments == address.segments and other.family == address.family:
+                differing = {key for key, _ in set(address.query) ^ set(other.query)}
+                if len(differing) == 1 and (key := differing.pop()).lower() in WORDS["page_words"]:
+                    self.votes.setdefault(address.family, {})[key] = _NEEDED
 
     def remember(self, address: Address) -> None:
         self._recent.append(address)

@@ -92,13 +92,15 @@ class Frontier:
         address = parse_address(page.url)
         if identities:
             self.languages.note_product(address, page.language)
+        links = tuple(self._take_links(link, page))
         if identities and one_a_page:
             identity = identities[0]
+            self.aliases.note_links(address, (linked for linked, _, _ in links))
             (self.aliases.note_new_product if identity.is_new else self.aliases.remember)(address)
             if identity.same_as and (other := parse_address(identity.same_as)).name != address.name:
                 self.aliases.note_same(address, other)
         new_records = sum(identity.is_new for identity in identities)
-        self._finish(link, Yield(score, new_records, bool(identities), tuple(self._take_links(link, page))))
+        self._finish(link, Yield(score, new_records, bool(identities), links))
 
     def note_redirect(self, link: Link, location: str) -> str | None:
         """Queue the target. Returns why not, where it is not followed."""
