@@ -1,10 +1,12 @@
 import csv
+import io
 import json
 from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+import typer
 
 from tests.nights import SHOP, Receiver, catalogue, night, record, run_command
 from tests.support import json_lines, write_json
@@ -86,6 +88,34 @@ def test_export_writes_every_format(run, two_shops):
     assert [row["price"] for row in history if row["zedbot_id"] == "2"] == ["12.90", "9.00"]
 
 
+def test_export_replaces_a_file_only_when_asked_and_writes_for_excel(run):
+    night([record(1, name="Šokolaad"), record(2)])
+    (file := Path("all.csv")).write_text("mine")
+    for arguments, message in [("-o all.csv", "Replace it with -O"), ("-O all.csv --encoding ascii", "has no 'Š'")]:
+        with pytest.raises(ZedBotError, match=message):
+            run("export", *arguments.split())
+        assert file.read_text() == "mine"
+    run("export", "-O", file, "--encoding", "UTF-8-sig")
+    text = file.read_text("utf-8")
+    assert (text[:10], text.count("\ufeff"), text.count("Šokolaad")) == ("\ufeffzedbot_id", 1, 1)
+
+
+def test_forget_asks_first(run, two_shops, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("n\ny\n"))
+    with pytest.raises(typer.Abort):
+        run("forget", "demo")
+    assert "with its 19 products" in run("forget", "demo")[1]
+    assert [data["name"] for data in json_lines(run("export")[1])] == ["Lamp 7"]
+    run("forget", "other", "--yes")
+    assert run("status", "--json")[1] == "[]\n"
+
+
+def test_compare_says_what_a_match_needs(run):
+    night([record(1)])
+    night([record(1, OTHER)], shop=OTHER)
+    assert "needs a GTIN, or a brand and an MPN" in run("compare")[1]
+
+
 def test_compare_lines_up_prices(run, two_shops):
     [match] = json_lines(run("compare", "--json")[1])
     assert match["gtin"] == "2000000000015"
@@ -101,6 +131,9 @@ def test_compare_lines_up_prices(run, two_shops):
         ("changes --kind prices", "Did you mean 'price'"),
         ("export -o out.xlsx", "no feed format 'xlsx'"),
         ("export -o state.db/out.csv", "cannot be written"),
+        ("export -o a.csv -O b.csv", "not both"),
+        ("export -o a.csv --encoding excel", "is unknown"),
+        ("export --encoding utf-8-sig", "goes with CSV"),
         ("export --dataset lamp", "No shop fills"),
         ("compare demo", "at least two shops"),
         ("datasets product --endpoint 127.0.0.1/x", "not a web address"),

@@ -57,11 +57,16 @@ def test_progress_is_live_and_ctrl_c_pauses_a_run_that_then_resumes(tmp_path):
     assert sum(path.startswith("/product/") for path in shop.asked) == 60
 
 
-def test_an_address_is_crawled_with_no_wrapper_to_standard_output():
+def test_an_address_is_crawled_with_no_wrapper_to_standard_output_and_again_by_all(tmp_path, monkeypatch):
+    monkeypatch.delenv("ZEDBOT_DATABASE")
+    (feed := tmp_path / "Y.JSONL").write_text('{"name": "earlier"}\n')
     with DemoShop(5) as shop:
         done = zedbot("crawl", shop.url, "-O", "-:jsonl")
+        again = zedbot("crawl", "--all", "-o", feed)
 
     assert done.returncode == 0, done.stderr
+    assert f"Starting a new database, {tmp_path / '.zedbot/zedbot.db'}." in done.stderr
+    assert (again.returncode, again.stderr, len(json_lines(feed))) == (0, "", 6)
     assert sorted(record["name"] for record in json_lines(done.stdout)) == sorted(
         p.name for p in shop.products.values()
     )
@@ -96,10 +101,10 @@ def test_every_shop_has_its_turn_whatever_befalls_the_others(tmp_path):
 
 def test_a_crawl_that_cannot_start_gives_its_reason():
     with DemoShop() as shop:
-        done = zedbot("crawl", "demo", "--url", shop.url, "-O", "out.xyz")
+        done = zedbot("crawl", "demo", "--url", shop.url, "--render", "-s", "ZEDBOT_BROWSER=no-such-browser")
 
     assert done.returncode == 1
-    assert "Unrecognized output format 'xyz'" in done.stderr
+    assert "no-such-browser, which is no program" in done.stderr
     assert shop.asked == []
 
 
@@ -108,7 +113,11 @@ def test_a_crawl_that_cannot_start_gives_its_reason():
     [
         ({}, "Name the shops"),
         ({"shops": ["a"], "every": True}, "Name the shops"),
-        ({"every": True}, "No wrapper in ./wrappers"),
+        ({"every": True}, "no shop to crawl"),
+        ({"every": True, "url": "http://127.0.0.1/"}, "--url goes with one wrapper"),
+        ({"shops": ["a"], "overwrite": "x.XLSX"}, "no feed format 'XLSX'"),
+        ({"shops": ["a"], "output": "x"}, "does not tell its format"),
+        ({"shops": ["a"], "output": "x.csv", "overwrite": "y.csv"}, "not both"),
         ({"shops": ["a", "b"], "output": "all.jsonl"}, "a file of its own"),
         ({"shops": ["a", "b"], "url": "http://127.0.0.1/"}, "--url goes with one wrapper"),
         ({"shops": ["a"], "setting": ["LOG_LEVEL"]}, "NAME=VALUE"),

@@ -8,6 +8,8 @@ from zedbot_scrapy.store.acceptance import accept_last_run
 from zedbot_scrapy.store.catalogue import current_records, get_product, search_products
 from zedbot_scrapy.store.comparison import matching_products, offers_of
 from zedbot_scrapy.store.database import StoreError
+from zedbot_scrapy.store.forgetting import forget_shop
+from zedbot_scrapy.store.lease import Lease, ShopBusy
 from zedbot_scrapy.store.overview import find_shop, list_shops, run_figures
 
 
@@ -144,3 +146,29 @@ def test_products_match_by_gtin_or_by_brand_and_mpn(database):
     assert [offer.price for offer in offers] == ["9.00", "11.90", "100.00"]
     with pytest.raises(ZedBotError, match=r"several shops.*demo@b\.test"):
         find_shop(database, "demo")
+
+
+def test_a_forgotten_shop_leaves_only_its_batches_and_its_ids_are_not_used_again(database):
+    other, its_own = (
+        "http://other.test",
+        [table for table in tables.metadata.sorted_tables if table is not tables.outbox],
+    )
+    night(catalogue(3).values())
+    before = [count(database, table) for table in its_own]
+    night(catalogue(2, other).values(), shop=other)
+    outbox.set_endpoint(database, outbox.Endpoint("product", "http://127.0.0.1/records"))
+    with database.write() as connection:
+        outbox.enqueue(connection, {"dataset": "product", "host": "other.test"}, "records", [record(1, other)])
+    outbox.remove_endpoint(database, "product")
+    lease = Lease(database, shop_id := find_shop(database, "other.test").id)
+    lease.acquire()
+    with pytest.raises(ShopBusy):
+        forget_shop(database, shop_id)
+    lease.release()
+
+    forget_shop(database, shop_id)
+
+    assert [count(database, table) for table in its_own] == before
+    assert count(database, tables.outbox) == 1
+    night(catalogue(4).values())
+    assert max(data["zedbot_id"] for data in current_records(database, 1)) == 6

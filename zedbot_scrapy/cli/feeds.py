@@ -1,5 +1,6 @@
-"""Write records with the crawl's own feed exporters, outside a crawl."""
+"""Read the options that name a feed, and write records with the crawl's own exporters outside a crawl."""
 
+import codecs
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -23,18 +24,38 @@ def choose_format(name: str | None, path: Path | None) -> Format:
     return FORMATS[name]
 
 
-def write_feed(rows: Rows, columns: Sequence[str], exporter: Format, path: Path | None) -> int:
+def with_format(feed: str) -> str:
+    """A crawl's FILE or FILE:FORMAT, in any letter case, as the FILE:format that Scrapy takes."""
+    place, colon, name = feed.rpartition(":")
+    if not colon or not name.isalnum():
+        place, name = feed, "jsonl" if feed == "-" else Path(feed).suffix.removeprefix(".")
+    if name.lower() not in FORMATS:
+        fault = f"There is no feed format {name!r}." if name else "The feed's name does not tell its format."
+        raise ZedBotError(f"{fault} End the name in .csv, .jsonl, .json or .xml, or add a format, as in FILE:csv.")
+    return f"{place}:{name.lower()}"
+
+
+def check_encoding(encoding: str, exporter: Format) -> None:
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError):
+        raise ZedBotError(f"--encoding: {encoding!r} is unknown. For Excel, give utf-8-sig.") from None
+    if exporter is not CsvExporter and codecs.lookup(encoding).name != "utf-8":
+        raise ZedBotError("--encoding goes with CSV. The other formats are always UTF-8.")
+
+
+def write_feed(rows: Rows, columns: Sequence[str], exporter: Format, path: Path | None, encoding: str) -> int:
     """Stream the rows, and return their number. A file is replaced only once the new one is whole."""
     if path is None or str(path) == "-":
         with os.fdopen(sys.stdout.fileno(), "wb", closefd=False) as stream:
-            return _write(rows, columns, exporter, stream)
+            return _write(rows, columns, exporter, stream, encoding)
     is_device = path.exists() and not path.is_file()
     draft = path if is_device else path.resolve().with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         draft.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("wb") as stream:
-                count = _write(rows, columns, exporter, stream)
+                count = _write(rows, columns, exporter, stream, encoding)
             if not is_device:
                 draft.replace(path.resolve())
         finally:
@@ -45,12 +66,16 @@ def write_feed(rows: Rows, columns: Sequence[str], exporter: Format, path: Path 
     return count
 
 
-def _write(rows: Rows, columns: Sequence[str], kind: Format, stream: BufferedWriter) -> int:
+def _write(rows: Rows, columns: Sequence[str], kind: Format, stream: BufferedWriter, encoding: str) -> int:
     options: dict[str, Any] = {"fields_to_export": list(columns)} if kind is CsvExporter else {}
-    exporter, count = kind(stream, encoding="utf-8", indent=0, **options), 0
+    exporter, count = kind(stream, encoding=encoding, indent=0, **options), 0
     exporter.start_exporting()
-    for row in rows:
-        exporter.export_item(row)
-        count += 1
+    try:
+        for row in rows:
+            exporter.export_item(row)
+            count += 1
+    except UnicodeEncodeError as error:
+        letter = error.object[error.start]
+        raise ZedBotError(f"{encoding} has no {letter!r}, which a record holds. For Excel, give utf-8-sig.") from None
     exporter.finish_exporting()
     return count

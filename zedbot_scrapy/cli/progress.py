@@ -33,14 +33,14 @@ class LiveTable(Live):
 def summarise(shops: Sequence[Shop], *, stderr: bool) -> None:
     troubled = [shop for shop in shops if shop.stage is Stage.TROUBLED]
     if len(shops) > 1:
-        rows = ([shop.name, _stage(shop), *_counts(shop)[:2], _remark(shop)] for shop in shops)
+        rows = ([shop.label, _stage(shop), *_counts(shop)[:2], _remark(shop)] for shop in shops)
         console(stderr=stderr).print(table(["shop", "result", "fetches", "records", "summary"], rows))
     elif not troubled:
-        say(f"{shops[0].name}: {shops[0].message}", stderr=stderr)
+        say(f"{shops[0].label}: {shops[0].message}", stderr=stderr)
     for shop in troubled:
-        complain(f"{shop.name}: {shop.message}" + (f" Log: {shop.log}" if shop.log else ""))
+        complain(f"{shop.label}: {shop.message}" + (f" Log: {shop.log}" if shop.log else ""))
     if troubled and len(shops) > 1:
-        complain(f"{len(troubled)} of {len(shops)} shops are in trouble: {', '.join(s.name for s in troubled)}.")
+        complain(f"{len(troubled)} of {len(shops)} shops are in trouble: {', '.join(s.label for s in troubled)}.")
 
 
 def _overview(shops: Sequence[Shop], height: int) -> Group:
@@ -51,7 +51,7 @@ def _overview(shops: Sequence[Shop], height: int) -> Group:
 
 
 def _grid(shops: Sequence[Shop]) -> Table:
-    rows = ([shop.name, _stage(shop), *_counts(shop), shop.place] for shop in shops)
+    rows = ([shop.label, _stage(shop), *_counts(shop), shop.place] for shop in shops)
     return table(["shop", "state", "fetches", "records", "links waiting", "where"], rows)
 
 

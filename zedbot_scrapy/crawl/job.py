@@ -1,17 +1,21 @@
 """What a crawl is asked to do, checked before any request."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from typing import Any
 
 from scrapy.settings import BaseSettings
 
-from zedbot_scrapy.errors import ZedBotError, suggestion
+from zedbot_scrapy.errors import WrapperError, ZedBotError, suggestion
 from zedbot_scrapy.frontier.frontier import STRATEGIES
 from zedbot_scrapy.page.document import absolute_url, site_of
 from zedbot_scrapy.rendering.setup import with_rendering
+from zedbot_scrapy.rules.files import catalogue
 from zedbot_scrapy.rules.wrapper import Wrapper, automatic_wrapper, load_wrapper
 from zedbot_scrapy.store.runs import Plan
+
+_BARE_ADDRESS = re.compile(r"(localhost|[\w-]+(\.[\w-]+)+)(:\d+)?([/?].*)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +68,13 @@ def make_job(
 
 def wrapper_named(site: str, settings: BaseSettings) -> Wrapper:
     folders, schema_folders = settings.getlist("ZEDBOT_WRAPPERS"), settings.getlist("ZEDBOT_SCHEMAS")
-    return load_wrapper(site, folders=folders, schema_folders=schema_folders)
+    try:
+        return load_wrapper(site, folders=folders, schema_folders=schema_folders)
+    except WrapperError as error:
+        name = site.strip().lower()
+        if _BARE_ADDRESS.fullmatch(name) and not name.endswith(".json") and name not in catalogue("wrappers", folders):
+            raise WrapperError(f"{error} If it is a shop's address, begin it with https://.") from None
+        raise
 
 
 def is_on(name: str, value: Any) -> bool:

@@ -42,11 +42,13 @@ class LocalRunner:
         self._children = [child for child in self._children if child.life() is Life.ALIVE]
         if len(self._children) >= self._most:
             return None
+        # Shops that share a wrapper would otherwise write over each other's feed.
+        options = [option.replace("%(site)s", shop.file_name) if shop.alias else option for option in self._options]
         path = LOGS / f"{shop.file_name}.log"
         try:
             LOGS.mkdir(parents=True, exist_ok=True)
             with path.open("ab" if shop.attempts else "wb") as log:
-                process = start_crawl(arguments, self._settings, self._options, log, detached=True)
+                process = start_crawl(arguments, self._settings, options, log, detached=True)
         except OSError as error:
             raise ZedBotError(f"The crawl, with its log in {path}, could not be started: {error.strerror}.") from None
         self._children.append(Child(process, path))

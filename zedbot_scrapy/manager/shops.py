@@ -9,9 +9,8 @@ from pathlib import Path
 
 from scrapy.settings import BaseSettings
 
-from zedbot_scrapy.crawl.job import Job, make_job, wrapper_named
+from zedbot_scrapy.crawl.job import Job, make_job
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.rules import files
 from zedbot_scrapy.store.progress import Progress
 
 
@@ -36,10 +35,16 @@ class Shop:
     log: str = ""
     progress: Progress | None = None
     message: str = ""
+    alias: str = ""
+    """NAME@HOST, where the wrapper may serve other shops too."""
+
+    @property
+    def label(self) -> str:
+        return self.alias or self.name
 
     @property
     def file_name(self) -> str:
-        return re.sub(r"[^\w.-]", "_", self.name)[:100]
+        return re.sub(r"[^\w.-]", "_", self.label)[:100]
 
     def end(self, message: str, *, is_sound: bool = False) -> None:
         self.stage, self.message = Stage.SOUND if is_sound else Stage.TROUBLED, message
@@ -58,21 +63,6 @@ def named_shops(references: Iterable[str], arguments: Mapping[str, str], setting
         if shops.setdefault((shop.name, shop.host), shop).fingerprint != shop.fingerprint:
             raise ZedBotError(f"{reference} is a second way to crawl the shop {shop.name}. Give each shop once.")
     return list(shops.values())
-
-
-def own_wrappers(settings: BaseSettings) -> list[str]:
-    """The user's wrappers, without those that have no address and so only serve to be extended."""
-    folders = files.user_folders("wrappers", settings.getlist("ZEDBOT_WRAPPERS"))
-    known = files.catalogue("wrappers", settings.getlist("ZEDBOT_WRAPPERS"))
-    own = [name for name, file in known.items() if isinstance(file, Path) and file.parent in folders]
-    return [name for name in sorted(own) if not _is_base(name, settings)]
-
-
-def _is_base(name: str, settings: BaseSettings) -> bool:
-    try:
-        return not wrapper_named(name, settings).spec.start_urls
-    except ZedBotError:
-        return False  # A broken wrapper must be reported, not passed over.
 
 
 def _shop(job: Job, arguments: dict[str, str]) -> Shop:

@@ -105,7 +105,7 @@ class Manager:
         elif shop.attempts >= ATTEMPTS:
             shop.end(f"It died {ATTEMPTS} times; the same command resumes the run. {_complaint(process)}".strip())
         else:
-            self._warn(f"The crawl of {shop.name} ({shop.place}) died, and will be resumed.")
+            self._warn(f"The crawl of {shop.label} ({shop.place}) died, and will be resumed.")
             shop.stage = Stage.WAITING
             self._waiting.insert(0, shop)
 

@@ -59,7 +59,9 @@ class Lease:
 
     def _holder(self) -> tuple[str, str | None, int]:
         with self._database.read() as connection:
-            row = connection.execute(select(shops).where(shops.c.id == self._shop_id)).one()
+            row = connection.execute(select(shops).where(shops.c.id == self._shop_id)).first()
+        if row is None:
+            raise StoreError("The shop has just been removed by `zedbot forget`.")
         return row.name, row.lease_owner, row.lease_beats
 
     def _beat(self) -> Update:

@@ -42,6 +42,11 @@ class Run:
     start_urls: list[str]
     wrapper_origin: str
 
+    @property
+    def has_wrapper_file(self) -> bool:
+        """A crawl by URL alone has none."""
+        return self.wrapper_origin.lower().endswith(".json")
+
 
 @dataclass(frozen=True, slots=True)
 class Shop:

@@ -21,6 +21,7 @@ metadata = MetaData()
 # SQLite numbers rows by itself only in a column of the type INTEGER.
 _SERIAL = BigInteger().with_variant(Integer, "sqlite")
 
+# `sqlite_autoincrement` keeps a forgotten shop's ids, which endpoints may hold, from being given out again.
 shops = Table(
     "shops",
     metadata,
@@ -34,6 +35,7 @@ shops = Table(
     Column("products", Integer, nullable=False, default=0),
     Column("field_names", JSON),
     UniqueConstraint("name", "host", name="shops_name_host"),
+    sqlite_autoincrement=True,
 )
 
 # Times are UTC.
@@ -64,6 +66,7 @@ runs = Table(
     Column("learned", JSON),
     Column("appended", JSON),
     Index("runs_by_shop", "shop_id", "id"),
+    sqlite_autoincrement=True,
 )
 
 links = Table(
@@ -119,6 +122,7 @@ products = Table(
     Column("data", JSON, nullable=False),
     UniqueConstraint("shop_id", "key", name="products_shop_key"),
     Index("products_by_shop", "shop_id", "id"),
+    sqlite_autoincrement=True,
 )
 
 changes = Table(

@@ -36,6 +36,8 @@ def command(
         console().print(table(["product", "matched by", "shop", "price", "availability", "seen", "url"], rows))
     more = f" The first {limit} are shown; raise --limit, or use --json." if len(groups) > limit else ""
     say(f"{len(groups)} products are sold by more than one of these {len(shops)} shops.{more}")
+    if not groups:
+        say("To match, a product needs a GTIN, or a brand and an MPN, in both shops. Names are not compared.")
 
 
 def _gtin(offers: list["Offer"]) -> str | None:

@@ -1,18 +1,26 @@
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from zedbot_scrapy.errors import ZedBotError
+
+if TYPE_CHECKING:
+    from zedbot_scrapy.store.database import Database
 
 _INTERRUPTED = 130
 
 
 def command(
     shops: Annotated[list[str] | None, typer.Argument(help="Wrappers' names or files, or shops' addresses.")] = None,
-    every: Annotated[bool, typer.Option("--all", help="Every shop in your wrappers folders.")] = False,
+    every: Annotated[bool, typer.Option("--all", help="Every shop in your wrappers folders or database.")] = False,
     url: Annotated[str | None, typer.Option(help="Start here, in place of the wrapper's own addresses.")] = None,
     output: Annotated[
-        str | None, typer.Option("--output", "-O", metavar="FILE", help="Write a feed. %(site)s is the shop's name.")
+        str | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Append to a feed. %(site)s is the shop's name."),
+    ] = None,
+    overwrite: Annotated[
+        str | None, typer.Option("--overwrite-output", "-O", metavar="FILE", help="The same, but replace the file.")
     ] = None,
     strategy: Annotated[str | None, typer.Option(help="focused (the default), thesis, breadth or random.")] = None,
     render: Annotated[bool, typer.Option("--render", help="Run the pages' scripts in a browser.")] = False,
@@ -31,12 +39,14 @@ def command(
 
     from scrapy.settings import BaseSettings
 
+    from zedbot_scrapy.cli.feeds import with_format
     from zedbot_scrapy.cli.progress import LiveTable, summarise
     from zedbot_scrapy.cli.terminal import complain, say
     from zedbot_scrapy.manager.local import LocalRunner
     from zedbot_scrapy.manager.runner import Runner
     from zedbot_scrapy.manager.scrapyd import ScrapydRunner
-    from zedbot_scrapy.manager.shops import Stage, named_shops, own_wrappers
+    from zedbot_scrapy.manager.selection import every_shop
+    from zedbot_scrapy.manager.shops import Stage, named_shops
     from zedbot_scrapy.manager.supervision import Manager
     from zedbot_scrapy.store.database import Database
     from zedbot_scrapy.store.outbox import backlogs
@@ -47,27 +57,36 @@ def command(
     names = [name for name in shops or () if name not in nodes]
     if bool(names) == every:
         raise ZedBotError("Name the shops to crawl, or give --all." + (" Scrapyd needs wrappers." if nodes else ""))
-    if every and not (names := own_wrappers(BaseSettings(settings))):
-        raise ZedBotError('No wrapper in ./wrappers or in ZEDBOT_WRAPPERS has "start_urls".')
-    _check_options(names, url, output, nodes)
+    if output and overwrite:
+        raise ZedBotError("Give -o or -O, not both.")
+    feed = output or overwrite
+    _check_options(names, url, feed, nodes)
+    options = [f"--{'overwrite-' if overwrite else ''}output={with_format(feed)}"] if feed else []
     given = {"url": url, "strategy": strategy, "render": render and "1", "fresh": fresh and "1"}
-    chosen = named_shops(names, {name: value for name, value in given.items() if value}, BaseSettings(settings))
-    table = LiveTable(chosen)
-    runner: Runner = (
-        ScrapydRunner(nodes, project, jobs, settings, table.warn)
-        if nodes
-        else LocalRunner(jobs, settings, [f"--overwrite-output={output}"] if output else [])
-    )
+    arguments = {name: value for name, value in given.items() if value}
     with Database(settings.get("ZEDBOT_DATABASE")) as database:
+        chosen = (
+            every_shop(database, arguments, BaseSettings(settings), complain)
+            if every
+            else named_shops(names, arguments, BaseSettings(settings))
+        )
+        if feed and len(chosen) > 1 and "%(site)s" not in feed:
+            raise ZedBotError("Each shop needs a file of its own. Put its name in, as in: -O 'feeds/%(site)s.jsonl'")
+        table = LiveTable(chosen)
+        runner: Runner = (
+            ScrapydRunner(nodes, project, jobs, settings, table.warn) if nodes else LocalRunner(jobs, settings, options)
+        )
+        if any(shop.stage is Stage.WAITING for shop in chosen):
+            _tell_if_new(database)
         manager = Manager(chosen, runner, database, table.warn)
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: manager.stop())
         with table:
             manager.run(table.show)
-        summarise(chosen, stderr=(output or "").partition(":")[0] in ("-", "stdout"))
+        summarise(chosen, stderr=(feed or "").partition(":")[0] in ("-", "stdout"))
         for backlog in backlogs(database):
             complain(f"{backlog} Run `zedbot deliver`.")
-    if not output and any(shop.stage is Stage.SOUND for shop in chosen):
+    if not feed and any(shop.stage is Stage.SOUND for shop in chosen):
         say("The records are in the database; `zedbot export` writes them out.")
     raise typer.Exit(_INTERRUPTED if manager.was_stopped else int(any(s.stage is Stage.TROUBLED for s in chosen)))
 
@@ -78,10 +97,20 @@ def _settings(pairs: list[str]) -> dict[str, str]:
     return dict(pair.split("=", 1) for pair in pairs)
 
 
-def _check_options(names: list[str], url: str | None, output: str | None, nodes: list[str]) -> None:
-    if url and (len(names) > 1 or "://" in names[0]):
+def _check_options(names: list[str], url: str | None, feed: str | None, nodes: list[str]) -> None:
+    if url and (len(names) != 1 or "://" in names[0]):
         raise ZedBotError("--url goes with one wrapper, as in: zedbot crawl opencart --url https://...")
-    if output and nodes:
+    if feed and nodes:
         raise ZedBotError("With --scrapyd the records are in the database. Write them out with `zedbot export`.")
-    if output and len(names) > 1 and "%(site)s" not in output:
-        raise ZedBotError("Each shop needs a file of its own. Put its name in, as in: -O 'feeds/%(site)s.jsonl'")
+
+
+def _tell_if_new(database: "Database") -> None:
+    """The default database lies in the current folder, so a crawl from another one starts a second history."""
+    from zedbot_scrapy.cli.terminal import say
+    from zedbot_scrapy.store.database import DEFAULT_URL
+    from zedbot_scrapy.store.overview import list_shops
+
+    if database.name == DEFAULT_URL and not list_shops(database):
+        path = Path(database.url.database or "").resolve()
+        way_out = "To go on with an earlier one, crawl from its folder or set ZEDBOT_DATABASE."
+        say(f"Starting a new database, {path}. {way_out}", stderr=True)

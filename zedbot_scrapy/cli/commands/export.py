@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -6,15 +7,21 @@ import typer
 
 def command(
     names: Annotated[list[str] | None, typer.Argument(help="Shops, by wrapper or host. Default: all.")] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", "-O", help="Default: standard output.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write a new file. Default: standard output.")
+    ] = None,
+    overwrite: Annotated[
+        Path | None, typer.Option("--overwrite-output", "-O", metavar="FILE", help="Write a file, or replace it.")
+    ] = None,
     feed_format: Annotated[
         str | None, typer.Option("--format", help="jsonl, json, csv or xml. Default: the file's ending, or jsonl.")
     ] = None,
+    encoding: Annotated[str, typer.Option(help="Of a CSV. Excel needs utf-8-sig.")] = "utf-8",
     history: Annotated[bool, typer.Option("--history", help="Write the price history, not the catalogue.")] = False,
     dataset: Annotated[str | None, typer.Option(help="Only the shops of this dataset.")] = None,
 ) -> None:
     """Write the current catalogue or the price history."""
-    from zedbot_scrapy.cli.feeds import choose_format, write_feed
+    from zedbot_scrapy.cli.feeds import check_encoding, choose_format, write_feed
     from zedbot_scrapy.cli.reports import CHANGE_COLUMNS, change_row
     from zedbot_scrapy.cli.terminal import say
     from zedbot_scrapy.errors import ZedBotError
@@ -23,17 +30,23 @@ def command(
     from zedbot_scrapy.store.history import price_history
     from zedbot_scrapy.store.overview import find_shops
 
+    if output and overwrite:
+        raise ZedBotError("Give -o or -O, not both.")
+    if output and os.path.isfile(output) and output.stat().st_size:  # noqa: PTH113 - is_file raises on a long name
+        raise ZedBotError(f"{output} exists already. Replace it with -O, or choose another name.")
+    output = output or overwrite
     exporter = choose_format(feed_format, output)
+    check_encoding(encoding, exporter)
     with Database() as database:
         shops = find_shops(database, names or (), dataset)
         if not any(shop.dataset for shop in shops):
             raise ZedBotError("There is nothing to export: products enter the catalogue when a sound run finishes.")
         if history:
             rows = (change_row(change) for shop in shops for change in price_history(database, shop.id))
-            count = write_feed(rows, CHANGE_COLUMNS, exporter, output)
+            count = write_feed(rows, CHANGE_COLUMNS, exporter, output, encoding)
         else:
             records = (record for shop in shops for record in current_records(database, shop.id))
-            count = write_feed(records, field_names(database, [shop.id for shop in shops]), exporter, output)
+            count = write_feed(records, field_names(database, [shop.id for shop in shops]), exporter, output, encoding)
     for shop in shops:
         if shop.health is not None and not shop.health.is_sound:
             say(f"{shop.label} is {shop.health}; only what its sound runs found is exported.", stderr=True)

@@ -22,6 +22,7 @@ def upgrade() -> None:
         sa.Column("products", sa.Integer, nullable=False),
         sa.Column("field_names", sa.JSON),
         sa.UniqueConstraint("name", "host", name="shops_name_host"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "runs",
@@ -48,6 +49,7 @@ def upgrade() -> None:
         sa.Column("published", sa.Integer, nullable=False),
         sa.Column("learned", sa.JSON),
         sa.Column("appended", sa.JSON),
+        sqlite_autoincrement=True,
     )
     op.create_index("runs_by_shop", "runs", ["shop_id", "id"])
     op.create_table(
@@ -95,6 +97,7 @@ def upgrade() -> None:
         sa.Column("offer", sa.JSON, nullable=False),
         sa.Column("data", sa.JSON, nullable=False),
         sa.UniqueConstraint("shop_id", "key", name="products_shop_key"),
+        sqlite_autoincrement=True,
     )
     op.create_index("products_by_shop", "products", ["shop_id", "id"])
     op.create_table(

@@ -1,0 +1,86 @@
+"""The shops that `zedbot crawl --all` takes: those of the user's wrappers, and those that the database knows."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from scrapy.settings import BaseSettings
+
+from zedbot_scrapy.crawl.job import wrapper_named
+from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.manager.shops import Shop, named_shops
+from zedbot_scrapy.page.document import site_of
+from zedbot_scrapy.rules import files
+from zedbot_scrapy.store import overview
+from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.runs import last_run
+
+
+class _Skipped(Exception):
+    """Why a shop of the database is left out."""
+
+
+def every_shop(
+    database: Database, arguments: Mapping[str, str], settings: BaseSettings, warn: Callable[[str], None]
+) -> list[Shop]:
+    own = named_shops(_own_wrappers(settings), arguments, settings)
+    # A wrapper that cannot be loaded has no host. It is reported once, whatever shops it had.
+    taken, chosen = {(shop.name, shop.host) for shop in own}, list(own)
+    for known in overview.list_shops(database):
+        if taken.isdisjoint([(known.name, known.host), (known.name, "")]):
+            try:
+                chosen.append(_as_last_crawled(database, known, own, arguments, settings))
+            except _Skipped as reason:
+                warn(f"{known.label} is skipped: {reason}. Crawl it by itself, or run `zedbot forget {known.label}`.")
+    if not chosen:
+        raise ZedBotError(
+            'There is no shop to crawl: no wrapper of yours in ./wrappers or in ZEDBOT_WRAPPERS has "start_urls", '
+            f"and none can be taken from {database.name}."
+        )
+    return chosen
+
+
+def _own_wrappers(settings: BaseSettings) -> list[str]:
+    folders = files.user_folders("wrappers", settings.getlist("ZEDBOT_WRAPPERS"))
+    known = files.catalogue("wrappers", settings.getlist("ZEDBOT_WRAPPERS"))
+    own = [name for name, file in known.items() if isinstance(file, Path) and file.parent in folders]
+    return [name for name in sorted(own) if _is_added_shop(name, settings)]
+
+
+def _is_added_shop(name: str, settings: BaseSettings) -> bool:
+    """Not a wrapper that has no address and only serves to be extended, nor a shipped example."""
+    try:
+        wrapper = wrapper_named(name, settings)
+    except ZedBotError:
+        return True  # A broken wrapper must be reported, not passed over.
+    # In a clone the user's folder is the shipped one, so only the note tells an example from their own work.
+    is_example = name in files.shipped("wrappers") and str(wrapper.data.get("note")).startswith("Unverified")
+    return bool(wrapper.spec.start_urls) and not is_example
+
+
+def _as_last_crawled(
+    database: Database, known: overview.Shop, own: Sequence[Shop], arguments: Mapping[str, str], settings: BaseSettings
+) -> Shop:
+    run, address = last_run(database, known.id), known.last_run.start_urls[0]
+    if run and run.wrapper.get("render") is True:
+        arguments = {**arguments, "render": "1"}
+    if known.last_run.has_wrapper_file:
+        if known.name not in files.catalogue("wrappers", settings.getlist("ZEDBOT_WRAPPERS")):
+            raise _Skipped("its wrapper is not in your wrappers folders")
+        if (home := _host_of_wrapper(known.name, settings)) == known.host:
+            return named_shops([known.name], arguments, settings)[0]
+        if home:
+            raise _Skipped(f"its wrapper starts at {home}")
+    if successor := next((shop for shop in own if shop.host == known.host), None):
+        raise _Skipped(f"the wrapper {successor.name} crawls that host")
+    if not known.last_run.has_wrapper_file:
+        return named_shops([address], arguments, settings)[0]
+    [shop] = named_shops([known.name], {**arguments, "url": address}, settings)
+    shop.alias = known.label
+    return shop
+
+
+def _host_of_wrapper(name: str, settings: BaseSettings) -> str | None:
+    try:
+        return next(map(site_of, wrapper_named(name, settings).spec.start_urls), None)
+    except ZedBotError:
+        return None  # Its shop is then in trouble, with this error.

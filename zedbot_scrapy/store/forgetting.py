@@ -1,0 +1,27 @@
+"""Remove a shop from the database."""
+
+from sqlalchemy import delete, select
+
+from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.lease import Lease
+from zedbot_scrapy.store.tables import changes, links, products, records, runs, shops
+
+
+def forget_shop(database: Database, shop_id: int) -> None:
+    """Delete its runs, products and history, all or nothing. Raises ShopBusy while it is being crawled.
+
+    Its batches stay in the outbox, since what was queued is promised to the endpoint.
+    """
+    its_runs = select(runs.c.id).where(runs.c.shop_id == shop_id)
+    lease = Lease(database, shop_id)
+    lease.acquire()
+    try:
+        with database.write() as connection:
+            lease.confirm(connection)
+            for table in (links, records):
+                connection.execute(delete(table).where(table.c.run_id.in_(its_runs)))
+            for table in (changes, products, runs):
+                connection.execute(delete(table).where(table.c.shop_id == shop_id))
+            connection.execute(delete(shops).where(shops.c.id == shop_id))
+    finally:
+        lease.release()
