@@ -43,6 +43,13 @@ def records(learned: Learned, rows: list[Row]) -> list[Row]:
     return [next(iter(extract(row["html"], row["url"], wrapper, threshold=0)), {}) if wrapper else {} for row in rows]
 
 
+def rules_alone(learned: Learned) -> Learned:
+    if learned.wrapper is None or not isinstance(rules := learned.wrapper["children"]["price"], list):
+        return learned
+    children = {"price": [rule for rule in rules if "automatic" not in rule]}
+    return Learned(learned.wrapper | {"children": children}, learned.fields)
+
+
 def teach(data: Path) -> None:
     """One value on one page teaches a rule for the shop's other pages. Each shop's first two pages take a turn."""
     tallies: dict[str, Counter[str]] = defaultdict(Counter)
@@ -54,12 +61,12 @@ def teach(data: Path) -> None:
                 gc.collect()  # Freeing the earlier lessons' pages is not this one's cost.
                 start = time.process_time()
                 examples = [Example(Page(lesson["url"], lesson["html"]), {field: lesson["example"][field]})]
-                backed = with_backstop(plain := induce(examples), examples)
+                backed = with_backstop(induce(examples), examples)
                 seconds.append(time.process_time() - start)
                 others = [row for row in rows if row is not lesson]
                 for name, learned in {
                     field: backed,
-                    **({"price, rules alone": plain} if field == "price" else {}),
+                    **({"price, rules alone": rules_alone(backed)} if field == "price" else {}),
                 }.items():
                     pairs = zip(records(learned, others), others, strict=True)
                     tallies[name].update(outcome(field, found.get(field), row["truth"][field]) for found, row in pairs)
