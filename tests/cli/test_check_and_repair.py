@@ -59,8 +59,10 @@ def test_an_unproven_repair_changes_nothing(run, shop):
     file = write_json("wrappers/lamps.json", OWN)
     night_of(shop, "lamps")
     shop.intercept = replacing('<p class="price">', "<p><!--")
-    with pytest.raises(ZedBotError, match=r"could be proven: price .* Nothing was changed"):
+    with pytest.raises(ZedBotError, match=r"could be proven: price .* Nothing was changed") as refusal:
         run("repair", "lamps")
+    assert "`zedbot studio`" in str(refusal.value)
+    assert f"`zedbot learn {shop.origin}/ --force -o wrappers/lamps.json`" in str(refusal.value)
     assert (json.loads(file.read_text()), list(file.parent.iterdir())) == (OWN, [file])
 
 

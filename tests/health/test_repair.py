@@ -6,7 +6,6 @@ import pytest
 
 from tests.nights import page_of
 from zedbot_scrapy.demo.server import DemoShop, Reply
-from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.extraction.records import extract_records
 from zedbot_scrapy.health.loosening import loosened
 from zedbot_scrapy.health.proof import Witness
@@ -120,8 +119,9 @@ def test_a_lesser_field_that_cannot_be_mended_is_reported(shop):
 
 
 def test_pages_that_no_longer_show_their_products_prove_nothing(shop):
-    with pytest.raises(ZedBotError, match="Only 0 known pages"):
-        repaired(shop, lambda path, reply: Reply("<h1>Closed for the holidays</h1>"))
+    result = repaired(shop, lambda path, reply: Reply("<h1>Closed for the holidays</h1>"))
+    assert result.data is None
+    assert "only 0 known pages" in result.refusal
 
 
 def test_the_failing_layout_is_mended(shop):

@@ -10,13 +10,14 @@ from typing import Any
 from selectolax.lexbor import LexborNode
 
 from zedbot_scrapy.extraction.automatic import read_product
-from zedbot_scrapy.extraction.records import run_wrapper
+from zedbot_scrapy.extraction.records import Extraction, run_wrapper
 from zedbot_scrapy.extraction.values import Context, Unreadable
 from zedbot_scrapy.health.evidence import FEWEST, Fields, Record, pair_up
 from zedbot_scrapy.health.values import amount_of, is_plausible_move, may_be_blank
 from zedbot_scrapy.learning.sightings import Sighting, View, Wanted, squeeze
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.page.text import STRUCK_TAGS
+from zedbot_scrapy.rules.rule import Source
 from zedbot_scrapy.rules.schema import Field
 from zedbot_scrapy.rules.wrapper import Wrapper
 
@@ -32,6 +33,12 @@ class Mark(Enum):
     BLANK = auto()
     CHANGED = auto()
     """The page has moved on, so the stored value says nothing of the rule."""
+    COVERED = auto()
+    """The rules found nothing, and the automatic alternative after them read the stored value."""
+
+
+# The automatic extractor is also the second opinion, so it cannot vouch for a change that it reads itself.
+_BACKED_MARKS = {Mark.RIGHT: Mark.COVERED, Mark.CHANGED: Mark.BLANK}
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +55,7 @@ class Tally:
 
     @property
     def misses(self) -> int:
-        return self.marks[Mark.WRONG] + self.marks[Mark.BLANK]
+        return self.marks[Mark.WRONG] + self.marks[Mark.BLANK] + self.marks[Mark.COVERED]
 
     @property
     def rank(self) -> tuple[int, int]:
@@ -57,10 +64,14 @@ class Tally:
 
     @property
     def works(self) -> bool:
+        """Rules may leave an odd layout to the automatic alternative, but not the shop."""
         total = self.marks.total()
-        if self.is_core:
-            return self.misses <= _MOST_WRONG * total
-        return self.marks[Mark.WRONG] <= _MOST_WRONG * total and self.misses <= _MOST_BLANK * total
+        harmful = self.marks[Mark.WRONG] + (self.marks[Mark.BLANK] if self.is_core else 0)
+        return harmful <= _MOST_WRONG * total and self.misses <= _MOST_BLANK * total
+
+    @property
+    def is_broken(self) -> bool:
+        return not self.works or (self.is_core and self.marks[Mark.BLANK] >= FEWEST)
 
     @property
     def is_proven(self) -> bool:
@@ -91,11 +102,12 @@ class Witness:
         )
         return [self._updated(old) for old in present]
 
-    def marks(self, found: Sequence[Record], names: Sequence[str]) -> Iterator[tuple[str, Mark]]:
-        for expected, new in pair_up(self.records, found, self._fields, is_listing=self._is_listing):
+    def marks(self, found: Sequence[Extraction], names: Sequence[str]) -> Iterator[tuple[str, Mark]]:
+        records, backed = [each.record for each in found], {name for each in found for name in _left_to_automatic(each)}
+        for expected, new in pair_up(self.records, records, self._fields, is_listing=self._is_listing):
             for name in names:
                 if mark := self._mark(name, expected, new or {}):
-                    yield name, mark
+                    yield name, _BACKED_MARKS.get(mark, mark) if name in backed else mark
 
     def places(self, name: str) -> list[LexborNode]:
         """The elements that show the first record's value."""
@@ -173,12 +185,18 @@ def examine(wrapper: Wrapper, witnesses: Sequence[Witness], fields: Fields, *, t
     """Each field's tally, over the records that reach the threshold."""
     tallies = {name: Tally(Counter(), fields.is_core(name), []) for name in fields.names}
     for witness in witnesses:
-        found = [each.record for each in run_wrapper(witness.page, wrapper) if each.passes(threshold)]
+        found = [each for each in run_wrapper(witness.page, wrapper) if each.passes(threshold)]
         for name, mark in witness.marks(found, fields.names):
             tallies[name].marks[mark] += 1
             if mark is Mark.WRONG:
                 tallies[name].wrong_on.append(witness.page.url)
     return tallies
+
+
+def _left_to_automatic(found: Extraction) -> list[str]:
+    """The fields whose value comes from an automatic alternative that stands after other rules."""
+    read = {note.rule for note in found.refined.notes if note.rule.source is Source.AUTOMATIC and not note.reason}
+    return [name for name, rules in found.refined.located.rule.children.items() if not read.isdisjoint(rules[1:])]
 
 
 def _agrees(wanted: Any, value: Any) -> bool:

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from zedbot_scrapy.errors import WrapperError, ZedBotError
+from zedbot_scrapy.errors import WrapperError
 from zedbot_scrapy.extraction.records import extract_records, run_wrapper
 from zedbot_scrapy.health.evidence import FEWEST, Fields
 from zedbot_scrapy.health.loosening import loosened, names_in_use, surroundings
 from zedbot_scrapy.health.proof import Mark, Tally, Witness, examine, field_types
 from zedbot_scrapy.health.values import amount_of
+from zedbot_scrapy.learning.agreement import with_backstop
 from zedbot_scrapy.learning.guard import add_guard
 from zedbot_scrapy.learning.induction import Example, induce
 from zedbot_scrapy.page.document import Page
@@ -44,10 +45,8 @@ def repair(
     """`others` are pages that must give no record. `load` compiles a draft where the wrapper's own file stands."""
     usable = sorted((witness for witness in witnesses if witness.records), key=_filled_fields)
     if len(usable) < 2 * FEWEST:
-        raise ZedBotError(
-            f"Only {len(usable)} known pages still show their products, and a repair needs {2 * FEWEST}."
-            " Nothing was changed."
-        )
+        refusal = f"only {len(usable)} known pages still show their products, and a repair needs {2 * FEWEST}"
+        return Repair({}, {}, refusal=refusal)
     return _Workshop(wrapper, usable[::2], usable[1::2], others, load).repair()
 
 
@@ -77,7 +76,8 @@ class _Workshop:
     def repair(self) -> Repair:
         threshold, pages = self._wrapper.threshold(), [*self._lessons, *self._proofs]
         before = examine(self._wrapper, self._proofs, self._fields, threshold=threshold)
-        if not _suspects(examine(self._wrapper, pages, self._fields, threshold=threshold)):
+        overall = examine(self._wrapper, pages, self._fields, threshold=threshold)
+        if not _suspects(overall):
             return Repair(before, before)
         after, refusal = before, "no rule reads the stored values"
         for draft in self._drafts():
@@ -85,6 +85,8 @@ class _Workshop:
             after = examine(mended, self._proofs, self._fields, threshold=threshold)
             if (flaw := self._flaw(mended, before, after)) is None:
                 return Repair(before, after, dict(mended.data))
+            if not any(tally.is_broken for tally in overall.values()):
+                return Repair(before, before)  # The backstop reads a few pages that no rule can.
             refusal = flaw
         return Repair(before, after, refusal=refusal)
 
@@ -119,11 +121,16 @@ class _Workshop:
             self._learn(suspects)
         # A field without a rule is read from another, which may be all that needs mending.
         for name in sorted(suspects, key=lambda name: name not in root["children"]):
-            drafts = [root, *(_with_rule(root, name, rules) for rules in self._choices(root, name))]
-            best = min(drafts, key=lambda draft: self._tally(draft, name, self._lessons).rank)
-            if best is not root and self._tally(best, name, self._proofs).is_proven:
-                root = best
+            root = self._with_best_rules(root, name)
         return root
+
+    def _with_best_rules(self, root: Json, name: str) -> Json:
+        """Rules compete without their backstop, which would make dead ones look as good as any."""
+        old, backstop = _split(root["children"].get(name, []))
+        choices = [old, *self._choices(old, name)]
+        best = min(choices, key=lambda rules: self._tally(_with_rule(root, name, rules), name, self._lessons).rank)
+        draft = _with_rule(root, name, best + backstop)
+        return draft if best is not old and self._tally(draft, name, self._proofs).is_proven else root
 
     def _learn(self, names: Sequence[str]) -> None:
         if not (wanted := [name for name in names if name not in self._learned]):
@@ -132,21 +139,23 @@ class _Workshop:
         examples = [
             Example(page, {name: record[name] for name in wanted if name in record}) for page, record in records
         ]
-        learned = induce(examples, schema=field_types(self._wrapper), locale=self._wrapper.spec.locale).wrapper or {}
-        self._learned |= {name: learned.get("children", {}).get(name) for name in wanted}
+        learned = induce(examples, schema=field_types(self._wrapper), locale=self._wrapper.spec.locale)
+        if _split(self._root["children"].get("price", []))[1]:
+            # As `learn` wrote them, the rules must leave a layout that they have not seen to the backstop.
+            learned = with_backstop(learned, examples, checked=0)
+        children = (learned.wrapper or {}).get("children", {})
+        self._learned |= {name: children.get(name, []) for name in wanted}
 
-    def _choices(self, root: Json, name: str) -> list[list[Json]]:
+    def _choices(self, old: list[Json], name: str) -> list[list[Json]]:
         """The plainest first. The old rule may need only loosening, or may still serve some pages."""
-        old = _listed(root["children"].get(name, []))
         kept = {key: old[0][key] for key in _KEPT_KEYS if key in old[0]} if old else {"optional": True}
         if old and "multiple" in old[0].get("options", {}):
             kept["multiple"] = old[0]["options"]["multiple"]
-        learned = _listed(self._learned.get(name) or [])
+        learned = _split(self._learned.get(name, []))[0]
         new = [{key: value for key, value in rule.items() if key != "optional"} | kept for rule in learned]
         places = [nodes for witness in self._lessons if (nodes := witness.places(name))]
         loose = [
-            [freed for rule in old if (freed := loosened(rule, self._names_in_use, within))]
-            for within in (*surroundings(places), "")
+            [freed for rule in old if (freed := loosened(rule, self._names_in_use, within))] for within in (*surroundings(places), "")
         ]
         choices = [*loose, new[:1], new, *(rules + new for rules in loose), new + loose[-1]]
         return [rules for at, rules in enumerate(choices) if rules and rules != old and rules not in choices[:at]]
@@ -179,7 +188,8 @@ class _Workshop:
             "locale": self._wrapper.spec.locale,
             "threshold": self._wrapper.threshold(),
         }
-        pages = [witness.page for witness in self._lessons]
+        # The proof forgives a few misses, but a page that the guard turns away is a product lost.
+        pages = [witness.page for witness in (*self._lessons, *self._proofs)]
         guard = add_guard(rules, field_types(self._wrapper), pages, self._others)[0].get("selector")
         # Laid over the old root, the new selector takes the old one's place in the file.
         guarded = root | {"selector": guard} if guard else root
@@ -205,9 +215,8 @@ class _Workshop:
         layouts, failures = self._wrapper.layouts, [0] * len(self._wrapper.layouts)
         for witness in self._lessons if layouts[1:] else ():
             for found in run_wrapper(witness.page, self._wrapper)[:1]:
-                misses = sum(
-                    mark in (Mark.WRONG, Mark.BLANK) for _, mark in witness.marks([found.record], self._fields.names)
-                )
+                marks = witness.marks([found], self._fields.names)
+                misses = sum(mark not in (Mark.RIGHT, Mark.CHANGED) for _, mark in marks)
                 failures[layouts.index(found.refined.located.rule)] += misses
         return failures.index(max(failures))
 
@@ -235,9 +244,7 @@ class _Workshop:
 
 
 def _suspects(tallies: Mapping[str, Tally]) -> list[str]:
-    return [
-        n for n, tally in tallies.items() if not tally.works or (tally.is_core and tally.marks[Mark.BLANK] >= FEWEST)
-    ]
+    return [name for name, tally in tallies.items() if tally.is_broken or tally.marks[Mark.COVERED] >= FEWEST]
 
 
 def _listed(rules: Any) -> list[Json]:
@@ -247,5 +254,14 @@ def _listed(rules: Any) -> list[Json]:
     ]
 
 
+def _split(written: Any) -> tuple[list[Json], list[Json]]:
+    """A field's own rules, and its backstop: an automatic alternative that comes after them."""
+    rules = _listed(written)
+    backstop = [rule for rule in rules[1:] if rule.get("automatic")]
+    return rules[:1] + [rule for rule in rules[1:] if rule not in backstop], backstop
+
+
 def _with_rule(root: Json, name: str, rules: list[Json]) -> Json:
+    if not rules:
+        return root
     return root | {"children": root["children"] | {name: rules if rules[1:] else rules[0]}}

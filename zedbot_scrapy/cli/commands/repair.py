@@ -31,9 +31,12 @@ def command(
     if output is None and len(namesakes) > 1:
         raise ZedBotError(f"{len(namesakes)} shops share the wrapper {shop.name}. Give this one its own with -o FILE.")
     result = _attempt(known)
-    _show(known, result)
+    if result.before:
+        _show(known, result)
     if result.refusal:
-        raise ZedBotError(f"No repair of {shop.label} could be proven: {result.refusal}. Nothing was changed.")
+        raise ZedBotError(
+            f"No repair of {shop.label} could be proven: {result.refusal}. Nothing was changed. {_next_step(known)}"
+        )
     if result.data is None:
         say(f"Every rule of {shop.label} still works. Nothing was changed.")
         return
@@ -44,7 +47,19 @@ def command(
         if tally.is_core and tally.wrong_on:
             say(f"The {field} differs from the stored one on {' and '.join(tally.wrong_on[:3])}")
     if result.unmended:
-        say(f"Still broken, since no new rule could be proven: {', '.join(result.unmended)}.")
+        say(f"Still broken, since no new rule could be proven: {', '.join(result.unmended)}. See `zedbot studio`.")
+
+
+def _next_step(known: "Known") -> str:
+    """With `-o`, the learned wrapper takes this one's name, and so keeps its history."""
+    from shlex import join
+    from urllib.parse import urljoin
+
+    from zedbot_scrapy.health.wrapper_file import home_of
+
+    url = next(iter(known.wrapper.spec.start_urls), None) or urljoin(next(iter(known.pages)), "/")
+    learn = join(["zedbot", "learn", url, "--force", "-o", str(home_of(known.wrapper))])
+    return f"Mend the rules in `zedbot studio`, or replace the wrapper: `{learn}`."
 
 
 def _attempt(known: "Known") -> "Repair":
