@@ -142,6 +142,18 @@ def test_a_value_that_fails_its_type_is_blank_and_the_next_alternative_is_tried(
     assert read(html, children, locale="et-EE") == [{"name": "Kettle", "price": "1299.00", "currency": "EUR"}]
 
 
+@pytest.mark.parametrize(("selector", "expected"), [("p", "5.00"), ("b", None), ("del", None), ("ins b", "5.00")])
+def test_a_struck_out_amount_is_never_the_price(selector, expected):
+    html = "<h1>Kettle</h1><p><del><b>9.00</b></del> <ins><b>5.00</b></ins></p>"
+    (record,) = read(html, {"name": "h1", "price": selector, "regular_price": "b"})
+    assert (record.get("price"), record["regular_price"]) == (expected, "9.00")
+
+
+def test_an_automatic_price_brings_its_currency():
+    html = '<h1>Kettle</h1><p class="price">£45.00</p><button>Add to cart</button>'
+    assert read(html, {"price": {"automatic": True}}) == [{"price": "45.00", "currency": "GBP"}]
+
+
 def test_textify_makes_loose_text_selectable():
     html = "<div>Quay 4<br>Open daily<b>call</b>555 0100</div>"
     parts = {"street": "> :nth-child(1)", "phone": "b + .zedbot_text"}

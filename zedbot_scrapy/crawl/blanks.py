@@ -12,13 +12,13 @@ _LIKENESS = 0.75
 """Enough for "nmae", and too much for "old_price"."""
 
 
-def blank_sentences(records: Iterable[Record], fields: Fields, schema: Field | None) -> Iterator[str]:
+def blank_sentences(records: Iterable[Record], fields: Fields, schema: Field) -> Iterator[str]:
     """A field that has no rule is blank on purpose, unless a rule's name looks like a slip for it."""
     filled, total = Counter[str](), 0
     for record in records:
         filled.update(name for name, value in record.items() if value is not None)
         total += 1
-    known = schema.children if schema else {}
+    known = schema.children
     slips = _slips([name for name in fields.names if name not in known], [name for name in known if not filled[name]])
     for name in dict.fromkeys([*fields.names, *slips]):
         is_core = fields.is_core(name) or (name in known and known[name].role == "label")

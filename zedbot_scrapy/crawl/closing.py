@@ -2,16 +2,12 @@
 
 import logging
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
-from zedbot_scrapy.crawl.blanks import blank_sentences
 from zedbot_scrapy.crawl.summary import Ending, changes_sentence
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.health.evidence import Fields
 from zedbot_scrapy.health.verdict import Verdict
-from zedbot_scrapy.health.wrapper_file import current_wrapper
-from zedbot_scrapy.rules.schema import Field
 from zedbot_scrapy.store import outbox, runs
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.evidence import baseline_of, other_pages
@@ -33,18 +29,7 @@ def adopt(database: Database, lease: Lease, shop_id: int, run_id: int, fields: F
     publish(database, lease, run_id, fields)
     if ending.verdict is Verdict.HEALTHY or baseline_of(database, shop_id) is None:
         runs.set_baseline(database, shop_id, run_id)
-    found = (row.data for row in runs.run_records(database, run_id))
-    blanks = blank_sentences(found, fields, _schema_of_last_run(database, shop_id))
-    return ending.adding(*blanks, changes_sentence(count_changes(database, [run_id])))
-
-
-def _schema_of_last_run(database: Database, shop_id: int) -> Field | None:
-    run = runs.last_run(database, shop_id)
-    assert run is not None
-    try:
-        return current_wrapper(Path(run.wrapper_origin).stem, run.wrapper_origin, run.wrapper).schema
-    except ZedBotError:  # The file has changed under the crawl, which costs only a hint.
-        return None
+    return ending.adding(changes_sentence(count_changes(database, [run_id])))
 
 
 def store_ending(database: Database, journal: Journal, fields: Fields, ending: Ending, **columns: Any) -> None:

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from zedbot_scrapy.crawl import closing, opening
+from zedbot_scrapy.crawl.blanks import blank_sentences
 from zedbot_scrapy.crawl.job import Job
 from zedbot_scrapy.crawl.summary import Ending, describe, stopped_early
 from zedbot_scrapy.crawl.visit import Visit
@@ -113,6 +114,9 @@ class Session:
         ending = (self.stop or self.ending or self.conclude("shutdown")).adding(*self.advice)
         run_id = self.journal.run_id
         try:
+            if ending.is_sound:
+                records = (row.data for row in runs.run_records(self.database, run_id))
+                ending = ending.adding(*blank_sentences(records, self._fields, self.job.wrapper.schema))
             if ending.state is RunState.FINISHED:
                 ending = closing.adopt(self.database, self._lease, self.shop_id, run_id, self._fields, ending)
             closing.store_ending(self.database, self.journal, self._fields, ending, appended=self.appended)

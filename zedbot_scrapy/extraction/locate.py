@@ -17,7 +17,7 @@ from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.page.items import Item, Shown, scalar_text
 from zedbot_scrapy.page.markup import Markup
 from zedbot_scrapy.page.scripts import json_values
-from zedbot_scrapy.page.text import own_text_of, price_text_of, text_of
+from zedbot_scrapy.page.text import STRUCK_TAGS, own_text_of, price_text_of, text_of
 from zedbot_scrapy.rules.rule import Rule, Source
 from zedbot_scrapy.rules.wrapper import DEFAULT_THRESHOLD, Wrapper
 
@@ -228,7 +228,12 @@ def node_value(node: LexborNode, rule: Rule) -> Raw:
 
 def _is_struck_out(node: LexborNode) -> bool:
     """Whether every digit in the node is crossed out. That is never the price to pay."""
-    struck = [found for found in node.css("del, s, strike") if found.mem_id != node.mem_id]
+    outer: LexborNode | None = node
+    while outer is not None:
+        if outer.tag in STRUCK_TAGS:
+            return True
+        outer = outer.parent
+    struck = node.css(", ".join(STRUCK_TAGS))
     return bool(struck) and 0 < _digits(node) <= sum(map(_digits, struck))
 
 

@@ -13,6 +13,7 @@ from zedbot_scrapy.extraction.values import Context, Unreadable, Value, read_val
 from zedbot_scrapy.extraction.values.money import format_money
 from zedbot_scrapy.page.text import price_text_of, text_of
 from zedbot_scrapy.rules.rule import Rule, Source
+from zedbot_scrapy.rules.schema import Field
 
 NOTHING_FOUND = "nothing found"
 
@@ -107,7 +108,7 @@ class _Refiner:
                     break
         for name, child in rule.field.children.items():
             if child.read_from in sources and name not in group.fields:
-                derived = self._derive(child.type, sources[child.read_from], values[child.read_from])
+                derived = self._derive(child, sources[child.read_from], values[child.read_from])
                 values |= {} if derived is None else {name: derived}
         return values
 
@@ -139,13 +140,15 @@ class _Refiner:
         self.notes.append(Note(rule, found, value))
         return value
 
-    def _derive(self, leaf_type: str, source: Attempt, value: Any) -> Value | None:
+    def _derive(self, child: Field, source: Attempt, value: Any) -> Any:
         """Read a field that has no rule from its sibling: the currency from the price's text, for one."""
+        if source.rule.source is Source.AUTOMATIC and self.located.reading:
+            return self.located.reading.values.get(child.name)
         first = value[0] if isinstance(value, list) else value
         raw = [found.text for found in source.found[:1] if isinstance(found, Raw)]
         for text in (str(first), *raw):
             try:
-                return read_value(leaf_type, text, self.located.context)
+                return read_value(child.type, text, self.located.context)
             except Unreadable:
                 continue
         return None

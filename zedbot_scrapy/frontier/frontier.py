@@ -14,8 +14,7 @@ from zedbot_scrapy.frontier.identity import Identity
 from zedbot_scrapy.frontier.languages import Languages
 from zedbot_scrapy.frontier.links import Errand, Group, Link, Outcome, Shelf, Yield
 from zedbot_scrapy.frontier.policies import Policy, Random, Thesis
-from zedbot_scrapy.frontier.scope import Scope
-from zedbot_scrapy.frontier.words import WORDS
+from zedbot_scrapy.frontier.scope import Scope, is_labelled_as_action
 from zedbot_scrapy.page.document import Page, absolute_url
 from zedbot_scrapy.page.links import links_of, place_of
 
@@ -176,7 +175,7 @@ class Frontier:
                 continue
             is_new, group = key not in self._seen, self._seen.get(key)
             if is_new or (group is not None and group.key not in _ERRANDS and policy.is_parked(group)):
-                if _is_labelled_as_action(node) or self.languages.is_copy(address):
+                if is_labelled_as_action(node) or self.languages.is_copy(address):
                     continue
                 place = digest(place_of(node)) if policy.uses_places else 0
                 target = self._group(policy.group_key(address, place), place, address, node)
@@ -240,8 +239,3 @@ class Frontier:
 
     def _stock(self, group: Group) -> None:
         (self._errands if group.key in _ERRANDS else self._stocked)[group.key] = group
-
-
-def _is_labelled_as_action(node: LexborNode) -> bool:
-    attributes = node.attrs
-    return "data-method" in attributes or node.text(strip=True).lower() in WORDS["act_labels"]

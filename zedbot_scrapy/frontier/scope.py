@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from selectolax.lexbor import LexborNode
+
 from zedbot_scrapy import limits
 from zedbot_scrapy.frontier.address import Address, parse_address
 from zedbot_scrapy.frontier.words import WORDS
@@ -77,6 +79,10 @@ def acts(address: Address) -> bool:
     if any(step in WORDS["leave_words"] or step.endswith("-logout") or _ACTION_NAME.fullmatch(step) for step in steps):
         return True
     return not WORDS["act_objects"].isdisjoint(steps) and not WORDS["act_verbs"].isdisjoint(steps)
+
+
+def is_labelled_as_action(link: LexborNode) -> bool:
+    return "data-method" in link.attrs or link.text(strip=True).lower() in WORDS["act_labels"]
 
 
 def _any_matches(patterns: Sequence[Any], url: str) -> bool:

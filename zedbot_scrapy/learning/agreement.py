@@ -9,7 +9,7 @@ from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.extraction.automatic import ShopMemory
 from zedbot_scrapy.extraction.records import extract_records, run_wrapper
 from zedbot_scrapy.extraction.values import Unreadable
-from zedbot_scrapy.learning.candidates import RuleJson, is_named
+from zedbot_scrapy.learning.candidates import is_named
 from zedbot_scrapy.learning.caution import pinned_price, without_notice
 from zedbot_scrapy.learning.choice import Bench, Lesson
 from zedbot_scrapy.learning.induction import Example, FieldReport, Learned, induce
@@ -100,8 +100,6 @@ def with_backstop(learned: Learned, examples: Sequence[Example], *, checked: int
     if "price" in rules:
         bench = _bench("price", examples, wrapper.get("locale"))
         changed["price"] = [pinned_price(bench, rule) for rule in rules["price"]]
-        if "currency" not in rules and changed["price"][0] != rules["price"][0]:
-            changed |= _currency_of(rules["price"][0], bench)
         if _automatic_agrees(wrapper, examples[:checked]):
             changed["price"].append({"automatic": True})
     if "name" in rules:
@@ -110,13 +108,6 @@ def with_backstop(learned: Learned, examples: Sequence[Example], *, checked: int
     children = wrapper["children"] | {name: own if len(own) > 1 else own[0] for name, own in changed.items()}
     fields = tuple(replace(report, rule=children.get(report.name)) for report in learned.fields)
     return replace(learned, wrapper=wrapper | {"children": children}, fields=fields)
-
-
-def _currency_of(price: RuleJson, bench: Bench) -> dict[str, list[RuleJson]]:
-    """Where a pinned rule stands down, its element still shows the currency. The automatic price brings none."""
-    rule = {"selector": price["selector"], "optional": True}
-    currencies = replace(bench, field=bench.parent.children["currency"])
-    return {"currency": [rule]} if any(currencies.values(rule, [lesson.view for lesson in bench.lessons])) else {}
 
 
 def _automatic_agrees(wrapper: dict[str, Any], examples: Sequence[Example]) -> bool:
