@@ -8,13 +8,14 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
+from zedbot_scrapy.extraction.automatic.words import says
 from zedbot_scrapy.extraction.locate import default_attribute
 from zedbot_scrapy.extraction.values.money import find_amounts
 from zedbot_scrapy.learning.names import ELSEWHERE, SALE, Hints, name_cost, words_of
 from zedbot_scrapy.learning.patterns import cuts
 from zedbot_scrapy.learning.selectors import ancestry, common_ancestor
 from zedbot_scrapy.learning.sightings import Sighting, View, Wanted
-from zedbot_scrapy.learning.steps import Step, label_cost, named_steps, neighbour_steps, tag_of
+from zedbot_scrapy.learning.steps import Step, label_cost, named_steps, neighbour_steps, tag_of, words_before
 from zedbot_scrapy.page.css import css_string
 from zedbot_scrapy.page.text import STRUCK_TAGS, text_of, tidy
 
@@ -22,6 +23,7 @@ RuleJson = dict[str, Any]
 
 _SIGHTINGS = 7
 _WRAPPERS = 3
+_LONGEST_LABEL = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,12 +130,14 @@ def readings(view: View, sighting: Sighting, wanted: Wanted, hints: Hints) -> li
 
 
 def place_cost(view: View, sighting: Sighting, hints: Hints) -> float:
-    """What the surroundings say: far from the heading, among other products or struck out is suspect."""
+    """What the surroundings say: far from the heading, among other products, struck out or tax-free is suspect."""
     chain = ancestry(sighting.node, view.scope)
     names = [f"{node.attrs.sget('class')} {node.attrs.sget('id')}" for node in chain if node.tag != "body"]
     cost = 0.0
     if hints.rivals and any(node.tag in STRUCK_TAGS for node in chain):
         cost += 8
+    if hints.names_rival("tax") and _is_tax_free(sighting.node):
+        cost += 4
     if any(hints.names_rival(name) and hints.names_field(name) for name in names[:2]):
         cost += 1
     if not view.is_page or sighting.node.tag in ("meta", "link"):
@@ -146,6 +150,12 @@ def place_cost(view: View, sighting: Sighting, hints: Hints) -> float:
         shared = (len(ancestry(common_ancestor([h1, sighting.node], view.scope), view.scope)) for h1 in headings[:3])
         cost += 0.8 * (1 - max(shared) / max(len(ancestry(headings[0], view.scope)), 1)) ** 2
     return cost
+
+
+def _is_tax_free(node: LexborNode) -> bool:
+    """Such an amount equals the price only while the shop adds no tax. A label with an amount speaks of its own."""
+    label = words_before(node)
+    return len(label) <= _LONGEST_LABEL and not re.search(r"\d[.,]\d\d", label) and says("tax_free", label)
 
 
 def _holders(view: View, sighting: Sighting, wanted: Wanted, hints: Hints) -> Iterator[LexborNode]:

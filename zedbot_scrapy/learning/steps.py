@@ -83,6 +83,12 @@ def label_cost(text: str, hints: Hints, node: LexborNode | None = None) -> float
     return min(cost - 0.5, 1.2) if hints.names_field(text) and len(text.split()) < 4 else cost
 
 
+def words_before(node: LexborNode) -> str:
+    """The text of the element or the words just before the node."""
+    before = _previous(node)
+    return "" if before is None else text_of(before) if before.is_element_node else tidy(before.text_content or "")
+
+
 def _previous(node: LexborNode) -> LexborNode | None:
     """The element or the words before the node."""
     before = node.prev
