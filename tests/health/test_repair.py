@@ -1,3 +1,4 @@
+import json
 import re
 from decimal import Decimal
 from functools import partial
@@ -11,6 +12,7 @@ from zedbot_scrapy.health.loosening import loosened
 from zedbot_scrapy.health.proof import Witness
 from zedbot_scrapy.health.repair import repair
 from zedbot_scrapy.health.wrapper_file import load_draft
+from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.rules.wrapper import load_wrapper
 
 RULES = {
@@ -152,6 +154,95 @@ def test_a_wrapper_for_lists_is_mended(shop):
     result = repaired(shop, rewriting('class="tile', 'class="card'), data=data, paths=paths, others=["/about"])
     found = extract_records(page_of(shop, "/"), load_wrapper(result.data))
     assert [each["price"] for each in found] == [str(shop.products[number].price) for number in (1, 2, 3)]
+
+
+BACKSTOP = {"automatic": True}
+PLAIN = {"threshold": 0.6, "children": {"name": "h1", "price": ".price"}}
+BACKED = {"threshold": 0.6, "children": {"name": "h1", "price": [".price", BACKSTOP]}}
+
+
+def tool(number, price=None, extra=""):
+    """The page of a small shop, whose redesign turns `price` into `cost`."""
+    return (
+        f"<main class=product><h1>Chisel {'ABCDEFGHIJKLMNOPQRST'[number]}</h1>"
+        f"<p class=price>{price or f'€{number + 11}.50'}</p><button>Add to cart</button>{extra}</main>"
+    )
+
+
+def redesigned(html):
+    return html.replace("class=price", "class=cost")
+
+
+def repaired_tools(data, pages, redesign=redesigned, others=()):
+    wrapper, url = load_wrapper(data), "https://shop.example/p"
+    witnesses = [Witness(Page(url, redesign(p)), extract_records(Page(url, p), wrapper), wrapper) for p in pages]
+    return repair(wrapper, witnesses, [Page(url, html) for html in others], partial(load_draft, wrapper))
+
+
+def prices(data, *pages):
+    wrapper = load_wrapper(data)
+    return [
+        found.get("price") for html in pages for found in extract_records(Page("https://shop.example/", html), wrapper)
+    ]
+
+
+def test_dead_rules_are_relearned_though_the_automatic_alternative_covers_for_them():
+    result = repaired_tools(BACKED, [tool(number) for number in range(8)])
+    assert (str(result.before["price"]), str(result.after["price"])) == ("0/4", "4/4")
+    *own, last = result.data["children"]["price"]
+    assert last == BACKSTOP
+    unbacked = PLAIN | {"children": {"name": "h1", "price": own}}
+    assert prices(unbacked, redesigned(tool(9))) == ["20.50"]
+    assert prices(unbacked, redesigned(tool(9, "<span class=before>€30.00</span>"))) == []
+
+
+def test_a_few_pages_left_to_the_automatic_alternative_are_no_breakage():
+    odd = [tool(number).replace("class=price", f"class=price-{number}00 ").replace("<p", "<b") for number in range(3)]
+    result = repaired_tools(BACKED, [*odd, *map(tool, range(3, 20))], redesign=str)
+    assert result.before["price"].excused
+    assert result.refusal is None
+
+
+def test_a_rule_that_reads_the_markup_can_be_the_repair():
+    def marked(number):
+        item = {"@context": "https://schema.org", "@type": "Product", "offers": {"price": f"{number + 11}.50"}}
+        return tool(number, extra=f'<script type="application/ld+json">{json.dumps(item)}</script>')
+
+    result = repaired_tools(
+        PLAIN, [marked(number) for number in range(8)], lambda html: html.replace("class=price", "")
+    )
+    assert result.data["children"]["price"] == {}
+
+
+def test_a_picture_of_the_word_free_is_read_only_where_the_price_stands():
+    rules = [{"selector": ".gift", "options": {"value": "0"}}, ".price"]
+    picture = '<img class=gift alt="Free">'
+    pages = [tool(number, picture if number < 4 else None) for number in range(14)]
+    data = PLAIN | {"children": {"name": "h1", "price": rules}}
+    result = repaired_tools(data, pages, lambda html: redesigned(html).replace("class=gift", ""))
+    today = [tool(1, '<img alt="Free">'), tool(9, extra='<aside><img alt="Free"></aside>')]
+    assert prices(result.data, *map(redesigned, today)) == ["0.00", "20.50"]
+
+
+def test_even_one_page_that_would_give_a_false_record_brings_a_root_selector():
+    delivery = "<h1>Delivery</h1><p class=cost>€4.90</p>"
+    result = repaired_tools(PLAIN, [tool(number) for number in range(8)], others=[delivery, *["<h1>News</h1>"] * 10])
+    assert prices(result.data, delivery, redesigned(tool(9))) == ["20.50"]
+
+
+def test_a_new_root_selector_admits_the_pages_of_the_proof_too():
+    pages = [tool(number).replace("product", "product" if number == 1 else "'product pdp'") for number in range(8)]
+    result = repaired_tools(
+        PLAIN | {"selector": ".old"},
+        [f"<div class=old>{html}</div>" for html in pages],
+        lambda html: html.replace("class=old", ""),
+        others=["<h1>Delivery</h1><p class=price>€4.90</p>"],
+    )
+    assert len(prices(result.data, *pages)) == 8
+
+
+def test_a_rule_is_not_loosened_if_the_element_that_it_looks_within_is_gone():
+    assert loosened({"within": ["h2", {"selector": "#old"}], "selector": ".old b"}, {".kept"}) is None
 
 
 @pytest.mark.parametrize(

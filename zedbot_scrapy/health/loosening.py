@@ -36,11 +36,19 @@ def surroundings(places: Sequence[Sequence[LexborNode]]) -> list[str]:
 
 def loosened(rule: dict[str, Any], in_use: Set[str], within: str = "") -> dict[str, Any] | None:
     """`within` takes the place of a container that has lost its name. None if the element itself has lost all."""
+    if _has_lost_a_name(rule.get("within", []), in_use):
+        return None
     if "selector" not in rule:
         return rule
     gapped = _TOKEN.sub(lambda token: _GAP if token["name"] and token[0] not in in_use else token[0], rule["selector"])
     gapped = _EMPTY_START.sub(rf"\g<1>{within} " if within else r"\1", gapped)
     return None if _EMPTY_STEP.search(gapped) else rule | {"selector": gapped.replace(_GAP, "")}
+
+
+def _has_lost_a_name(steps: Any, in_use: Set[str]) -> bool:
+    listed = steps if isinstance(steps, list) else [steps]
+    selectors = (step if isinstance(step, str) else step.get("selector", "") for step in listed)
+    return any(token["name"] and token[0] not in in_use for css in selectors for token in _TOKEN.finditer(css))
 
 
 def _names(node: LexborNode) -> list[str]:

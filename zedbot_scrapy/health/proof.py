@@ -35,6 +35,8 @@ class Mark(Enum):
     """The page has moved on, so the stored value says nothing of the rule."""
     COVERED = auto()
     """The rules found nothing, and the automatic alternative after them read the stored value."""
+    FREE = auto()
+    """The rules found nothing where there was nothing to pay, which is seldom written as a number."""
 
 
 # The automatic extractor is also the second opinion, so it cannot vouch for a change that it reads itself.
@@ -55,7 +57,12 @@ class Tally:
 
     @property
     def misses(self) -> int:
-        return self.marks[Mark.WRONG] + self.marks[Mark.BLANK] + self.marks[Mark.COVERED]
+        return self.marks[Mark.WRONG] + self.marks[Mark.BLANK] + self.excused
+
+    @property
+    def excused(self) -> int:
+        """Misses that do little harm, as long as they are the shop's odd pages."""
+        return self.marks[Mark.COVERED] + self.marks[Mark.FREE]
 
     @property
     def rank(self) -> tuple[int, int]:
@@ -64,7 +71,6 @@ class Tally:
 
     @property
     def works(self) -> bool:
-        """Rules may leave an odd layout to the automatic alternative, but not the shop."""
         total = self.marks.total()
         harmful = self.marks[Mark.WRONG] + (self.marks[Mark.BLANK] if self.is_core else 0)
         return harmful <= _MOST_WRONG * total and self.misses <= _MOST_BLANK * total
@@ -102,6 +108,10 @@ class Witness:
         )
         return [self._updated(old) for old in present]
 
+    @property
+    def is_free(self) -> bool:
+        return amount_of(self.records[0].get("price")) == 0
+
     def marks(self, found: Sequence[Extraction], names: Sequence[str]) -> Iterator[tuple[str, Mark]]:
         records, backed = [each.record for each in found], {name for each in found for name in _left_to_automatic(each)}
         for expected, new in pair_up(self.records, records, self._fields, is_listing=self._is_listing):
@@ -120,6 +130,8 @@ class Witness:
             return self._mark_new_price(value, new)
         if wanted is None:
             return Mark.WRONG if name in _PRICES and name in expected and value is not None else None
+        if value is None and name == "price" and new and not amount_of(wanted):
+            return Mark.FREE
         if value is None:
             return Mark.CHANGED if may_be_blank(name, new) else Mark.BLANK
         if _agrees(wanted, value):

@@ -7,6 +7,7 @@ from typing import Any
 from zedbot_scrapy.errors import WrapperError
 from zedbot_scrapy.extraction.records import extract_records, run_wrapper
 from zedbot_scrapy.health.evidence import FEWEST, Fields
+from zedbot_scrapy.health.free import free_rules
 from zedbot_scrapy.health.loosening import loosened, names_in_use, surroundings
 from zedbot_scrapy.health.proof import Mark, Tally, Witness, examine, field_types
 from zedbot_scrapy.health.values import amount_of
@@ -79,27 +80,36 @@ class _Workshop:
         overall = examine(self._wrapper, pages, self._fields, threshold=threshold)
         if not _suspects(overall):
             return Repair(before, before)
-        after, refusal = before, "no rule reads the stored values"
+        failure = Repair(before, before, refusal="no rule reads the stored values")
+        proven: list[tuple[int, Repair]] = []
         for draft in self._drafts():
             mended = self._compile(draft)
             after = examine(mended, self._proofs, self._fields, threshold=threshold)
-            if (flaw := self._flaw(mended, before, after)) is None:
-                return Repair(before, after, dict(mended.data))
-            if not any(tally.is_broken for tally in overall.values()):
-                return Repair(before, before)  # The backstop reads a few pages that no rule can.
-            refusal = flaw
-        return Repair(before, after, refusal=refusal)
+            mistaken = [page.url for page in self._others if extract_records(page, mended)]
+            if (flaw := self._flaw(before, after, mistaken)) is None:
+                proven.append((len(mistaken), Repair(before, after, dict(mended.data))))
+                if not mistaken:  # Each stands for a kind of page, so even one is worth a larger change.
+                    break
+            elif any(tally.is_broken for tally in overall.values()):
+                failure = Repair(before, after, refusal=flaw)
+            else:
+                failure = Repair(before, before)  # A few odd pages are beyond any rule.
+                break
+        return min(proven, key=lambda entry: entry[0])[1] if proven else failure
 
     def _drafts(self) -> Iterator[Json]:
         """The smallest change first."""
+        in_place = None
         if self._share_read(self._root, threshold=0) >= _LEAST_READ:
-            yield self._excusing(self._mended(self._root))
+            yield (in_place := self._excusing(self._mended(self._root)))
         if self._wrapper.layouts[self._layout].field.multiple:
             yield from self._new_listing()
-        elif rootless := self._rootless():
+        elif (rootless := self._rootless()) == self._root and in_place:
+            yield self._guarded(in_place)
+        elif rootless:
             yield self._guarded(self._excusing(self._mended(rootless)))
 
-    def _flaw(self, mended: Wrapper, before: Mapping[str, Tally], after: Mapping[str, Tally]) -> str | None:
+    def _flaw(self, before: Mapping[str, Tally], after: Mapping[str, Tally], mistaken: Sequence[str]) -> str | None:
         for name, tally in after.items():
             if tally.is_core and tally.marks and not (tally.is_proven or (tally.works and before[name].works)):
                 return f"{name} is right on {tally.right} of the {tally.marks.total()} products held back for the proof"
@@ -109,7 +119,6 @@ class _Workshop:
                 return f"the new rules would read a wrong {name}, as on {tally.wrong_on[0]}"
         if sum(tally.misses for tally in after.values()) >= sum(tally.misses for tally in before.values()):
             return "no new rule does better than the old on the pages held back for the proof"
-        mistaken = [page.url for page in self._others if extract_records(page, mended)]
         if len(mistaken) > _MOST_MISTAKEN * len(self._others):
             return f"{len(mistaken)} pages without a product would give a record, such as {mistaken[0]}"
         return None
@@ -127,8 +136,13 @@ class _Workshop:
     def _with_best_rules(self, root: Json, name: str) -> Json:
         """Rules compete without their backstop, which would make dead ones look as good as any."""
         old, backstop = _split(root["children"].get(name, []))
-        choices = [old, *self._choices(old, name)]
-        best = min(choices, key=lambda rules: self._tally(_with_rule(root, name, rules), name, self._lessons).rank)
+
+        def rank(rules: list[Json]) -> tuple[int, int]:
+            return self._tally(_with_rule(root, name, rules), name, self._lessons).rank
+
+        best = min([old, *self._choices(old, name)], key=rank)
+        if name == "price" and (pages := [each.page for each in self._lessons if each.is_free]):
+            best = min([best, *([rule, *best] for rule in free_rules(pages, self._surroundings(name)))], key=rank)
         draft = _with_rule(root, name, best + backstop)
         return draft if best is not old and self._tally(draft, name, self._proofs).is_proven else root
 
@@ -153,12 +167,15 @@ class _Workshop:
             kept["multiple"] = old[0]["options"]["multiple"]
         learned = _split(self._learned.get(name, []))[0]
         new = [{key: value for key, value in rule.items() if key != "optional"} | kept for rule in learned]
-        places = [nodes for witness in self._lessons if (nodes := witness.places(name))]
         loose = [
-            [freed for rule in old if (freed := loosened(rule, self._names_in_use, within))] for within in (*surroundings(places), "")
+            [freed for rule in old if (freed := loosened(rule, self._names_in_use, within))]
+            for within in (*self._surroundings(name), "")
         ]
         choices = [*loose, new[:1], new, *(rules + new for rules in loose), new + loose[-1]]
         return [rules for at, rules in enumerate(choices) if rules and rules != old and rules not in choices[:at]]
+
+    def _surroundings(self, name: str) -> list[str]:
+        return surroundings([nodes for witness in self._lessons if (nodes := witness.places(name))])
 
     def _excusing(self, root: Json) -> Json:
         """Rules that stay broken must not pull good records below the threshold."""
@@ -191,9 +208,11 @@ class _Workshop:
         # The proof forgives a few misses, but a page that the guard turns away is a product lost.
         pages = [witness.page for witness in (*self._lessons, *self._proofs)]
         guard = add_guard(rules, field_types(self._wrapper), pages, self._others)[0].get("selector")
-        # Laid over the old root, the new selector takes the old one's place in the file.
         guarded = root | {"selector": guard} if guard else root
-        return {key: guarded[key] for key in self._root | guarded if key in guarded}
+        # In the file, the new selector takes the old one's place, or else stands before the rules.
+        order = list(self._root | root)
+        order.insert(order.index("selector" if "selector" in order else "children"), "selector")
+        return {key: guarded[key] for key in order if key in guarded}
 
     def _new_listing(self) -> Iterator[Json]:
         """Where a page has many records, the rules depend on the entry's element, so it is learned with them."""
@@ -244,7 +263,7 @@ class _Workshop:
 
 
 def _suspects(tallies: Mapping[str, Tally]) -> list[str]:
-    return [name for name, tally in tallies.items() if tally.is_broken or tally.marks[Mark.COVERED] >= FEWEST]
+    return [name for name, tally in tallies.items() if tally.is_broken or tally.excused >= FEWEST]
 
 
 def _listed(rules: Any) -> list[Json]:

@@ -57,7 +57,8 @@ def _next_step(known: "Known") -> str:
 
     from zedbot_scrapy.health.wrapper_file import home_of
 
-    url = next(iter(known.wrapper.spec.start_urls), None) or urljoin(next(iter(known.pages)), "/")
+    front = urljoin(next(iter(known.pages)), "/")
+    url = next((url for url in known.wrapper.spec.start_urls if url.startswith(front)), front)
     learn = join(["zedbot", "learn", url, "--force", "-o", str(home_of(known.wrapper))])
     return f"Mend the rules in `zedbot studio`, or replace the wrapper: `{learn}`."
 
