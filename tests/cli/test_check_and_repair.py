@@ -62,7 +62,7 @@ def test_an_unproven_repair_changes_nothing(run, shop):
     with pytest.raises(ZedBotError, match=r"could be proven: price .* Nothing was changed") as refusal:
         run("repair", "lamps")
     assert "`zedbot studio`" in str(refusal.value)
-    assert f"`zedbot learn {shop.url} --force -o wrappers/lamps.json`" in str(refusal.value)
+    assert f"`zedbot learn {shop.url}/ --force -o wrappers/lamps.json`" in str(refusal.value)
     assert (json.loads(file.read_text()), list(file.parent.iterdir())) == (OWN, [file])
 
 

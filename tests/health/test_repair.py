@@ -231,7 +231,7 @@ def test_even_one_page_that_would_give_a_false_record_brings_a_root_selector():
 
 
 def test_a_new_root_selector_admits_the_pages_of_the_proof_too():
-    pages = [tool(number).replace("product", "product" if number == 1 else "'product pdp'") for number in range(8)]
+    pages = [tool(number).replace("product", "c1f9a7e" if number == 1 else "'c1f9a7e product'") for number in range(8)]
     result = repaired_tools(
         PLAIN | {"selector": ".old"},
         [f"<div class=old>{html}</div>" for html in pages],

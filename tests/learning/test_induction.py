@@ -179,7 +179,7 @@ def test_values_of_any_shape_are_learned_or_refused():
 
 def test_a_tax_free_amount_is_learned_only_where_no_other_equals_the_price():
     def page(price, net):
-        row = f"<tr><th>Price (excl. VAT)</th><td>€{net}</td></tr>"
+        row = f"<tr><th>Net price</th><td>€{net}</td></tr>"
         return f"<h1>Saw</h1><div><p class=c1f9a7e>€{price}</p></div><table>{row}</table>"
 
     untaxed = taught(*((page(price, price), {"price": price}) for price in ("10.00", "17.50", "31.20")))
