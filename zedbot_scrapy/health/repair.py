@@ -24,6 +24,7 @@ _KEPT_KEYS = ("note", "type", "multiple", "optional")
 _NOTHING = ":not(*)"
 _MOST_MISTAKEN = 0.1
 _LEAST_READ = 0.95
+_MOST_ROUNDS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,6 +142,10 @@ class _Workshop:
             return self._tally(_with_rule(root, name, rules), name, self._lessons).rank
 
         best = min([old, *self._choices(old, name)], key=rank)
+        for _ in range(_MOST_ROUNDS if self._fields.is_core(name) else 0):
+            if not (more := self._learn_missed(_with_rule(root, name, best), name)):
+                break
+            best = min([best, more, best + more, more + best], key=rank)
         if name == "price" and (pages := [each.page for each in self._lessons if each.is_free]):
             best = min([best, *([rule, *best] for rule in free_rules(pages, self._surroundings(name)))], key=rank)
         draft = _with_rule(root, name, best + backstop)
@@ -159,6 +164,17 @@ class _Workshop:
             learned = with_backstop(learned, examples, checked=0)
         children = (learned.wrapper or {}).get("children", {})
         self._learned |= {name: children.get(name, []) for name in wanted}
+
+    def _learn_missed(self, root: Json, name: str) -> list[Json]:
+        """Rules for the pages that the draft misses. Among meaningless class names, one induction settles for few."""
+        if self._wrapper.layouts[self._layout].field.multiple or self._tally(root, name, self._lessons).works:
+            return []
+        missed = [each for each in self._lessons if self._tally(root, name, [each]).misses]
+        examples = [Example(each.page, {name: value}) for each in missed if (value := each.records[0].get(name))]
+        if len(examples) < FEWEST:
+            return []
+        learned = induce(examples, schema=field_types(self._wrapper), locale=self._wrapper.spec.locale).wrapper
+        return _listed((learned or {}).get("children", {}).get(name, []))
 
     def _choices(self, old: list[Json], name: str) -> list[list[Json]]:
         """The plainest first. The old rule may need only loosening, or may still serve some pages."""
