@@ -241,6 +241,19 @@ def test_a_new_root_selector_admits_the_pages_of_the_proof_too():
     assert len(prices(result.data, *pages)) == 8
 
 
+def test_layouts_that_only_meaningless_names_tell_apart_each_get_a_rule():
+    def hashed(html):
+        euros = int(re.search(r"€(\d+)", html)[1])
+        if euros % 3 == 0:
+            sale = f"<span class=c44e0b1>€{euros + 9}.00</span> <span class=c7b20d4>€{euros}.50</span>"
+            html = html.replace(f"€{euros}.50", sale)
+        return html.replace("class=price", "class=c1f9a7e")
+
+    pages = [tool(number) for number in range(20)]
+    result = repaired_tools(PLAIN, pages, hashed)
+    assert prices(result.data, *map(hashed, pages)) == prices(PLAIN, *pages)
+
+
 def test_a_rule_is_not_loosened_if_the_element_that_it_looks_within_is_gone():
     assert loosened({"within": ["h2", {"selector": "#old"}], "selector": ".old b"}, {".kept"}) is None
 
