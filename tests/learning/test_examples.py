@@ -23,6 +23,7 @@ def read(content, name="examples.csv", encoding="utf-8"):
     [
         ('url,name,regular_price\n@,Käsi,"9,50"\n', "utf-8"),
         ("\ufeffURL;Name;Regular price\r\n@;Käsi;9,50\r\n", "utf-8"),
+        ("Product URL;Product name;Regular price\n@;Käsi;9,50\n", "utf-8"),
         ("sep=;\nurl;name;regular_price;;\n;;;;\n@;Käsi;9,50;;\n\n", "windows-1252"),
         ("name\turl\tregular-price\rKäsi\t@\t9,50", "utf-16"),
         ('My shops, May\n\n "url", "name" , regular_price\n @, Käsi , "9,50"\nChecked on Monday\n', "utf-8"),

@@ -87,7 +87,7 @@ def _record(given: Mapping[Any, Any], parent: Field) -> dict[str, Any]:
     """Fields by the schema's spelling of their names. An empty text says nothing, unlike null."""
     record = {}
     for key, value in given.items():
-        name = field_name(str(key)) if field_name(str(key)) in parent.children else str(key).strip()
+        name = known if (known := field_name(str(key), parent)) in parent.children else str(key).strip()
         if name and (value.strip() if isinstance(value, str) else value not in ([], {})):
             record[name] = _nested(value, parent.children.get(name) or Field(name))
     return record

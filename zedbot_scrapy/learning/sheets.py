@@ -22,15 +22,18 @@ _SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
 _GUARDED = re.compile(r"""="(.*)"|'([\d=+@-].*)""", re.DOTALL)
 
 
-def field_name(heading: str) -> str:
-    return re.sub(r"[\s-]+", "_", heading.strip().rstrip(":*").strip().lower())
+def field_name(heading: str, parent: Field) -> str:
+    """`Regular price` is `regular_price`, and a product's `Product name` is its `name`."""
+    name = re.sub(r"[\s-]+", "_", heading.strip().rstrip(":*").strip().lower())
+    bare = name.removeprefix(f"{parent.name}_")
+    return bare if name not in parent.children and bare in ("url", *parent.children) else name
 
 
 def read_sheet(path: Path, schema: Field, encoding: str) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yield each page's place, for messages, and its `url` and `values`."""
     pages: dict[str, tuple[str, list[dict[str, Any]]]] = {}
     url = ""
-    for where, cells in _rows(read_text(path, encoding, limits.PAGE_BYTES), path):
+    for where, cells in _rows(read_text(path, encoding, limits.PAGE_BYTES), path, schema):
         own = next((text for name, text in cells if name == "url"), "")
         record = _record([cell for cell in cells if cell != ("url", own)], schema, where)
         # A row with no address goes on with the lists of the row above.
@@ -43,10 +46,10 @@ def read_sheet(path: Path, schema: Field, encoding: str) -> Iterator[tuple[str, 
         yield where, {"url": url, "values": _merged(records)}
 
 
-def _rows(text: str, path: Path) -> Iterator[tuple[str, list[tuple[str, str]]]]:
+def _rows(text: str, path: Path, schema: Field) -> Iterator[tuple[str, list[tuple[str, str]]]]:
     """The filled cells of each row below the header, with their columns' names."""
     lines = io.StringIO(text, newline=None).readlines()
-    above, separator, header = _header(lines, path)
+    above, separator, header = _header(lines, path, schema)
     # The added line is an empty last row, unless a quote is still open.
     reader = csv.reader(body := [*lines[above + 1 :], "\n"], delimiter=separator, skipinitialspace=True)
     where = f"{path}, line {above + 2}"
@@ -57,21 +60,21 @@ def _rows(text: str, path: Path) -> Iterator[tuple[str, list[tuple[str, str]]]]:
             cells = [(header[n] if n < len(header) else "", cell.strip()) for n, cell in enumerate(row) if cell.strip()]
             if any(cell.strip() for cell in row[len(header) :]):
                 raise ZedBotError(f"{where}: more cells than columns. Put a value that holds {separator!r} in quotes.")
-            if list(map(field_name, row)) != header and (named := [cell for cell in cells if cell[0]]):
+            is_header = [field_name(cell, schema) for cell in row] == header
+            if not is_header and (named := [cell for cell in cells if cell[0]]):
                 yield where, named
             where = f"{path}, line {above + 2 + reader.line_num}"
     except csv.Error as error:
         raise ZedBotError(f"{where}: {error}. Look for an open quote.") from None
 
 
-def _header(lines: Sequence[str], path: Path) -> tuple[int, str, list[str]]:
+def _header(lines: Sequence[str], path: Path, schema: Field) -> tuple[int, str, list[str]]:
     """The first line with a `url` cell is the header, and tells the separator."""
     for number, line in enumerate(lines[:_HEADER_WITHIN]):
         for separator in _SEPARATORS:
             with suppress(csv.Error):
-                names = [
-                    field_name(cell) for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-                ]
+                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+                names = [field_name(cell, schema) for cell in cells]
                 if "url" in names and any(name not in ("", "url") for name in names):
                     return number, separator, names
     raise ZedBotError(f"{path}: no header row has a url column and a column for a field, as in: url,name,price")
