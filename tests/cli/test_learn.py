@@ -20,6 +20,20 @@ def test_a_url_alone_gives_a_wrapper_that_crawls_the_shop():
     assert found == sorted((product.name, str(product.price)) for product in shop.products.values())
 
 
+def test_a_page_where_the_rules_and_the_extractor_disagree_is_named():
+    with DemoShop(12) as shop:
+        odd = shop.products[4]
+
+        def with_unit_price(path, reply):
+            prices = '<p class="price">€1.00 / kg</p><p class="price">€77.00</p>'
+            return Reply(re.sub(r'<p class="price">.*?</p>', prices, reply.body)) if path == odd.path else reply
+
+        shop.intercept = with_unit_price
+        done = zedbot("learn", shop.url, "--sample", 12, "-o", "shop.json")
+    assert done.returncode == 0, done.stderr
+    assert re.findall(r"price: the automatic extractor reads .* on (\S+),", done.stderr) == [shop.url + odd.path]
+
+
 def test_a_review_form_that_repeats_its_product_gives_no_record():
     form = "<form id=write-review><textarea name=opinion></textarea><button>Send review</button></form>"
     with DemoShop(12) as shop:

@@ -2,6 +2,7 @@
 
 from zedbot_scrapy.cli.terminal import complain, console, plain, table
 from zedbot_scrapy.errors import suggestion
+from zedbot_scrapy.learning.agreement import CORE
 from zedbot_scrapy.learning.fields import Rules
 from zedbot_scrapy.learning.induction import Learned
 from zedbot_scrapy.rules.schema import Field
@@ -29,6 +30,12 @@ def show_misses(learned: Learned, schema: Field) -> None:
     for field in learned.fields:
         if field.name not in schema.children and (hint := suggestion(field.name, schema.children)).endswith("?"):
             complain(f"{field.name}: the schema has no such field, so it is read as plain text. {hint}")
+
+
+def show_disagreements(learned: Learned) -> None:
+    misses = [(field.name, miss) for field in learned.fields if field.name in CORE for miss in field.misses]
+    for name, miss in misses[:_COMPLAINTS_SHOWN]:
+        complain(f"{name}: the automatic extractor reads {miss.value!r} on {miss.url}, and the rules do not.")
 
 
 def _lines(rules: Rules | None) -> str:

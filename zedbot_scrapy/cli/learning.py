@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from zedbot_scrapy.cli.learned import show_misses, show_rules
+from zedbot_scrapy.cli.learned import show_disagreements, show_misses, show_rules
 from zedbot_scrapy.cli.output import check_free, default_path
 from zedbot_scrapy.cli.pages import Pages
 from zedbot_scrapy.cli.terminal import complain, say
@@ -59,6 +59,7 @@ def learn_from_url(url: str, request: Request) -> None:
     request.path_for(url)  # A refusal should come before the wait.
     learned = learn_shop(_sample(url, request, Pages(request.pages, request.manners)), url, request.locale)
     show_rules(learned, "pages that agree")
+    show_disagreements(learned)
     _save(learned, request.path_for(url), request)
 
 

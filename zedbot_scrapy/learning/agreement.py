@@ -20,8 +20,8 @@ from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.rules.schema import load_schema
 from zedbot_scrapy.rules.wrapper import automatic_wrapper, load_wrapper
 
-_CORE = ("name", "price")
-_FIELDS = (*_CORE, "regular_price", "availability", "stock", "sku", "gtin", "mpn", "brand", "description")
+CORE = ("name", "price")
+_FIELDS = (*CORE, "regular_price", "availability", "stock", "sku", "gtin", "mpn", "brand", "description")
 _LISTS = {"images": 2, "breadcrumbs": 2, "attributes": 6}
 """How many entries of each list are labelled."""
 # A small number, or a brand that the whole sample shares, also stands in places that have nothing to do with it.
@@ -73,7 +73,7 @@ def learn_shop(sample: Sample, start_url: str, locale: str | None = None) -> Lea
     products = _alike(sample.products, locale)
     learned = induce(products, negatives=sample.others, locale=locale, keep=_is_agreed)
     children = learned.wrapper["children"] if learned.wrapper else {}
-    if learned.wrapper is None or (lacking := [name for name in _CORE if name not in children]):
+    if learned.wrapper is None or (lacking := [name for name in CORE if name not in children]):
         raise ZedBotError(
             f"The {len(sample.products)} sampled products agree on no rule for {lacking[0] if children else 'name'}. "
             "Give examples, or crawl the shop with no wrapper."
