@@ -87,6 +87,31 @@ def test_a_correction_on_a_second_page_keeps_the_first_right(api):
     assert (api.record(first)["price"], api.record()["price"]) == ("10.00", "25.00")
 
 
+def product_page(name, price):
+    return (
+        f"<title>{name}</title><script>scroll({{top:0}})</script><main><h1>{name}</h1><p class=price>{price}</p>"
+        "<form action=/cart method=post><input name=quantity value=1><button>Add to cart</button></form></main>"
+    )
+
+
+@pytest.mark.parametrize("is_clicked", [True, False], ids=["clicked", "suggested"])
+def test_a_price_taught_off_sale_is_not_the_old_one_on_sale(api, is_clicked):
+    api.upload(product_page("Wool coat", "€10.00"), keep_suggestions=not is_clicked)
+    if is_clicked:
+        api.click("price", "€10.00")
+    api.upload(product_page("Felt hat", "<span class=old-price>€30.00</span> Free"), keep_suggestions=True)
+    assert not any(record.get("price") == "30.00" for record in api.shown["records"])
+    api.upload(product_page("Silk tie", "<span class=old-price>€30.00</span> <b>€25.00</b>"), keep_suggestions=True)
+    assert api.record()["price"] == "25.00"
+
+
+def test_a_free_product_does_not_suggest_some_other_zero_as_the_price(api):
+    api.upload(product_page("Paper bag", "<del>€5.00</del> Free"), keep_suggestions=True)
+    assert float(api.record()["price"]) == 0
+    api.upload(product_page("Wool coat", "€10.00"), keep_suggestions=True)
+    assert api.record()["price"] == "10.00"
+
+
 def test_a_second_click_on_the_same_page_overrules_the_first(api):
     api.upload("<h1>Coat</h1><h2>Woollen coat</h2>")
     api.click("name", "Coat")

@@ -11,6 +11,7 @@ from zedbot_scrapy.extraction.records import extract_records, run_wrapper
 from zedbot_scrapy.extraction.values import Unreadable
 from zedbot_scrapy.learning.candidates import is_named
 from zedbot_scrapy.learning.caution import pinned_price, without_notice
+from zedbot_scrapy.learning.candidates import RuleJson
 from zedbot_scrapy.learning.choice import Bench, Lesson
 from zedbot_scrapy.learning.induction import Example, FieldReport, Learned, induce
 from zedbot_scrapy.learning.names import Hints
@@ -88,20 +89,14 @@ def learn_shop(sample: Sample, start_url: str, locale: str | None = None) -> Lea
 
 
 def with_backstop(learned: Learned, examples: Sequence[Example], *, checked: int = 3) -> Learned:
-    """Prepare a product's name and price for layouts that no example shows.
-
-    The automatic extractor reads a price where the rules find none, if it reads the first `checked` examples right.
-    """
+    """Prepare a product's name and price for layouts that no example shows."""
     wrapper = learned.wrapper
     if wrapper is None or wrapper["schema"] != "product" or "multiple" in wrapper:
         return learned
     rules = {name: own if isinstance(own, list) else [own] for name, own in wrapper["children"].items()}
     changed = {}
     if "price" in rules:
-        bench = _bench("price", examples, wrapper.get("locale"))
-        changed["price"] = [pinned_price(bench, rule) for rule in rules["price"]]
-        if _automatic_agrees(wrapper, examples[:checked]):
-            changed["price"].append({"automatic": True})
+        changed["price"] = backed_price(rules["price"], examples, wrapper.get("locale"), checked=checked)
     if "name" in rules:
         first, *rest = rules["name"]
         changed["name"] = [*without_notice(_bench("name", examples, wrapper.get("locale")), first), *rest]
@@ -110,8 +105,23 @@ def with_backstop(learned: Learned, examples: Sequence[Example], *, checked: int
     return replace(learned, wrapper=wrapper | {"children": children}, fields=fields)
 
 
-def _automatic_agrees(wrapper: dict[str, Any], examples: Sequence[Example]) -> bool:
-    own, automatic = load_wrapper(wrapper), automatic_wrapper(locale=wrapper.get("locale"))
+def backed_price(
+    rules: Sequence[RuleJson], examples: Sequence[Example], locale: str | None, *, checked: int
+) -> list[RuleJson]:
+    """The price's rules, each held to the layouts that the examples show.
+
+    The automatic extractor reads a price where the rules find none, if it reads the first `checked` examples right.
+    """
+    bench = _bench("price", examples, locale)
+    pinned = [rule if "within" in rule else pinned_price(bench, rule) for rule in rules]
+    if not any(rule.get("automatic") for rule in rules) and _automatic_agrees(rules, examples[:checked], locale):
+        pinned.append({"automatic": True})
+    return pinned
+
+
+def _automatic_agrees(rules: Sequence[RuleJson], examples: Sequence[Example], locale: str | None) -> bool:
+    own = load_wrapper({"children": {"price": list(rules)}} | ({"locale": locale} if locale else {}))
+    automatic = automatic_wrapper(locale=locale)
     for example in examples:
         prices = [{found.get("price") for found in extract_records(example.page, way)} for way in (own, automatic)]
         if prices[0] - {None} and prices[0] != prices[1]:

@@ -8,6 +8,7 @@ from zedbot_scrapy.extraction.records import extract_records, run_wrapper
 from zedbot_scrapy.learning.guard import add_guard
 from zedbot_scrapy.rules.schema import Field
 from zedbot_scrapy.rules.wrapper import Wrapper
+from zedbot_scrapy.studio.backstop import with_backed_price
 from zedbot_scrapy.studio.draft import Click, Draft, Json, alternatives, with_child
 from zedbot_scrapy.studio.scopes import Scope
 from zedbot_scrapy.studio.sheets import Sheet, Shelf
@@ -31,6 +32,8 @@ def annotate(draft: Draft, shelf: Shelf, path: Sequence[str], clicks: Sequence[C
 
     lesson = Lesson(clicks, draft.clicks.get(dotted, []), path[0] in draft.suggested)
     taught = lesson.teach(field, root, path, scopes)
+    if dotted == "price":
+        taught = with_backed_price(taught, field, scopes)
     if path[0] not in before.get("children", {}) and not is_telling(field, path[0]):
         rules = alternatives(taught["children"][path[0]])
         taught = with_child(taught, path[0], [rule | {"optional": True} for rule in rules])

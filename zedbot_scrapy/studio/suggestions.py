@@ -6,7 +6,9 @@ from zedbot_scrapy.extraction.records import run_wrapper
 from zedbot_scrapy.learning.induction import Example, induce
 from zedbot_scrapy.rules.schema import Field
 from zedbot_scrapy.studio.annotating import is_telling, settle
+from zedbot_scrapy.studio.backstop import with_backed_price
 from zedbot_scrapy.studio.draft import Draft, Json, alternatives, with_child
+from zedbot_scrapy.studio.scopes import Scope
 from zedbot_scrapy.studio.sheets import Sheet, Shelf
 
 _LIKELY_PRODUCT = 0.3
@@ -23,7 +25,7 @@ def suggest(draft: Draft, shelf: Shelf) -> None:
     in_markup = _values(draft, sheet, {name: {} for name, field in fields.items() if field.itemprops})
     rules: Json = {name: {} for name, value in in_markup.items() if read.get(name, value) == value}
     examples = {
-        n: _example(value, fields[n]) for n, value in read.items() if n not in rules and _has_own_rule(fields[n])
+        n: _example(value, fields[n]) for n, value in read.items() if n not in rules and _teaches(value, fields[n])
     }
     others = [sheet.served] if sheet.served and sheet.served.html != sheet.page.html else []
     if examples and (learned := induce([Example(sheet.page, examples)], unlabelled=others, schema=schema).wrapper):
@@ -37,7 +39,7 @@ def suggest(draft: Draft, shelf: Shelf) -> None:
     for name in filter(rules.__contains__, fields):
         plain = [{key: value for key, value in rule.items() if key != "optional"} for rule in alternatives(rules[name])]
         root = with_child(root, name, plain if is_telling(schema, name) else [r | {"optional": True} for r in plain])
-    draft.wrapper |= root
+    draft.wrapper |= with_backed_price(root, schema, [Scope.of_page(sheet, draft.wrapper.get("locale"))])
     draft.suggested = list(root["children"])
     settle(draft, shelf)
 
@@ -47,8 +49,10 @@ def _values(draft: Draft, sheet: Sheet, children: Json) -> Json:
     return found[0].refined.values if found else {}
 
 
-def _has_own_rule(field: Field) -> bool:
-    """The currency and the main image follow from their siblings."""
+def _teaches(value: Any, field: Field) -> bool:
+    """The currency and the main image follow from their siblings, and a zero stands somewhere on every page."""
+    if field.type == "money" and not field.multiple and float(value) == 0:
+        return False
     return field.read_from is None or field.type not in ("currency", "url")
 
 
