@@ -57,6 +57,14 @@ def test_any_text_around_a_value_is_escaped(seed):
     assert read(html, taught((html, {"sku": "Z-17"})), "sku") == "Z-17"
 
 
+@pytest.mark.parametrize("zero", ["<script>scroll({top:0})</script>", "<p class=reviews>0</p>", "<i data-step=0></i>"])
+def test_a_free_product_teaches_no_rule_for_some_other_zero(zero):
+    learned = taught((f"<h1>Bag</h1><p class=price>Free</p>{zero}", {"name": "Bag", "price": 0}))
+    assert "price" not in learned.wrapper["children"]
+    learned = taught((f"<h1>Bag</h1>{zero}<p class=price>€0.00</p>", {"price": 0}))
+    assert read(f"<h1>Hat</h1>{zero}<p class=price>€9.00</p>", learned, "price") == "9.00"
+
+
 def test_layouts_that_differ_give_alternatives():
     plain = "<h1>A</h1><span class=amount>${}</span>"
     sale = "<h1>A</h1><span class=amount>$99.00</span><span class=deal>${}</span>"

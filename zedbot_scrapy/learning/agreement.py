@@ -9,9 +9,8 @@ from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.extraction.automatic import ShopMemory
 from zedbot_scrapy.extraction.records import extract_records, run_wrapper
 from zedbot_scrapy.extraction.values import Unreadable
-from zedbot_scrapy.learning.candidates import is_named
+from zedbot_scrapy.learning.candidates import RuleJson, is_named
 from zedbot_scrapy.learning.caution import pinned_price, without_notice
-from zedbot_scrapy.learning.candidates import RuleJson
 from zedbot_scrapy.learning.choice import Bench, Lesson
 from zedbot_scrapy.learning.induction import Example, FieldReport, Learned, induce
 from zedbot_scrapy.learning.names import Hints

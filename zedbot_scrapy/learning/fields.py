@@ -4,7 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from zedbot_scrapy.learning.candidates import Candidate, RuleJson, likeliest, list_candidates, node_candidates
+from selectolax.lexbor import LexborNode
+
+from zedbot_scrapy.learning.candidates import (
+    Candidate,
+    RuleJson,
+    is_named,
+    likeliest,
+    list_candidates,
+    node_candidates,
+)
 from zedbot_scrapy.learning.choice import Bench, Expected, Lesson, Trial, agrees, choose
 from zedbot_scrapy.learning.embedded import embedded_candidates
 from zedbot_scrapy.learning.entries import Frame, entry_views, frames, heading_candidates, leaves, parallel_sightings
@@ -98,9 +107,13 @@ def _candidates(bench: Bench, lesson: Lesson) -> Iterator[Candidate]:
         yield Candidate({}, 0.3, "markup")
     if isinstance(expected, Wanted):
         hints = Hints.for_field(field.name, expected.text, view.known)
-        for sighting in (sightings := likeliest(view, expected, hints)):
-            yield from node_candidates(view, sighting, expected, hints)
-        yield from embedded_candidates(view, expected, hints)
+        sightings = likeliest(view, expected, hints)
+        is_free = expected.type == "money" and float(expected.value) == 0
+        if is_free:  # A zero stands somewhere on every page, so it must look like a price and be called one.
+            sightings = [s for s in sightings if s.attribute is None and _shows_free(view, s.node, expected)]
+        found = [own for sighting in sightings for own in node_candidates(view, sighting, expected, hints)]
+        found += embedded_candidates(view, expected, hints)
+        yield from (candidate for candidate in found if not is_free or is_named(candidate.rule, hints))
         if not sightings and not view.is_page:
             yield from heading_candidates(view, expected)
     elif isinstance(expected, dict):
@@ -112,6 +125,11 @@ def _candidates(bench: Bench, lesson: Lesson) -> Iterator[Candidate]:
             yield from list_candidates(view, sightings, first, Hints.for_field(field.name))
     elif expected:
         yield from record_list_candidates(bench, lesson)
+
+
+def _shows_free(view: View, node: LexborNode, free: Wanted) -> bool:
+    text = view.shown_text(node, free)
+    return text != "0" and free.is_read_from(text, view.context)
 
 
 def _entry_lessons(bench: Bench, frame: Frame) -> tuple[list[Lesson], list[View]]:

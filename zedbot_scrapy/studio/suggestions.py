@@ -25,7 +25,7 @@ def suggest(draft: Draft, shelf: Shelf) -> None:
     in_markup = _values(draft, sheet, {name: {} for name, field in fields.items() if field.itemprops})
     rules: Json = {name: {} for name, value in in_markup.items() if read.get(name, value) == value}
     examples = {
-        n: _example(value, fields[n]) for n, value in read.items() if n not in rules and _teaches(value, fields[n])
+        n: _example(value, fields[n]) for n, value in read.items() if n not in rules and _has_own_rule(fields[n])
     }
     others = [sheet.served] if sheet.served and sheet.served.html != sheet.page.html else []
     if examples and (learned := induce([Example(sheet.page, examples)], unlabelled=others, schema=schema).wrapper):
@@ -49,10 +49,8 @@ def _values(draft: Draft, sheet: Sheet, children: Json) -> Json:
     return found[0].refined.values if found else {}
 
 
-def _teaches(value: Any, field: Field) -> bool:
-    """The currency and the main image follow from their siblings, and a zero stands somewhere on every page."""
-    if field.type == "money" and not field.multiple and float(value) == 0:
-        return False
+def _has_own_rule(field: Field) -> bool:
+    """The currency and the main image follow from their siblings."""
     return field.read_from is None or field.type not in ("currency", "url")
 
 
