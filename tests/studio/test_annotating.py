@@ -112,6 +112,14 @@ def test_a_free_product_does_not_suggest_some_other_zero_as_the_price(api):
     assert api.record()["price"] == "10.00"
 
 
+def test_a_price_can_be_added_to_a_product_schema_that_has_none(api):
+    write_json("schemas/named.json", {"format": 1, "itemtype": "Product", "children": {"name": {"role": "label"}}})
+    api.draft["wrapper"]["schema"] = "named"
+    api.upload(product_page("Wool coat", "€10.00"))
+    api.click("price", "€10.00")
+    assert api.record()["price"] == "€10.00"
+
+
 def test_a_second_click_on_the_same_page_overrules_the_first(api):
     api.upload("<h1>Coat</h1><h2>Woollen coat</h2>")
     api.click("name", "Coat")

@@ -15,8 +15,8 @@ def with_backed_price(root: Json, schema: Field, pages: Sequence[Scope]) -> Json
     is_whole_page = not schema.multiple and not root.keys() & {"selector", "xpath", "json", "within"}
     if not rules or not is_whole_page or "Product" not in schema.itemtypes:
         return root
-    field = schema.children["price"]
-    if field.type != "money" or field.multiple:
+    field = schema.children.get("price")
+    if field is None or field.type != "money" or field.multiple:
         return root
     read = {page: page.read(schema, field, rules).values.get("price") for page in pages}
     shown = {page: price for page, price in read.items() if price is not None}
