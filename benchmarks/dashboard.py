@@ -27,7 +27,10 @@ from zedbot_scrapy.store.browsing import PAGE_SIZE
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.history import percent_between
 from zedbot_scrapy.store.search import search_words
-from zedbot_scrapy.store.tables import changes, matched_offers, matches, my_products, products, runs, shops
+from zedbot_scrapy.store.tables.catalogue import my_products
+from zedbot_scrapy.store.tables.crawls import runs, shops
+from zedbot_scrapy.store.tables.matching import matched_offers, matches
+from zedbot_scrapy.store.tables.shop_products import changes, products
 from zedbot_scrapy.studio.dashboard import ChangeQuery, DashboardRequests, ProductFilter
 from zedbot_scrapy.studio.messages import ById
 from zedbot_scrapy.studio.prices.matches import MatchDecision, MatchRequests, QueuePlace

@@ -20,7 +20,7 @@ from tests.postgres import Postgres
 from zedbot_scrapy.demo.server import DemoShop
 from zedbot_scrapy.run.launch import start_crawl
 from zedbot_scrapy.store.database import Database
-from zedbot_scrapy.store.tables import runs
+from zedbot_scrapy.store.tables.crawls import runs
 
 SHORT = 5
 TICKS = os.sysconf("SC_CLK_TCK")

@@ -22,7 +22,10 @@ from stdnum import ean
 from zedbot_scrapy.identity.codes import padded_gtin
 from zedbot_scrapy.monitor.articles import Article
 from zedbot_scrapy.store.database import Database, now
-from zedbot_scrapy.store.tables import matches, my_products, products, runs, shops
+from zedbot_scrapy.store.tables.catalogue import my_products
+from zedbot_scrapy.store.tables.crawls import runs, shops
+from zedbot_scrapy.store.tables.matching import matches
+from zedbot_scrapy.store.tables.shop_products import products
 from zedbot_scrapy.store.watching import IS_USED
 
 SHOPS = 50

@@ -11,8 +11,8 @@ from zedbot_scrapy.extraction.records import finish
 from zedbot_scrapy.extraction.refine import refine
 from zedbot_scrapy.items import RawRecord
 from zedbot_scrapy.run.supply import stamp_price
-from zedbot_scrapy.sources.sightings import PriceSource
 from zedbot_scrapy.spiders.zedbot import ZedBotSpider
+from zedbot_scrapy.values.offer import OfferSource
 from zedbot_scrapy.wrapper.rule import Source
 
 
@@ -88,7 +88,7 @@ class IdentityPipeline(_Pipeline):
         record["url"] = identity.url
         if visit.cached_at is not None:
             record["fetched_at"] = visit.cached_at.replace(tzinfo=UTC).isoformat(timespec="seconds")
-        stamp_price(record, PriceSource.PAGE, record["fetched_at"])
+        stamp_price(record, OfferSource.PAGE, record["fetched_at"])
         self.session.ask_second_opinion(visit, record)
         self.session.send_on(visit, identity, record)
         return record

@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from tests.support import write_json
 from zedbot_scrapy.store.database import Database
-from zedbot_scrapy.store.tables import records, runs, shops
+from zedbot_scrapy.store.tables.crawls import records, runs, shops
 
 
 def add_wrapper(name, shop, folder="wrappers"):

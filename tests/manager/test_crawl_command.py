@@ -16,7 +16,7 @@ from zedbot_scrapy.cli.commands.crawl import command
 from zedbot_scrapy.demo.server import DemoShop
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.store.database import Database
-from zedbot_scrapy.store.tables import shops
+from zedbot_scrapy.store.tables.crawls import shops
 
 
 def crawling_process(name):

@@ -14,7 +14,7 @@ from zedbot_scrapy.manager.shops import ShopCrawl, Stage
 from zedbot_scrapy.manager.supervision import Manager
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.runs import Plan, ensure_shop, start_run
-from zedbot_scrapy.store.tables import runs, shops
+from zedbot_scrapy.store.tables.crawls import runs, shops
 
 
 class ScriptedRunner:

@@ -17,7 +17,8 @@ from zedbot_scrapy.monitor.alerts.digest import digest_of
 from zedbot_scrapy.monitor.alerts.events import Event, find_events
 from zedbot_scrapy.monitor.alerts.rules import RuleKind
 from zedbot_scrapy.store.database import Database, now
-from zedbot_scrapy.store.tables import alert_channels, runs
+from zedbot_scrapy.store.tables.alerts import alert_channels
+from zedbot_scrapy.store.tables.crawls import runs
 
 
 class Mailbox:

@@ -14,7 +14,7 @@ from zedbot_scrapy.demo.server import DemoShop, Reply
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.rates import Rates, ecb_rates, fetch_ecb_rates, typed_rate
 from zedbot_scrapy.store.database import Database, now
-from zedbot_scrapy.store.tables import products
+from zedbot_scrapy.store.tables.shop_products import products
 
 ECB = """<?xml version="1.0"?>
 <gesmes:Envelope xmlns:gesmes="http://www.gesmes.org/xml/2002-08-01"

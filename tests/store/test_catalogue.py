@@ -36,7 +36,7 @@ def test_only_changes_are_stored_and_products_keep_their_ids(database):
     goods = catalogue(30)
     for _ in range(3):
         night(goods.values())
-    assert (count(database, tables.changes), count(database, tables.records)) == (30, 30)
+    assert (count(database, tables.shop_products.changes), count(database, tables.crawls.records)) == (30, 30)
     goods |= {1: record(1, price="9.50"), 2: record(2, availability="OutOfStock"), 31: record(31)}
     goods |= {4: record(4, price="14.900"), 5: record(5, availability=None)}
     gone = goods.pop(3)
@@ -88,7 +88,7 @@ def test_a_broken_run_changes_nothing_until_it_is_accepted(database):
     for _ in range(2):
         ending = night(inflated, {f"{SHOP}/p/20": (404, None)})
         assert (ending.verdict, ending.is_sound) == ("broken", False)
-    assert (prices(database), outbox.backlogs(database), count(database, tables.records)) == (before, [], 39)
+    assert (prices(database), outbox.backlogs(database), count(database, tables.crawls.records)) == (before, [], 39)
 
     run = accept_last_run(database, find_shop(database, "demo"))
     assert (run.state, run.verdict, run.is_accepted) == ("finished", "healthy", True)
@@ -163,7 +163,7 @@ def test_products_match_by_gtin_or_by_brand_and_mpn(database):
 def test_a_forgotten_shop_leaves_only_its_batches_and_its_ids_are_not_used_again(database):
     other, its_own = (
         "http://other.test",
-        [table for table in tables.metadata.sorted_tables if table is not tables.outbox],
+        [table for table in tables.metadata.sorted_tables if table is not tables.delivery.outbox],
     )
     night(catalogue(3).values())
     before = [count(database, table) for table in its_own]
@@ -181,7 +181,7 @@ def test_a_forgotten_shop_leaves_only_its_batches_and_its_ids_are_not_used_again
     forget_shop(database, shop_id)
 
     assert [count(database, table) for table in its_own] == before
-    assert count(database, tables.outbox) == 1
+    assert count(database, tables.delivery.outbox) == 1
     night(catalogue(4).values())
     assert max(data["zedbot_id"] for data in current_records(database, 1)) == 6
 

@@ -5,7 +5,8 @@ from sqlalchemy import insert, inspect, select, text
 
 from zedbot_scrapy.store import runs
 from zedbot_scrapy.store.database import Database, StoreError
-from zedbot_scrapy.store.tables import metadata, shops
+from zedbot_scrapy.store.tables import metadata
+from zedbot_scrapy.store.tables.crawls import shops
 
 
 def test_an_empty_database_gets_its_tables(database):

@@ -9,7 +9,7 @@ from sqlalchemy import text, update
 from tests.manager.shops import add_wrapper, held, skus_of, stored_runs
 from tests.support import json_lines, scrapy_crawl, start_crawl
 from zedbot_scrapy.demo.server import DemoShop
-from zedbot_scrapy.store.tables import shops
+from zedbot_scrapy.store.tables.crawls import shops
 
 FULL_DISK = """
 CREATE FUNCTION full_disk() RETURNS trigger LANGUAGE plpgsql AS

@@ -7,7 +7,7 @@ from zedbot_scrapy.store import runs
 from zedbot_scrapy.store.database import StoreError
 from zedbot_scrapy.store.journal import Journal
 from zedbot_scrapy.store.lease import Lease, ShopBusy
-from zedbot_scrapy.store.tables import records, shops
+from zedbot_scrapy.store.tables.crawls import records, shops
 
 URL = "https://shop.example/"
 LARGE_KEY = 2**62

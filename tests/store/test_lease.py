@@ -9,7 +9,7 @@ from sqlalchemy import update
 from zedbot_scrapy.store import lease as leases
 from zedbot_scrapy.store.lease import Lease, ShopBusy
 from zedbot_scrapy.store.runs import ensure_shop
-from zedbot_scrapy.store.tables import shops
+from zedbot_scrapy.store.tables.crawls import shops
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from zedbot_scrapy.monitor.standings import Selection, count_standings, is_up_to
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.history import Kind, changes_of, moved_by
 from zedbot_scrapy.store.migrations.upgrade import upgrade
-from zedbot_scrapy.store.tables import changes
+from zedbot_scrapy.store.tables.shop_products import changes
 from zedbot_scrapy.store.watching import watched_products
 
 

@@ -10,7 +10,8 @@ from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.store.database import now
 from zedbot_scrapy.store.lease import Lease
 from zedbot_scrapy.store.runs import note_fault
-from zedbot_scrapy.store.tables import changes, products, runs
+from zedbot_scrapy.store.tables.crawls import runs
+from zedbot_scrapy.store.tables.shop_products import changes, products
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ from zedbot_scrapy.store.acceptance import accept_last_run
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.overview import find_shop
 from zedbot_scrapy.store.runs import note_fault
-from zedbot_scrapy.store.tables import runs
+from zedbot_scrapy.store.tables.crawls import runs
 from zedbot_scrapy.wrapper.loading import load_wrapper
 
 HEBREW = "מנורת שולחן 40"

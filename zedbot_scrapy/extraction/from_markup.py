@@ -7,7 +7,7 @@ from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.page.items import Item
 from zedbot_scrapy.page.text import text_of, tidy
 from zedbot_scrapy.values import Context
-from zedbot_scrapy.values.offers import CODE_PROPERTIES, OFFER_TYPES, ordinary, ordinary_offers
+from zedbot_scrapy.values.markup_offers import CODE_PROPERTIES, OFFER_TYPES, ordinary, ordinary_offers
 from zedbot_scrapy.wrapper.rule import Rule
 
 _OWN_FILTER = re.compile(r"\[(?!!?priceType)")

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 from zedbot_scrapy.frontier.cover import share_of_a_night
-from zedbot_scrapy.sources.sightings import PriceSource, Sighting, prices_of
+from zedbot_scrapy.sources.sightings import Sighting, prices_of
+from zedbot_scrapy.values.offer import OfferSource
 
 T = TypeVar("T")
 K = TypeVar("K")
@@ -52,7 +53,7 @@ class Triage:
         self.sightings: Mapping[str, Sequence[Sighting]] = {}
         self.read: dict[str, Offer] = {}
         """What each product's own page has said tonight."""
-        self.distrusted: dict[str, str] = {} if trusts_lastmod else {PriceSource.SITEMAP: ""}
+        self.distrusted: dict[str, str] = {} if trusts_lastmod else {OfferSource.SITEMAP: ""}
         """With the evidence, for each source."""
         self.has_doubts = False
         """Whether pages have failed to bear a source out."""
@@ -61,7 +62,7 @@ class Triage:
     def unsighted(self) -> list[str]:
         """The products that a listing may show, and that nothing has shown yet."""
         claims = ((product, self._claim(product)) for product in self.products.values() if product.marks)
-        return [p.key for p, claim in claims if not claim or claim.sighting.source == PriceSource.SITEMAP]
+        return [p.key for p, claim in claims if not claim or claim.sighting.source == OfferSource.SITEMAP]
 
     def check_sources(self) -> bool:
         """Whether one has just lost its trust."""
@@ -100,7 +101,7 @@ class Triage:
         """The pages that were read, and whose tiles show another price."""
         tiles = ((claim.sighting, self.read.get(claim.product.key)) for claim in self._claims())
         return sum(
-            tile.source == PriceSource.LISTING and page is not None and tile.offer["price"] != page.get("price")
+            tile.source == OfferSource.LISTING and page is not None and tile.offer["price"] != page.get("price")
             for tile, page in tiles
         )
 
@@ -118,10 +119,10 @@ class Triage:
     def _claim(self, product: KnownProduct) -> Claim | None:
         sightings = [each for each in self.sightings.get(product.key, ()) if each.source not in self.distrusted]
         by_source = _grouped((s for s in sightings if s.offer.get("price")), lambda sighting: sighting.source)
-        lastmod = next((each for each in sightings if each.source == PriceSource.SITEMAP), None)
+        lastmod = next((each for each in sightings if each.source == OfferSource.SITEMAP), None)
         if lastmod is not None and lastmod.mark != product.lastmod and product.lastmod is not None:
             return None
-        if priced := by_source.get(PriceSource.ENDPOINT) or by_source.get(PriceSource.LISTING):
+        if priced := by_source.get(OfferSource.ENDPOINT) or by_source.get(OfferSource.LISTING):
             return _priced_claim(product, priced)
         return Claim(product, lastmod, True, False) if lastmod and lastmod.mark == product.lastmod else None
 
@@ -166,7 +167,7 @@ def _priced_claim(product: KnownProduct, sightings: Sequence[Sighting]) -> Claim
     if known and all(each in agreeing or each.mark in product.marks for each in sightings):
         return Claim(product, known[0], True, False)
     is_unanimous = all(each.offer["price"] == first.offer["price"] for each in sightings)
-    if first.source == PriceSource.ENDPOINT:
+    if first.source == OfferSource.ENDPOINT:
         tells_all = "variants" in first.offer or not product.has_variants
     else:
         has_same_stock = not _differs(first.offer.get("availability"), stored.get("availability"))

@@ -15,7 +15,7 @@ from zedbot_scrapy.monitor.settings import changing, get_setting, set_setting
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.rows import storable
 from zedbot_scrapy.store.search import search_words
-from zedbot_scrapy.store.tables import my_prices, my_products
+from zedbot_scrapy.store.tables.catalogue import my_prices, my_products
 from zedbot_scrapy.store.watching import IS_MINE_LISTED
 from zedbot_scrapy.urls.address import parse_address
 from zedbot_scrapy.values.money import amount_of

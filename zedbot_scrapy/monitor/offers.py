@@ -12,7 +12,7 @@ from zedbot_scrapy.monitor.articles import Article
 from zedbot_scrapy.store.catalogue import IS_LISTED
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.rows import BATCH, in_batches, storable
-from zedbot_scrapy.store.tables import products, variants
+from zedbot_scrapy.store.tables.shop_products import products, variants
 from zedbot_scrapy.urls.address import digest
 from zedbot_scrapy.values.money import amount_of
 

@@ -22,7 +22,8 @@ from zedbot_scrapy.monitor.terms import MINE, Terms, list_competitors, read_term
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.overview import Shop
 from zedbot_scrapy.store.rows import BATCH
-from zedbot_scrapy.store.tables import matched_offers, matches, products, variants
+from zedbot_scrapy.store.tables.matching import matched_offers, matches
+from zedbot_scrapy.store.tables.shop_products import products, variants
 from zedbot_scrapy.store.watching import IS_USED, MatchStatus
 from zedbot_scrapy.values.availability import IN_STOCK, OUT_OF_STOCK, UNAVAILABLE
 from zedbot_scrapy.values.money import amount_of

@@ -16,7 +16,7 @@ from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.numbers import typed_currency, typed_number
 from zedbot_scrapy.monitor.settings import changing
 from zedbot_scrapy.store.database import Database, now
-from zedbot_scrapy.store.tables import rates
+from zedbot_scrapy.store.tables.pricing import rates
 from zedbot_scrapy.values.money import amount_of
 
 ECB_URL = "https://www.ecb.europa.eu/stats/eurofxref/eurofxref-daily.xml"

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from zedbot_scrapy.store.database import Database
-from zedbot_scrapy.store.tables import monitor_settings
+from zedbot_scrapy.store.tables.pricing import monitor_settings
 
 Name = Literal["revision", "source", "products by brand", "only currency", "updated", "checked"]
 

@@ -15,7 +15,10 @@ from zedbot_scrapy.store.catalogue import IS_LISTED
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.overview import list_shops
 from zedbot_scrapy.store.search import has_words
-from zedbot_scrapy.store.tables import gaps, my_products, products, runs
+from zedbot_scrapy.store.tables.catalogue import my_products
+from zedbot_scrapy.store.tables.crawls import runs
+from zedbot_scrapy.store.tables.pricing import gaps
+from zedbot_scrapy.store.tables.shop_products import products
 from zedbot_scrapy.store.watching import IS_MINE_LISTED, is_mine_listed
 
 _ALL_SHOPS = 0

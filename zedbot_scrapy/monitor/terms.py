@@ -12,7 +12,8 @@ from zedbot_scrapy.monitor.my_products import catalogue_source
 from zedbot_scrapy.monitor.settings import changing
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.overview import Shop, list_shops
-from zedbot_scrapy.store.tables import shop_terms, shops
+from zedbot_scrapy.store.tables.crawls import shops
+from zedbot_scrapy.store.tables.pricing import shop_terms
 from zedbot_scrapy.urls.resolving import is_public
 from zedbot_scrapy.values.money import amount_of
 

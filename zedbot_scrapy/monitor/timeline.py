@@ -12,7 +12,7 @@ from zedbot_scrapy.monitor.position import Market, Position, Rival, price_of
 from zedbot_scrapy.monitor.terms import MINE
 from zedbot_scrapy.store.browsing import variants_of_product
 from zedbot_scrapy.store.history import Change, Kind, product_history
-from zedbot_scrapy.store.tables import my_prices
+from zedbot_scrapy.store.tables.catalogue import my_prices
 
 
 class PriceStep(NamedTuple):

@@ -22,7 +22,7 @@ class Item:
     id: str | None = None
     properties: dict[str, list["Item | str"]] = field(default_factory=dict, repr=False)
     ordinary: "Item | None" = field(default=None, init=False, repr=False)
-    """Kept by `values.offers.ordinary`, since every rule asks."""
+    """Kept by `values.markup_offers.ordinary`, since every rule asks."""
 
     def get(self, path: str) -> list["Item | str"]:
         """Follow a path such as `offers.price`; a step may filter, as in `[priceType=ListPrice]` or `[!priceType]`."""

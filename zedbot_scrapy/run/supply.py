@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from zedbot_scrapy.identity.records import Identity
-from zedbot_scrapy.sources.sightings import PriceSource
+from zedbot_scrapy.values.offer import OfferSource
 
 BATCH = 250
 """So many go through the pipelines between two saves."""
@@ -28,7 +28,7 @@ def stamp_price(record: dict[str, Any], source: str, seen_at: str) -> None:
         record.setdefault("price_source", str(source))
 
 
-def published_record(values: Mapping[str, Any], site: str, source: PriceSource, seen_at: str) -> dict[str, Any]:
+def published_record(values: Mapping[str, Any], site: str, source: OfferSource, seen_at: str) -> dict[str, Any]:
     """A feed's or an endpoint's entry, with the fields that every record has."""
     record = {
         "url": values["url"],

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import Any
 
 from selectolax.lexbor import LexborNode
@@ -16,19 +15,12 @@ from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.sources.tiles import Tile, ancestor_ids
 from zedbot_scrapy.urls.address import Address, digest, parse_address
 from zedbot_scrapy.values import Context, read_stated
+from zedbot_scrapy.values.offer import OfferSource
 from zedbot_scrapy.wrapper.rule import Rule
 
 OFFER_KEYS = ("price", "regular_price", "currency", "availability")
 _NOT_DIGITS = re.compile(r"\D+")
 _DIGITS = re.compile(r"[\d.,\s]+")
-
-
-class PriceSource(StrEnum):
-    PAGE = "page"
-    LISTING = "listing"
-    ENDPOINT = "endpoint"
-    FEED = "feed"
-    SITEMAP = "sitemap"
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,13 +60,13 @@ def prices_of(record: Mapping[str, Any]) -> list[str]:
 
 
 def sight_lastmod(key: int, lastmod: str) -> Sighting:
-    return Sighting(PriceSource.SITEMAP, key, "", digest(lastmod))
+    return Sighting(OfferSource.SITEMAP, key, "", digest(lastmod))
 
 
 def sight_record(record: Mapping[str, Any], key: int) -> Sighting:
     offers = [[entry.get(name) for name in OFFER_KEYS] for entry in (record, *record.get("variants", ()))]
     digits = digits_of("".join(prices_of(record)))
-    return Sighting(PriceSource.ENDPOINT, key, record["url"], digest(offers), digits, record)
+    return Sighting(OfferSource.ENDPOINT, key, record["url"], digest(offers), digits, record)
 
 
 def sight_tiles(
@@ -113,5 +105,5 @@ def _sighting(
 ) -> Sighting:
     text = node.text(strip=True)
     return Sighting(
-        PriceSource.LISTING, key_of(address), address.url, digest(text), digits_of(text), offer or {}, wording
+        OfferSource.LISTING, key_of(address), address.url, digest(text), digits_of(text), offer or {}, wording
     )

@@ -14,8 +14,8 @@ from zedbot_scrapy.store.lease import Lease
 from zedbot_scrapy.store.overview import Run, Shop, recent_runs
 from zedbot_scrapy.store.publishing import publish
 from zedbot_scrapy.store.runs import RunState
-from zedbot_scrapy.store.tables import runs as run_table
-from zedbot_scrapy.store.tables import shops
+from zedbot_scrapy.store.tables.crawls import runs as run_table
+from zedbot_scrapy.store.tables.crawls import shops
 
 
 def accept_last_run(database: Database, shop: Shop) -> Run:

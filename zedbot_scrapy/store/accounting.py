@@ -21,7 +21,8 @@ from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.journal import run_fetches
 from zedbot_scrapy.store.rows import BATCH, in_batches, storable
 from zedbot_scrapy.store.runs import RunMode
-from zedbot_scrapy.store.tables import links, products, records, runs
+from zedbot_scrapy.store.tables.crawls import links, records, runs
+from zedbot_scrapy.store.tables.shop_products import products
 from zedbot_scrapy.urls.resolving import site_of
 
 _KNOWN = select(*products.c["id", "key", "page_url", "name", "codes", "gone_at", "missed"])

@@ -12,7 +12,8 @@ from zedbot_scrapy.store.catalogue import IS_LISTED, StoredProduct, products_by_
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.history import Change, Kind, changes_by_id
 from zedbot_scrapy.store.search import has_words
-from zedbot_scrapy.store.tables import changes, products, runs, variants
+from zedbot_scrapy.store.tables.crawls import runs
+from zedbot_scrapy.store.tables.shop_products import changes, products, variants
 
 PAGE_SIZE = 50
 

@@ -9,7 +9,8 @@ from sqlalchemy import Row, func, select
 
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.rows import in_batches
-from zedbot_scrapy.store.tables import products, shops
+from zedbot_scrapy.store.tables.crawls import shops
+from zedbot_scrapy.store.tables.shop_products import products
 
 ID_FIELD = "zedbot_id"
 """Added to exported and delivered records. It stays the same for as long as the product is known."""

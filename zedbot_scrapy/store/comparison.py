@@ -10,7 +10,7 @@ from sqlalchemy import null, or_, select
 from zedbot_scrapy.identity.codes import worldwide_gtin
 from zedbot_scrapy.store.catalogue import IS_LISTED
 from zedbot_scrapy.store.database import Database
-from zedbot_scrapy.store.tables import products, variants
+from zedbot_scrapy.store.tables.shop_products import products, variants
 from zedbot_scrapy.values.money import amount_of
 
 _GROUPS_AT_ONCE = 300

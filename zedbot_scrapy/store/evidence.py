@@ -14,7 +14,7 @@ from zedbot_scrapy.health.verdict import Finding
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.overview import SAMPLE, evenly_spread
 from zedbot_scrapy.store.rows import BATCH
-from zedbot_scrapy.store.tables import links, records, runs, shops
+from zedbot_scrapy.store.tables.crawls import links, records, runs, shops
 from zedbot_scrapy.urls.address import digest, parse_address
 from zedbot_scrapy.values.money import amount_of
 

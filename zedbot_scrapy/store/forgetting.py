@@ -6,7 +6,11 @@ from sqlalchemy import Connection, Select, Table, delete, select
 
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.lease import crawls_kept_out
-from zedbot_scrapy.store.tables import alert_rules, gaps, metadata, pages, products, runs, shop_terms, shops
+from zedbot_scrapy.store.tables import metadata
+from zedbot_scrapy.store.tables.alerts import alert_rules
+from zedbot_scrapy.store.tables.crawls import pages, runs, shops
+from zedbot_scrapy.store.tables.pricing import gaps, shop_terms
+from zedbot_scrapy.store.tables.shop_products import products
 
 Ids = Sequence[int] | Select[int]
 

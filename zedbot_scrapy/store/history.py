@@ -11,7 +11,8 @@ from sqlalchemy import ColumnElement, Row, func, select
 
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.rows import in_batches
-from zedbot_scrapy.store.tables import changes, products, runs, shops
+from zedbot_scrapy.store.tables.crawls import runs, shops
+from zedbot_scrapy.store.tables.shop_products import changes, products
 from zedbot_scrapy.values.money import amount_of
 
 OFFER_FIELDS = ("price", "regular_price", "currency", "availability", "stock")

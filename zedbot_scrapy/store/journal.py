@@ -16,7 +16,7 @@ from zedbot_scrapy.sources.listings import Listing
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.lease import Lease
 from zedbot_scrapy.store.rows import BATCH, in_batches
-from zedbot_scrapy.store.tables import links, records, runs
+from zedbot_scrapy.store.tables.crawls import links, records, runs
 from zedbot_scrapy.urls.address import parse_address
 
 _LINKS_AT_ONCE = 5000

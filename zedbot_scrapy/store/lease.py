@@ -13,7 +13,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, Update, select, update
 
 from zedbot_scrapy.store.database import Database, StoreError, now
-from zedbot_scrapy.store.tables import shops
+from zedbot_scrapy.store.tables.crawls import shops
 
 BEAT_SECONDS = 1.0
 EXPIRY_SECONDS = 20.0

@@ -14,7 +14,7 @@ from sqlalchemy import Connection, Row, delete, func, insert, select, update
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.rows import storable
-from zedbot_scrapy.store.tables import endpoints, outbox
+from zedbot_scrapy.store.tables.delivery import endpoints, outbox
 from zedbot_scrapy.urls.resolving import absolute_url
 
 DEFAULT_BATCH_SIZE = 100

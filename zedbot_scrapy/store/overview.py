@@ -15,7 +15,7 @@ from zedbot_scrapy.health.verdict import OUTAGE, Finding, Verdict, worst
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.lease import is_held
 from zedbot_scrapy.store.runs import RunState
-from zedbot_scrapy.store.tables import records, runs, shops
+from zedbot_scrapy.store.tables.crawls import records, runs, shops
 from zedbot_scrapy.wrapper.schema import PRICE_STAMPS, STAMPED_FIELDS
 
 SAMPLE = 2_000

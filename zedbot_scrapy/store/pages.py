@@ -14,7 +14,7 @@ from zedbot_scrapy.health.fetches import Fetch
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.journal import links_left
 from zedbot_scrapy.store.rows import BATCH, in_batches
-from zedbot_scrapy.store.tables import pages
+from zedbot_scrapy.store.tables.crawls import pages
 from zedbot_scrapy.urls.address import parse_address
 from zedbot_scrapy.urls.paging import is_view
 

@@ -6,7 +6,7 @@ from sqlalchemy import select
 
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.runs import RunState
-from zedbot_scrapy.store.tables import runs, shops
+from zedbot_scrapy.store.tables.crawls import runs, shops
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,14 +7,16 @@ from sqlalchemy import Connection, Row, select, update
 
 from zedbot_scrapy.health.proofs import Proofs
 from zedbot_scrapy.identity.variants import variants_of
-from zedbot_scrapy.sources.sightings import OFFER_KEYS, PriceSource, may_show
+from zedbot_scrapy.sources.sightings import OFFER_KEYS, may_show
 from zedbot_scrapy.store.catalogue import IS_LISTED
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.journal import run_sightings
 from zedbot_scrapy.store.pages import PageKind, stored_pages
 from zedbot_scrapy.store.rows import in_batches
-from zedbot_scrapy.store.tables import links, products, records, shops
+from zedbot_scrapy.store.tables.crawls import links, records, shops
+from zedbot_scrapy.store.tables.shop_products import products
 from zedbot_scrapy.urls.address import digest, parse_address
+from zedbot_scrapy.values.offer import OfferSource
 
 Json = dict[str, Any]
 _MARKS_KEPT = 8
@@ -38,13 +40,13 @@ class ProvenanceWriter:
         self._sightings: dict[str | int, tuple[tuple[str, int, str], ...]] = {}
         for row in run_sightings(database, run.id):
             for source, key, _, mark, digits, *_ in row.sightings["seen"]:
-                place, sighting = product_at.get(key, key), (PriceSource(source), mark, digits)
+                place, sighting = product_at.get(key, key), (OfferSource(source), mark, digits)
                 if sighting not in (others := self._sightings.get(place, ())):  # Sets would take twice the memory.
                     self._sightings[place] = (*others, sighting)
 
     def provenance(self, row: Row[Any], earlier: Json | None) -> Json | None:
         """`row` is one of the run's records."""
-        if row.source == PriceSource.FEED:
+        if row.source == OfferSource.FEED:
             return None
         record, before = row.unprocessed or row.data, earlier or {}
         places = (row.key, parse_address(row.page_url).unordered_key) if self._sightings else ()
@@ -53,7 +55,7 @@ class ProvenanceWriter:
         is_same = state == before.get("state")
         marks = [mark for _, mark, digits in seen if digits and "price" in record and may_show(digits, record["price"])]
         signals = {name: before.get(name) for name in ("lastmod", "validators")}
-        lastmod = next((mark for source, mark, _ in seen if source == PriceSource.SITEMAP), None)
+        lastmod = next((mark for source, mark, _ in seen if source == OfferSource.SITEMAP), None)
         if row.source is None:
             read = {"lastmod": lastmod, "validators": row.validators}
             for name, value in read.items() if before.get("rules") == self._rules else ():

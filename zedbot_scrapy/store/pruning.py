@@ -11,7 +11,8 @@ from zedbot_scrapy.store.forgetting import delete_products, delete_runs
 from zedbot_scrapy.store.history import Kind
 from zedbot_scrapy.store.lease import crawls_kept_out
 from zedbot_scrapy.store.rows import in_batches
-from zedbot_scrapy.store.tables import changes, products, runs, shops
+from zedbot_scrapy.store.tables.crawls import runs, shops
+from zedbot_scrapy.store.tables.shop_products import changes, products
 
 
 @dataclass(slots=True)

@@ -26,7 +26,8 @@ from zedbot_scrapy.store.provenance import ProvenanceWriter
 from zedbot_scrapy.store.rows import BATCH, in_batches, storable
 from zedbot_scrapy.store.runs import RunMode
 from zedbot_scrapy.store.search import search_words
-from zedbot_scrapy.store.tables import changes, products, records, runs, shops
+from zedbot_scrapy.store.tables.crawls import records, runs, shops
+from zedbot_scrapy.store.tables.shop_products import changes, products
 from zedbot_scrapy.store.variants import VariantNight, shows_another_variant, store_variants
 from zedbot_scrapy.values.money import amount_of
 from zedbot_scrapy.wrapper.schema import STAMPED_FIELDS

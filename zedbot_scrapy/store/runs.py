@@ -10,7 +10,7 @@ from sqlalchemy.exc import IntegrityError
 
 from zedbot_scrapy.store.database import Database, StoreError, now
 from zedbot_scrapy.store.rows import in_batches, storable
-from zedbot_scrapy.store.tables import links, records, runs, shops
+from zedbot_scrapy.store.tables.crawls import links, records, runs, shops
 
 
 class RunState(StrEnum):

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement
 
 from zedbot_scrapy.identity.codes import padded_gtin
 from zedbot_scrapy.store.rows import storable
-from zedbot_scrapy.store.tables import products
+from zedbot_scrapy.store.tables.shop_products import products
 from zedbot_scrapy.vocabulary.folding import fold
 
 _MOST_WORDS = 10

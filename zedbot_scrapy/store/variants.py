@@ -12,7 +12,7 @@ from zedbot_scrapy.identity.codes import padded_gtin
 from zedbot_scrapy.identity.variants import VARIANT_FIELDS, Variant, pair_variants
 from zedbot_scrapy.store.history import VARIANT_OFFER_FIELDS, Kind
 from zedbot_scrapy.store.rows import storable
-from zedbot_scrapy.store.tables import variants
+from zedbot_scrapy.store.tables.shop_products import variants
 from zedbot_scrapy.values.money import amount_of
 
 _UPDATE = update(variants).where(variants.c.id == bindparam("variant"))

@@ -5,7 +5,8 @@ from enum import StrEnum
 from sqlalchemy import ColumnElement, exists, select
 
 from zedbot_scrapy.store.database import Database
-from zedbot_scrapy.store.tables import matches, my_products
+from zedbot_scrapy.store.tables.catalogue import my_products
+from zedbot_scrapy.store.tables.matching import matches
 
 
 class MatchStatus(StrEnum):

@@ -13,7 +13,7 @@ from zedbot_scrapy.page.text import tidy
 from zedbot_scrapy.urls.kinds import choices_in
 from zedbot_scrapy.urls.resolving import absolute_url
 from zedbot_scrapy.values import Context
-from zedbot_scrapy.values.offers import OFFER_TYPES, TRAITS, Choice, choice_of, ordinary, ordinary_offers
+from zedbot_scrapy.values.markup_offers import OFFER_TYPES, TRAITS, Choice, choice_of, ordinary, ordinary_offers
 from zedbot_scrapy.vocabulary import table
 from zedbot_scrapy.wrapper.schema import load_schema
 

@@ -17,7 +17,7 @@ from zedbot_scrapy.monitor.alerts.events import Event
 from zedbot_scrapy.monitor.alerts.rules import RuleKind
 from zedbot_scrapy.monitor.settings import set_setting
 from zedbot_scrapy.store.database import Database, now
-from zedbot_scrapy.store.tables import alert_channels, alert_events
+from zedbot_scrapy.store.tables.alerts import alert_channels, alert_events
 from zedbot_scrapy.urls.address import digest
 
 VARIABLE = "ZEDBOT_ALERT_URLS"

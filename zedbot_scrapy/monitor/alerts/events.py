@@ -19,7 +19,8 @@ from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.history import Change, changes_after, published_runs
 from zedbot_scrapy.store.overview import Shop, list_shops
 from zedbot_scrapy.store.rows import storable
-from zedbot_scrapy.store.tables import alert_events, alert_rules, changes
+from zedbot_scrapy.store.tables.alerts import alert_events, alert_rules
+from zedbot_scrapy.store.tables.shop_products import changes
 
 Memory = dict[str, Any]
 _LONGEST_NAME = 120

@@ -13,7 +13,7 @@ from zedbot_scrapy.monitor.my_products import find_my_product
 from zedbot_scrapy.monitor.standings import check_brand
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.overview import list_shops
-from zedbot_scrapy.store.tables import alert_rules
+from zedbot_scrapy.store.tables.alerts import alert_rules
 from zedbot_scrapy.values.money import amount_of
 
 USUAL_HOURS = 36

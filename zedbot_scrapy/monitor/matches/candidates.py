@@ -8,7 +8,8 @@ from datetime import datetime
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from zedbot_scrapy.monitor.offers import OfferKey
-from zedbot_scrapy.store.tables import matches, my_products
+from zedbot_scrapy.store.tables.catalogue import my_products
+from zedbot_scrapy.store.tables.matching import matches
 from zedbot_scrapy.store.watching import IS_MINE_LISTED, MatchStatus
 
 WORTH_A_LOOK = 0.2

@@ -14,7 +14,9 @@ from zedbot_scrapy.monitor.settings import changing
 from zedbot_scrapy.monitor.terms import list_competitors
 from zedbot_scrapy.store.catalogue import IS_LISTED
 from zedbot_scrapy.store.database import Database, now
-from zedbot_scrapy.store.tables import matched_offers, matches, my_products, products
+from zedbot_scrapy.store.tables.catalogue import my_products
+from zedbot_scrapy.store.tables.matching import matched_offers, matches
+from zedbot_scrapy.store.tables.shop_products import products
 from zedbot_scrapy.urls.address import parse_address
 from zedbot_scrapy.urls.resolving import absolute_url
 

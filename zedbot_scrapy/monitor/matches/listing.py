@@ -11,7 +11,7 @@ from zedbot_scrapy.monitor.my_products import read_my_products
 from zedbot_scrapy.monitor.offers import OfferKey, read_offers
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.rows import BATCH
-from zedbot_scrapy.store.tables import matched_offers, matches
+from zedbot_scrapy.store.tables.matching import matched_offers, matches
 from zedbot_scrapy.store.watching import MatchStatus, is_mine_listed
 
 Columns = TypeVarTuple("Columns")

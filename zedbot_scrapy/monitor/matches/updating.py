@@ -22,7 +22,8 @@ from zedbot_scrapy.monitor.offers import ListedOffer, OfferKey, listed_offers, r
 from zedbot_scrapy.monitor.settings import changing
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.rows import BATCH, storable
-from zedbot_scrapy.store.tables import matched_offers, matches, my_products
+from zedbot_scrapy.store.tables.catalogue import my_products
+from zedbot_scrapy.store.tables.matching import matched_offers, matches
 from zedbot_scrapy.store.watching import MatchStatus
 
 _WORTH_KEEPING = 0.05

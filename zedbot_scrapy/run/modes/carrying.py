@@ -8,9 +8,10 @@ from typing import Any
 from zedbot_scrapy.frontier.triage import Claim
 from zedbot_scrapy.run.modes.base import RunParts
 from zedbot_scrapy.run.supply import BATCH, Supplied, published_record, stamp_price, timestamp
-from zedbot_scrapy.sources.sightings import PriceSource, Sighting
+from zedbot_scrapy.sources.sightings import Sighting
 from zedbot_scrapy.store.database import now
 from zedbot_scrapy.store.provenance import stored_records
+from zedbot_scrapy.values.offer import OfferSource
 from zedbot_scrapy.wrapper.schema import PRICE_STAMPS
 
 
@@ -18,7 +19,7 @@ class Carrier:
     def __init__(self, parts: RunParts) -> None:
         self._parts = parts
         self._seen_at: dict[int, datetime] = {}
-        self.counts: Counter[PriceSource] = Counter()
+        self.counts: Counter[OfferSource] = Counter()
         self.stale = 0
 
     def note(self, sightings: Iterable[Sighting], at: datetime) -> None:
@@ -31,7 +32,7 @@ class Carrier:
             batch = claims[start : start + BATCH]
             stored = stored_records(parts.database, parts.run.shop_id, [claim.product.key for claim in batch])
             for claim in batch:
-                product, source = claim.product, PriceSource(claim.sighting.source)
+                product, source = claim.product, OfferSource(claim.sighting.source)
                 seen_at = self._seen_at.get(claim.sighting.mark) or now()
                 if product.key in stored:
                     record, marks = stored[product.key]
@@ -51,7 +52,7 @@ class Carrier:
 def _bring_up_to_date(record: dict[str, Any], claim: Claim, seen_at: str) -> None:
     """`fetched_at` stays, as the time of everything that only the page tells."""
     offer, source = claim.sighting.offer, claim.sighting.source
-    if source == PriceSource.ENDPOINT and not claim.is_same:
+    if source == OfferSource.ENDPOINT and not claim.is_same:
         names = ["price", "regular_price", *(name for name in ("availability", "variants") if name in offer)]
     else:
         names = ["price", "regular_price"] * (not claim.is_same and offer["price"] != record.get("price"))
@@ -60,7 +61,7 @@ def _bring_up_to_date(record: dict[str, Any], claim: Claim, seen_at: str) -> Non
             record[name] = offer[name]
         else:
             record.pop(name, None)
-    if record.get("price_source") in list(PriceSource):
+    if record.get("price_source") in list(OfferSource):
         for name in PRICE_STAMPS:
             record.pop(name, None)
     stamp_price(record, source, seen_at)

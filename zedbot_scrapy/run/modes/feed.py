@@ -11,11 +11,11 @@ from zedbot_scrapy.run.modes.base import Mode, RunParts
 from zedbot_scrapy.run.supply import BATCH, Supplied, published_record, timestamp
 from zedbot_scrapy.run.visit import Visit
 from zedbot_scrapy.sources.endpoints import DescribedEndpoint
-from zedbot_scrapy.sources.sightings import PriceSource
 from zedbot_scrapy.store.database import now
 from zedbot_scrapy.store.provenance import listed_products
 from zedbot_scrapy.store.runs import RunMode
 from zedbot_scrapy.urls.resolving import is_public, site_of
+from zedbot_scrapy.values.offer import OfferSource
 
 
 class FeedMode(Mode):
@@ -39,9 +39,9 @@ class FeedMode(Mode):
         super().note(visit)
         if visit.feed is not None:
             self._feeds.append(visit.feed)
-            self._supplies.append(self._supplied(iter(visit.feed), PriceSource.FEED, visit))
+            self._supplies.append(self._supplied(iter(visit.feed), OfferSource.FEED, visit))
         elif visit.body is not None and self._endpoint is not None and self._endpoint.next_url is None:
-            self._supplies.append(self._supplied(iter(self._endpoint.records.values()), PriceSource.ENDPOINT, visit))
+            self._supplies.append(self._supplied(iter(self._endpoint.records.values()), OfferSource.ENDPOINT, visit))
 
     def supply(self) -> list[Supplied]:
         while self._supplies:
@@ -77,7 +77,7 @@ class FeedMode(Mode):
     def sentences(self) -> list[str]:
         return [note for feed in self._feeds for note in feed.notes]
 
-    def _supplied(self, entries: Iterator[dict[str, Any]], source: PriceSource, visit: Visit) -> Iterator[Supplied]:
+    def _supplied(self, entries: Iterator[dict[str, Any]], source: OfferSource, visit: Visit) -> Iterator[Supplied]:
         seen_at = timestamp(visit.cached_at or now())
         for entry in entries:
             record = published_record(entry, self._job.wrapper.name, source, seen_at)

@@ -16,15 +16,16 @@ from zedbot_scrapy.run.modes.recollection import Recollection
 from zedbot_scrapy.run.modes.whole import WholeMode
 from zedbot_scrapy.run.supply import BATCH, Supplied
 from zedbot_scrapy.run.visit import Visit
-from zedbot_scrapy.sources.sightings import PriceSource, Sighting
+from zedbot_scrapy.sources.sightings import Sighting
 from zedbot_scrapy.store.database import now
 from zedbot_scrapy.store.journal import run_sightings
 from zedbot_scrapy.store.provenance import offer_of, products_shown, proofs_of, unprocessed_records
 from zedbot_scrapy.store.runs import RunMode
 from zedbot_scrapy.urls.address import parse_address
+from zedbot_scrapy.values.offer import OfferSource
 from zedbot_scrapy.wrapper.lists import compile_tiles
 
-_NAMES = {PriceSource.LISTING: "listings", PriceSource.ENDPOINT: "endpoint", PriceSource.SITEMAP: "sitemap's lastmod"}
+_NAMES = {OfferSource.LISTING: "listings", OfferSource.ENDPOINT: "endpoint", OfferSource.SITEMAP: "sitemap's lastmod"}
 
 
 class QuickMode(WholeMode):
@@ -74,7 +75,7 @@ class QuickMode(WholeMode):
         if visit.outcome is Outcome.UNCHANGED:
             product = self._triage.products[self._known.links.products[link.key]]
             visit.unchanged_product = product.key
-            self._unchanged.append(Claim(product, Sighting(PriceSource.PAGE, link.key, link.url, 0), True, False))
+            self._unchanged.append(Claim(product, Sighting(OfferSource.PAGE, link.key, link.url, 0), True, False))
         return super().note(visit)
 
     def advance(self) -> bool:
@@ -119,7 +120,7 @@ class QuickMode(WholeMode):
         return [*holes, *[Gap(Subject.STALE, None, self._carrier.stale)] * bool(self._carrier.stale)]
 
     def sentences(self) -> list[str]:
-        distrusted = ((_NAMES[PriceSource(source)], why) for source, why in self._triage.distrusted.items() if why)
+        distrusted = ((_NAMES[OfferSource(source)], why) for source, why in self._triage.distrusted.items() if why)
         told = [f"The shop's {name} disagreed with {why}, so pages were read." for name, why in distrusted]
         if self.name is RunMode.QUICK:
             counts = (f"{n} from {_NAMES.get(source, 'unchanged pages')}" for source, n in self._carrier.counts.items())
@@ -159,9 +160,9 @@ class QuickMode(WholeMode):
         endpoint = self._endpoint
         is_whole = endpoint is not None and endpoint.next_url is None
         is_priced = any(
-            each.offer.get("price") and each.source == PriceSource.ENDPOINT for each in self._all_sightings()
+            each.offer.get("price") and each.source == OfferSource.ENDPOINT for each in self._all_sightings()
         )
-        return is_whole and is_priced and PriceSource.ENDPOINT not in self._triage.distrusted
+        return is_whole and is_priced and OfferSource.ENDPOINT not in self._triage.distrusted
 
     def _explore(self) -> None:
         self.name, self.is_selective, self._frontier.reach = RunMode.WHOLE, False, Reach.ALL
@@ -186,7 +187,7 @@ class QuickMode(WholeMode):
             key = key or (sighting.url and self._frontier.aliases.product_at(parse_address(sighting.url)))
             if (
                 key not in triage.products
-                and sighting.source == PriceSource.ENDPOINT
+                and sighting.source == OfferSource.ENDPOINT
                 and sighting.key not in self._known.links.dead
             ):
                 # Where the shop was crawled before, a new product may also be found under another address.
@@ -199,7 +200,7 @@ class QuickMode(WholeMode):
     def _ask_listings(self) -> bool:
         if self._frontier.familiar is None:
             return False
-        is_usable = self._tile_rules and PriceSource.LISTING not in self._triage.distrusted
+        is_usable = self._tile_rules and OfferSource.LISTING not in self._triage.distrusted
         # Once for each source that may have failed. A product that its listing has lost is looked up on its page.
         if (stage := f"listings after {sorted(self._triage.distrusted)}") in self._asked:
             return False

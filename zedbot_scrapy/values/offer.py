@@ -1,0 +1,170 @@
+"""An offer: what a shop asks for one thing, on what terms, and when that was seen."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from enum import StrEnum
+from typing import Any, Self, TypeVar
+
+from zedbot_scrapy.values.money import amount_of
+
+_Member = TypeVar("_Member", bound=StrEnum)
+
+
+class OfferSource(StrEnum):
+    """Where a shop stated a value."""
+
+    PAGE = "page"
+    LISTING = "listing"
+    ENDPOINT = "endpoint"
+    FEED = "feed"
+    SITEMAP = "sitemap"
+
+
+class Condition(StrEnum):
+    NEW = "new"
+    USED = "used"
+    REFURBISHED = "refurbished"
+    DAMAGED = "damaged"
+
+
+class Payment(StrEnum):
+    """What a price pays for, where it is not the whole cost of the product."""
+
+    DOWN_PAYMENT = "down_payment"
+    INSTALMENT = "instalment"
+    SUBSCRIPTION = "subscription"
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """Why a price was left blank, and the amounts that it might have been."""
+
+    reason: str
+    amounts: tuple[Decimal, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """The terms of one product or variant. A field is None where the shop does not state it.
+
+    The fields have the same names in a record, in a record's variants and in the database's JSON.
+    """
+
+    price: Decimal | None = None
+    regular_price: Decimal | None = None
+    currency: str | None = None
+    availability: str | None = None
+    stock: int | None = None
+    delivery_days: int | None = None
+    """The days until it ships."""
+    condition: Condition | None = None
+    pack: int | None = None
+    """How many of the product the price buys, where the shop bundles several."""
+    tax_included: bool | None = None
+    payment: Payment | None = None
+    valid_until: date | None = None
+    """The last day on which the shop honours the offer."""
+    price_doubt: Doubt | None = None
+    price_seen_at: datetime | None = None
+    """In UTC with no zone, as all stored times are."""
+    price_source: OfferSource | None = None
+    stock_seen_at: datetime | None = None
+    stock_source: OfferSource | None = None
+
+    @classmethod
+    def from_json(cls, values: Mapping[str, Any]) -> Self:
+        """Read a record, a variant or a stored offer. A user's pipeline may have put anything there."""
+        return cls(
+            price=amount_of(values.get("price")),
+            regular_price=amount_of(values.get("regular_price")),
+            currency=_text(values.get("currency")),
+            availability=_text(values.get("availability")),
+            stock=_count(values.get("stock")),
+            delivery_days=_count(values.get("delivery_days")),
+            condition=_member(Condition, values.get("condition")),
+            pack=_count(values.get("pack")),
+            tax_included=_flag(values.get("tax_included")),
+            payment=_member(Payment, values.get("payment")),
+            valid_until=_day(values.get("valid_until")),
+            price_doubt=_doubt(values.get("price_doubt")),
+            price_seen_at=_moment(values.get("price_seen_at")),
+            price_source=_member(OfferSource, values.get("price_source")),
+            stock_seen_at=_moment(values.get("stock_seen_at")),
+            stock_source=_member(OfferSource, values.get("stock_source")),
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        """The fields that are stated, as a record holds them."""
+        return {name: _as_json(value) for name, value in self._stated().items()}
+
+    def updated_by(self, newer: "Offer") -> Self:
+        """This offer with the fields that `newer` states."""
+        return replace(self, **newer._stated())
+
+    def _stated(self) -> dict[str, Any]:
+        values = {name: getattr(self, name) for name in OFFER_FIELDS}
+        return {name: value for name, value in values.items() if value is not None}
+
+
+OFFER_FIELDS = tuple(field.name for field in fields(Offer))
+
+
+def _as_json(value: object) -> object:
+    match value:
+        case Doubt():
+            return {"reason": value.reason, "amounts": [_as_json(amount) for amount in value.amounts]}
+        case datetime():
+            return value.replace(tzinfo=UTC).isoformat(timespec="seconds")
+        case date():
+            return value.isoformat()
+        case Decimal():
+            return f"{value:f}"
+        case StrEnum():
+            return value.value
+    return value
+
+
+def _text(value: object) -> str | None:
+    return value if isinstance(value, str) and value else None
+
+
+def _flag(value: object) -> bool | None:
+    return value if isinstance(value, bool) else None
+
+
+def _count(value: object) -> int | None:
+    return value if isinstance(value, int) and not isinstance(value, bool) else None
+
+
+def _member(kind: type[_Member], value: object) -> _Member | None:
+    if not isinstance(value, str):
+        return None
+    try:
+        return kind(value)
+    except ValueError:
+        return None
+
+
+def _moment(value: object) -> datetime | None:
+    if not isinstance(value, str):
+        return None
+    try:
+        moment = datetime.fromisoformat(value)
+        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
+        return None
+
+
+def _day(value: object) -> date | None:
+    moment = _moment(value)
+    return moment.date() if moment else None
+
+
+def _doubt(value: object) -> Doubt | None:
+    if not isinstance(value, Mapping) or not isinstance(value.get("reason"), str):
+        return None
+    listed = value.get("amounts")
+    amounts = map(amount_of, listed if isinstance(listed, list) else [])
+    return Doubt(value["reason"], tuple(amount for amount in amounts if amount is not None))
