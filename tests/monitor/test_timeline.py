@@ -1,5 +1,5 @@
 from tests.market import NORTH, crawl, gtin, offer, write_catalogue
-from zedbot_scrapy.monitor.position import Market
+from zedbot_scrapy.monitor.market import Market
 from zedbot_scrapy.monitor.timeline import my_totals, rival_totals
 from zedbot_scrapy.store.database import Database
 

@@ -7,7 +7,7 @@ from tests.market import NORTH, crawl, gtin, offer, write_catalogue
 from tests.nights import Receiver, run_command
 from tests.store.first_release import restore
 from zedbot_scrapy.demo.server import DemoShop
-from zedbot_scrapy.monitor.position import Market
+from zedbot_scrapy.monitor.market import Market
 from zedbot_scrapy.monitor.standings import Selection, count_standings, is_up_to_date, select_products
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.history import Kind, changes_of, moved_by

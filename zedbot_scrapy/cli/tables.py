@@ -10,7 +10,7 @@ import typer
 from zedbot_scrapy.errors import ZedBotError
 
 if TYPE_CHECKING:
-    from zedbot_scrapy.monitor.spreadsheet import Table
+    from zedbot_scrapy.monitor.reports.spreadsheet import Table
 
 NewFile = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write a new .xlsx or .csv file.")]
 AnyFile = Annotated[
@@ -38,7 +38,7 @@ def write_tables(tables: Sequence["Table"], path: Path) -> int:
     """A CSV takes only the first, and begins with the mark by which Excel knows UTF-8. Returns its number of rows."""
     from zedbot_scrapy.cli.feeds import replacing, write_feed
     from zedbot_scrapy.exporters import CsvExporter
-    from zedbot_scrapy.monitor.spreadsheet import write_workbook
+    from zedbot_scrapy.monitor.reports.spreadsheet import write_workbook
 
     if not is_workbook(path):
         return write_feed(tables[0].records(), tables[0].keys, CsvExporter, path, "utf-8-sig")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
-from zedbot_scrapy.monitor.position import Position, Rival, availability_of, is_in_stock, price_of
+from zedbot_scrapy.monitor.market import Position, Rival, availability_of, is_in_stock, price_of
 from zedbot_scrapy.store.history import Change, Kind
 from zedbot_scrapy.values.availability import OUT_OF_STOCK
 

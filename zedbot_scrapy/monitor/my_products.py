@@ -11,8 +11,8 @@ from zedbot_scrapy import limits
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.articles import CATALOGUE_FIELDS, Article
 from zedbot_scrapy.monitor.offers import read_offers, skus_of
-from zedbot_scrapy.monitor.settings import changing, get_setting, set_setting
 from zedbot_scrapy.store.database import Database, now
+from zedbot_scrapy.store.monitor_settings import changing, get_setting, set_setting
 from zedbot_scrapy.store.rows import storable
 from zedbot_scrapy.store.search import search_words
 from zedbot_scrapy.store.tables.catalogue import my_prices, my_products

@@ -14,8 +14,8 @@ from sqlalchemy import bindparam, delete, func, insert, select
 from zedbot_scrapy import __version__, limits
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.numbers import typed_currency, typed_number
-from zedbot_scrapy.monitor.settings import changing
 from zedbot_scrapy.store.database import Database, now
+from zedbot_scrapy.store.monitor_settings import changing
 from zedbot_scrapy.store.tables.pricing import rates
 from zedbot_scrapy.values.money import amount_of
 

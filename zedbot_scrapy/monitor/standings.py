@@ -6,13 +6,13 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, bindparam, case, delete, func, insert, select
 
 from zedbot_scrapy.errors import ZedBotError, suggestion
+from zedbot_scrapy.monitor.competitors import list_competitors
+from zedbot_scrapy.monitor.market import Market, Position
 from zedbot_scrapy.monitor.my_products import catalogue_source, count_my_products, load_shop, products_by_brand
-from zedbot_scrapy.monitor.position import Market, Position
-from zedbot_scrapy.monitor.settings import get_setting, set_setting
-from zedbot_scrapy.monitor.terms import list_competitors
 from zedbot_scrapy.store.browsing import PAGE_SIZE, Slice
 from zedbot_scrapy.store.catalogue import IS_LISTED
 from zedbot_scrapy.store.database import Database, now
+from zedbot_scrapy.store.monitor_settings import get_setting, set_setting
 from zedbot_scrapy.store.overview import list_shops
 from zedbot_scrapy.store.search import has_words
 from zedbot_scrapy.store.tables.catalogue import my_products

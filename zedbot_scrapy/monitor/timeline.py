@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import select
 
-from zedbot_scrapy.monitor.position import Market, Position, Rival, price_of
+from zedbot_scrapy.monitor.market import Market, Position, Rival, price_of
 from zedbot_scrapy.monitor.terms import MINE
 from zedbot_scrapy.store.browsing import variants_of_product
 from zedbot_scrapy.store.history import Change, Kind, product_history

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement
 from starlette.responses import Response
 
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.monitor.changes import changes_table
+from zedbot_scrapy.monitor.reports.changes import changes_table
 from zedbot_scrapy.monitor.timeline import price_steps
 from zedbot_scrapy.store.browsing import Slice, list_changes, runs_by_night, search_products, variants_of_product
 from zedbot_scrapy.store.catalogue import StoredProduct, get_product

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from zedbot_scrapy.monitor.numbers import typed_number
-from zedbot_scrapy.monitor.spreadsheet import Table, write_workbook
+from zedbot_scrapy.monitor.reports.spreadsheet import Table, write_workbook
 from zedbot_scrapy.monitor.timeline import PriceStep
 from zedbot_scrapy.store.browsing import Slice
 from zedbot_scrapy.studio.draft import Json

@@ -25,8 +25,8 @@ def command(
     from zedbot_scrapy.cli.tables import table_file, write_tables
     from zedbot_scrapy.cli.terminal import console, print_json_line, say, table
     from zedbot_scrapy.errors import ZedBotError, suggestion
-    from zedbot_scrapy.monitor.changes import changes_table
     from zedbot_scrapy.monitor.numbers import typed_number
+    from zedbot_scrapy.monitor.reports.changes import changes_table
     from zedbot_scrapy.store.database import Database
     from zedbot_scrapy.store.history import Kind, changes_of, count_changes, moved_by, published_runs
     from zedbot_scrapy.store.overview import find_shops

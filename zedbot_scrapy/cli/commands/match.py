@@ -59,8 +59,8 @@ def command(
 def _match_stored(everything: bool, limit: int, as_json: bool) -> None:
     from zedbot_scrapy.cli.monitoring import show_matches
     from zedbot_scrapy.cli.terminal import print_json_line, say
+    from zedbot_scrapy.monitor.market import Market
     from zedbot_scrapy.monitor.matches.listing import count_matches, list_matches
-    from zedbot_scrapy.monitor.position import Market
     from zedbot_scrapy.monitor.standings import update_standings
     from zedbot_scrapy.store.database import Database
     from zedbot_scrapy.store.overview import find_shops

@@ -18,8 +18,8 @@ def command(
     from zedbot_scrapy.cli.monitoring import show_positions, summary
     from zedbot_scrapy.cli.tables import is_workbook, print_records, table_file, write_tables
     from zedbot_scrapy.cli.terminal import console, say
-    from zedbot_scrapy.monitor.position import Market, by_gap
-    from zedbot_scrapy.monitor.report import flat_table, report_tables
+    from zedbot_scrapy.monitor.market import Market, by_gap
+    from zedbot_scrapy.monitor.reports.positions import flat_table, report_tables
     from zedbot_scrapy.monitor.standings import check_brand, is_up_to_date, update_standings
     from zedbot_scrapy.store.database import Database
     from zedbot_scrapy.store.overview import find_shops

@@ -15,8 +15,8 @@ from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.alerts.digest import TEST_MESSAGE, Digest, digest_of
 from zedbot_scrapy.monitor.alerts.events import Event
 from zedbot_scrapy.monitor.alerts.rules import RuleKind
-from zedbot_scrapy.monitor.settings import set_setting
 from zedbot_scrapy.store.database import Database, now
+from zedbot_scrapy.store.monitor_settings import set_setting
 from zedbot_scrapy.store.tables.alerts import alert_channels, alert_events
 from zedbot_scrapy.urls.address import digest
 

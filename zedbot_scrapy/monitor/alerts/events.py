@@ -9,14 +9,14 @@ from sqlalchemy import func, insert, select, update
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.alerts.rules import USUAL_HOURS, AlertRule, RuleKind, list_rules
+from zedbot_scrapy.monitor.market import Market, Position, Rival, trouble_of
 from zedbot_scrapy.monitor.movements import Movement, Movements
 from zedbot_scrapy.monitor.my_products import catalogue_source
-from zedbot_scrapy.monitor.position import Market, Position, Rival, trouble_of
-from zedbot_scrapy.monitor.report import money
-from zedbot_scrapy.monitor.settings import set_setting
+from zedbot_scrapy.monitor.reports.positions import money
 from zedbot_scrapy.monitor.standings import is_up_to_date, update_standings
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.history import Change, changes_after, published_runs
+from zedbot_scrapy.store.monitor_settings import set_setting
 from zedbot_scrapy.store.overview import Shop, list_shops
 from zedbot_scrapy.store.rows import storable
 from zedbot_scrapy.store.tables.alerts import alert_events, alert_rules

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from sqlalchemy import select, update
 
 from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.monitor.competitors import list_competitors
 from zedbot_scrapy.monitor.matches.candidates import Candidate, read_candidates, write_candidates
 from zedbot_scrapy.monitor.offers import ListedOffer, OfferKey, listed_offers
-from zedbot_scrapy.monitor.settings import changing
-from zedbot_scrapy.monitor.terms import list_competitors
 from zedbot_scrapy.store.catalogue import IS_LISTED
 from zedbot_scrapy.store.database import Database, now
+from zedbot_scrapy.store.monitor_settings import changing
 from zedbot_scrapy.store.tables.catalogue import my_products
 from zedbot_scrapy.store.tables.matching import matched_offers, matches
 from zedbot_scrapy.store.tables.shop_products import products

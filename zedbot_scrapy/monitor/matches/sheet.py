@@ -9,7 +9,7 @@ from zedbot_scrapy.monitor.matches.decisions import OfferFinder, Ruling
 from zedbot_scrapy.monitor.matches.listing import StoredMatch
 from zedbot_scrapy.monitor.my_products import read_my_products
 from zedbot_scrapy.monitor.offers import OfferKey
-from zedbot_scrapy.monitor.spreadsheet import MONEY, Cell, Column, Table
+from zedbot_scrapy.monitor.reports.spreadsheet import MONEY, Cell, Column, Table
 from zedbot_scrapy.sources.sheets import NoHeaderError, heading_key, is_rounded, open_sheet
 from zedbot_scrapy.store.database import Database
 
@@ -19,10 +19,19 @@ _ANSWERS = {
     "undo": None,
 }
 _COLUMNS = [
-    Column("Decision", choices=("yes", "no", "undo")),
-    *(Column("My id"), Column("My product", 44), Column("Their product", 44), Column("Shop", 22)),
-    *(Column("My price", style=MONEY), Column("Their price", style=MONEY), Column("Currency")),
-    *(Column("Confidence", style="0%"), Column("Status"), Column("Reason", 50), Column("URL", 40), Column("Match")),
+    Column("decision", "Decision", choices=("yes", "no", "undo")),
+    Column("my_id", "My id"),
+    Column("my_product", "My product", 44),
+    Column("their_product", "Their product", 44),
+    Column("shop", "Shop", 22),
+    Column("my_price", "My price", style=MONEY),
+    Column("their_price", "Their price", style=MONEY),
+    Column("currency", "Currency"),
+    Column("confidence", "Confidence", style="0%"),
+    Column("status", "Status"),
+    Column("reason", "Reason", 50),
+    Column("url", "URL", 40),
+    Column("match", "Match"),
 ]
 _READ = ("decision", "myid", "url", "match")
 _MATCH = re.compile(r"m([0-9]{1,9})(p.*)")

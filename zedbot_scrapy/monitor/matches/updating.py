@@ -19,8 +19,8 @@ from zedbot_scrapy.monitor.matches.nearby import nearby_offers
 from zedbot_scrapy.monitor.matching import UserDecision, match_offers
 from zedbot_scrapy.monitor.my_products import catalogue_source, read_my_products
 from zedbot_scrapy.monitor.offers import ListedOffer, OfferKey, listed_offers, read_offers
-from zedbot_scrapy.monitor.settings import changing
 from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.monitor_settings import changing
 from zedbot_scrapy.store.rows import BATCH, storable
 from zedbot_scrapy.store.tables.catalogue import my_products
 from zedbot_scrapy.store.tables.matching import matched_offers, matches

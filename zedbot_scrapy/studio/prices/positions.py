@@ -7,13 +7,13 @@ from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.monitor.competitors import list_competitors, shop_names
+from zedbot_scrapy.monitor.market import Market, Position, Rival
 from zedbot_scrapy.monitor.matches.listing import count_matches, list_matches
 from zedbot_scrapy.monitor.my_products import catalogue_source
 from zedbot_scrapy.monitor.numbers import typed_number
-from zedbot_scrapy.monitor.position import Market, Position, Rival
-from zedbot_scrapy.monitor.report import report_tables
+from zedbot_scrapy.monitor.reports.positions import report_tables
 from zedbot_scrapy.monitor.standings import Order, Selection, Standing, count_standings, list_brands, select_products
-from zedbot_scrapy.monitor.terms import list_competitors, shop_names
 from zedbot_scrapy.monitor.timeline import my_totals, rival_totals
 from zedbot_scrapy.store.rows import BATCH, storable
 from zedbot_scrapy.store.watching import MatchStatus

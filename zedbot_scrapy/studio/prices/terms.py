@@ -5,9 +5,10 @@ from dataclasses import asdict
 from pydantic import BaseModel, Field
 
 from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.monitor.competitors import list_competitors, shop_names
 from zedbot_scrapy.monitor.numbers import typed_currency
 from zedbot_scrapy.monitor.rates import latest_rates, store_rates, typed_rate
-from zedbot_scrapy.monitor.terms import MINE, Terms, list_competitors, read_terms, set_terms, shop_names
+from zedbot_scrapy.monitor.terms import MINE, Terms, read_terms, set_terms
 from zedbot_scrapy.store.database import now
 from zedbot_scrapy.store.overview import list_shops
 from zedbot_scrapy.studio.draft import Json

@@ -5,27 +5,50 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from decimal import Decimal
 
+from zedbot_scrapy.monitor.market import Market, Position, Rival
 from zedbot_scrapy.monitor.movements import Movements
-from zedbot_scrapy.monitor.position import Market, Position, Rival
-from zedbot_scrapy.monitor.spreadsheet import MONEY, PERCENT, TIME, Cell, Column, Table, Tone
+from zedbot_scrapy.monitor.reports.spreadsheet import MONEY, PERCENT, TIME, Cell, Column, Table, Tone
 from zedbot_scrapy.monitor.terms import MINE
 from zedbot_scrapy.store.history import changes_of, published_runs
 
 _MARGIN = '0.0"%"'
 _NIGHT = timedelta(hours=24)
 _PRODUCT_COLUMNS = [
-    *(Column("Id"), Column("Product", 42), Column("Brand", 16), Column("My price", style=MONEY)),
-    *(Column("My total", style=MONEY), Column("Currency", 10), Column("Cheapest", style=MONEY)),
-    *(Column("Cheapest shop", 22), Column("Gap %", 9, PERCENT), Column("Rank", 8), Column("Shops ranked", 9)),
-    *(Column("Cost", style=MONEY), Column("Margin %", 10, _MARGIN), Column("Margin % at cheapest", 13, _MARGIN)),
-    *(Column("My unit price", style=MONEY), Column("Unit", 8), Column("To review", 9)),
+    Column("id", "Id"),
+    Column("product", "Product", 42),
+    Column("brand", "Brand", 16),
+    Column("my_price", "My price", style=MONEY),
+    Column("my_total", "My total", style=MONEY),
+    Column("currency", "Currency", 10),
+    Column("cheapest", "Cheapest", style=MONEY),
+    Column("cheapest_shop", "Cheapest shop", 22),
+    Column("gap_percent", "Gap %", 9, PERCENT),
+    Column("rank", "Rank", 8),
+    Column("shops_ranked", "Shops ranked", 9),
+    Column("cost", "Cost", style=MONEY),
+    Column("margin_percent", "Margin %", 10, _MARGIN),
+    Column("margin_percent_at_cheapest", "Margin % at cheapest", 13, _MARGIN),
+    Column("my_unit_price", "My unit price", style=MONEY),
+    Column("unit", "Unit", 8),
+    Column("to_review", "To review", 9),
 ]
 _OFFER_COLUMNS = [
-    *(Column("Shop", 22), Column("Their product", 42), Column("Their price", style=MONEY)),
-    *(Column("Their currency", 10), Column("Their total", style=MONEY), Column("Their gap %", 10, PERCENT)),
-    *(Column("Their unit price", style=MONEY), Column("Their unit", 8), Column("Stock", 14), Column("Ranked", 9)),
-    *(Column("Seen at (UTC)", 17, TIME), Column("Age in days", 9, "0.0"), Column("Match", 11)),
-    *(Column("Warnings", 30), Column("Rate", 34), Column("URL", 40)),
+    Column("shop", "Shop", 22),
+    Column("their_product", "Their product", 42),
+    Column("their_price", "Their price", style=MONEY),
+    Column("their_currency", "Their currency", 10),
+    Column("their_total", "Their total", style=MONEY),
+    Column("their_gap_percent", "Their gap %", 10, PERCENT),
+    Column("their_unit_price", "Their unit price", style=MONEY),
+    Column("their_unit", "Their unit", 8),
+    Column("stock", "Stock", 14),
+    Column("ranked", "Ranked", 9),
+    Column("seen_at_utc", "Seen at (UTC)", 17, TIME),
+    Column("age_in_days", "Age in days", 9, "0.0"),
+    Column("match", "Match", 11),
+    Column("warnings", "Warnings", 30),
+    Column("rate", "Rate", 34),
+    Column("url", "URL", 40),
 ]
 _MEANINGS = {
     "Total": "What a customer pays, with tax and delivery, in my currency. Totals are ranked.",
@@ -37,7 +60,12 @@ _MEANINGS = {
 
 
 def report_tables(market: Market, positions: Sequence[Position]) -> list[Table]:
-    mine = [Column("Id"), Column("Product", 42), Column("My total", style=MONEY), Column("Currency", 10)]
+    mine = [
+        Column("id", "Id"),
+        Column("product", "Product", 42),
+        Column("my_total", "My total", style=MONEY),
+        Column("currency", "Currency", 10),
+    ]
     offers = (
         (each.product.id, each.product.name, each.total, each.currency, *_offer_cells(market, each, rival))
         for each in positions
@@ -47,7 +75,7 @@ def report_tables(market: Market, positions: Sequence[Position]) -> list[Table]:
         _position_table(market, positions),
         Table("Offers", mine + _OFFER_COLUMNS, offers, frozen_columns=2),
         _changes_table(market, positions),
-        Table("Notes", [Column("About", 30), Column("Note", 110)], _notes(market, positions)),
+        Table("Notes", [Column("about", "About", 30), Column("note", "Note", 110)], _notes(market, positions)),
     ]
 
 
@@ -82,7 +110,11 @@ def _position_table(market: Market, positions: Sequence[Position]) -> Table:
         totals = (_total_cell(position, best[shop.id]) if shop.id in best else None for shop in shops)
         return *_product_cells(position), *totals, "; ".join(warnings) or None
 
-    columns = [*_PRODUCT_COLUMNS, *(Column(market.names[shop.id], 16, MONEY) for shop in shops), Column("Warnings", 50)]
+    columns = [
+        *_PRODUCT_COLUMNS,
+        *(Column(f"shop_{shop.id}", market.names[shop.id], 16, MONEY) for shop in shops),
+        Column("warnings", "Warnings", 50),
+    ]
     return Table("Position", columns, map(row, positions), frozen_columns=2)
 
 
@@ -130,9 +162,22 @@ def _changes_table(market: Market, positions: Sequence[Position]) -> Table:
         )
         for each in Movements(positions).among(changes_of(market.database, run_ids))
     )
-    columns = [Column("Id"), Column("Product", 42), Column("Shop", 22), Column("Change", 14)]
-    columns += [Column("Before", style=MONEY), Column("After", style=MONEY), Column("Currency", 10)]
-    columns += [Column("Change %", 11, PERCENT), Column("Seen at (UTC)", 17, TIME), Column("URL", 40)]
+    columns = [
+        Column("id", "Id"),
+        Column("product", "Product", 42),
+        Column("shop", "Shop", 22),
+        Column("change", "Change", 14),
+    ]
+    columns += [
+        Column("before", "Before", style=MONEY),
+        Column("after", "After", style=MONEY),
+        Column("currency", "Currency", 10),
+    ]
+    columns += [
+        Column("change_percent", "Change %", 11, PERCENT),
+        Column("seen_at_utc", "Seen at (UTC)", 17, TIME),
+        Column("url", "URL", 40),
+    ]
     return Table("Changes", columns, rows, frozen_columns=2)
 
 

@@ -12,14 +12,15 @@ from babel.numbers import get_currency_precision
 from sqlalchemy import Row, select
 
 from zedbot_scrapy.monitor.articles import Article
+from zedbot_scrapy.monitor.competitors import list_competitors, shop_names
 from zedbot_scrapy.monitor.matches.listing import HAS_OFFER
 from zedbot_scrapy.monitor.my_products import read_my_products
 from zedbot_scrapy.monitor.offers import OfferKey, offer_name
 from zedbot_scrapy.monitor.quantities import is_other_pack, pack_size
 from zedbot_scrapy.monitor.rates import Rate, Rates, latest_rates
-from zedbot_scrapy.monitor.settings import get_setting
-from zedbot_scrapy.monitor.terms import MINE, Terms, list_competitors, read_terms, shop_names
+from zedbot_scrapy.monitor.terms import MINE, Terms, read_terms
 from zedbot_scrapy.store.database import Database, now
+from zedbot_scrapy.store.monitor_settings import get_setting
 from zedbot_scrapy.store.overview import Shop
 from zedbot_scrapy.store.rows import BATCH
 from zedbot_scrapy.store.tables.matching import matched_offers, matches

@@ -27,6 +27,9 @@ LINKABLE = re.compile(r"https?://[!-~]{1,2000}")
 
 
 class Column(NamedTuple):
+    """A column of a table. Programs know it by its key, and people by its heading."""
+
+    key: str
     heading: str
     width: int = 13
     style: str = "General"
@@ -49,8 +52,7 @@ class Table:
 
     @property
     def keys(self) -> list[str]:
-        """The headings as the keys of a feed: `Gap %` is gap_percent."""
-        return ["_".join(re.findall(r"\w+", each.heading.lower().replace("%", "percent"))) for each in self.columns]
+        return [column.key for column in self.columns]
 
     def records(self) -> Iterator[dict[str, Any]]:
         keys = self.keys

@@ -2,16 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 
-from zedbot_scrapy.monitor.position import availability_of, price_of
-from zedbot_scrapy.monitor.report import stock_words
-from zedbot_scrapy.monitor.spreadsheet import MONEY, PERCENT, TIME, Cell, Column, Table
+from zedbot_scrapy.monitor.market import availability_of, price_of
+from zedbot_scrapy.monitor.reports.positions import stock_words
+from zedbot_scrapy.monitor.reports.spreadsheet import MONEY, PERCENT, TIME, Cell, Column, Table
 from zedbot_scrapy.store.history import Change
 
 _COLUMNS = [
-    *(Column("Seen at (UTC)", 17, TIME), Column("Shop", 18), Column("Host", 22), Column("Change", 9)),
-    *(Column("Product", 42), Column("Variant", 16), Column("Old price", style=MONEY), Column("Price", style=MONEY)),
-    *(Column("Change %", 11, PERCENT), Column("Old currency", 10), Column("Currency", 10)),
-    *(Column("Old stock", 14), Column("Stock", 14), Column("URL", 40)),
+    Column("seen_at_utc", "Seen at (UTC)", 17, TIME),
+    Column("shop", "Shop", 18),
+    Column("host", "Host", 22),
+    Column("change", "Change", 9),
+    Column("product", "Product", 42),
+    Column("variant", "Variant", 16),
+    Column("old_price", "Old price", style=MONEY),
+    Column("price", "Price", style=MONEY),
+    Column("change_percent", "Change %", 11, PERCENT),
+    Column("old_currency", "Old currency", 10),
+    Column("currency", "Currency", 10),
+    Column("old_stock", "Old stock", 14),
+    Column("stock", "Stock", 14),
+    Column("url", "URL", 40),
 ]
 
 
