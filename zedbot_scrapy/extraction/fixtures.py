@@ -13,12 +13,11 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from zedbot_scrapy.errors import WrapperError
-from zedbot_scrapy.extraction.records import Record, extract_records
+from zedbot_scrapy.extraction.records import Record, run_wrapper
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.page.saved import read_html
 from zedbot_scrapy.wrapper import files
 from zedbot_scrapy.wrapper.loading import Wrapper
-from zedbot_scrapy.wrapper.schema import STAMPED_FIELDS
 
 SUFFIX = ".tests"
 _NAME_LENGTH = 60
@@ -105,8 +104,9 @@ def read_fixture(path: Path) -> Fixture:
 
 
 def records_of(wrapper: Wrapper, page: Page) -> list[Record]:
-    """As JSON holds them, and without the fields that tell of the fetch."""
-    own = [{k: v for k, v in record.items() if k not in STAMPED_FIELDS} for record in extract_records(page, wrapper)]
+    """As JSON holds them, with only what the rules read: nothing of the fetch, and no terms that need no rule."""
+    kept = [found for found in run_wrapper(page, wrapper) if found.passes(wrapper.threshold())]
+    own = [{"url": found.record["url"], **found.refined.values} for found in kept]
     records: list[Record] = json.loads(json.dumps(own))
     return records
 

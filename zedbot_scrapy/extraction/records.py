@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from zedbot_scrapy.extraction.locate import locate
 from zedbot_scrapy.extraction.refine import Refined, refine
 from zedbot_scrapy.extraction.score import score
+from zedbot_scrapy.extraction.terms import with_terms
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.wrapper.loading import Wrapper
 
@@ -30,7 +31,7 @@ def finish(refined: Refined, site: str) -> Extraction:
     located = refined.located
     record = {
         "url": located.canonical_url or located.page_url,
-        **refined.values,
+        **with_terms(refined),
         "page_url": located.page_url,
         "site": site,
         "score": score(refined),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from zedbot_scrapy import limits
 from zedbot_scrapy.extraction.located import Group, Located, Raw, RuleResult
@@ -40,6 +40,16 @@ class Refined:
     located: Located
     values: dict[str, Any]
     notes: list[Note] = field(repr=False)
+
+    def node_of(self, name: str) -> LexborNode | None:
+        """The element that shows a top-level field's value, where one does."""
+        for note in self.notes:
+            if note.rule.path == name and note.reason is None and note.raw is not None:
+                return note.raw.node
+        reading = self.located.reading
+        if reading is not None and reading.values.get(name) == self.values.get(name):
+            return reading.nodes.get(name)
+        return None
 
 
 def refine(located: Located) -> Refined:

@@ -74,12 +74,18 @@ def _chosen(items: list[Item], other_half: str, page: Page) -> list[Item]:
     return [max(items, key=lambda item: choice_of(page, item, *item.items(other_half)[:1]))] if items[1:] else items
 
 
+def offers_of(product: Item) -> list[Item]:
+    """Every offer at which a guest can buy the product, each with its ordinary `price`."""
+    priced = map(_priced, islice(_flat_offers(product), limits.VARIANTS))
+    return [offer for offer in priced if offer is not None]
+
+
 def ordinary_offers(product: Item, page: Page) -> list[Item]:
     """The product's offers with the fewest drawbacks, in the page's order, each with its ordinary `price`.
 
     A used or a tax-free one stands where there is no better, or where the URL asks for it.
     """
-    offers = [offer for offer in map(_priced, islice(_flat_offers(product), limits.VARIANTS)) if offer is not None]
+    offers = offers_of(product)
     priced = [offer for offer in offers if "price" in offer.properties]
     if len(offers) < 2 or not priced:
         return offers
