@@ -54,7 +54,7 @@ class ScorePipeline(_Pipeline):
         job, stats = self.session.job, self.crawler.stats
         extraction = finish(item.refined, job.wrapper.name)
         item.record = extraction.record
-        item.visit.score = max(item.visit.score, item.record["score"])
+        item.visit.products.score = max(item.visit.products.score, item.record["score"])
         if not extraction.passes(job.threshold):
             if item.located.is_lookalike:
                 self._first_lookalike = self._first_lookalike or item.located.page_url
@@ -76,18 +76,18 @@ class IdentityPipeline(_Pipeline):
         if not isinstance(item, RawRecord) or item.refined is None:
             return item
         visit, record, identities = item.visit, item.record, self.session.identities
-        visit.one_a_page = not item.located.rule.field.multiple
-        if visit.one_a_page:
+        visit.products.one_a_page = not item.located.rule.field.multiple
+        if visit.products.one_a_page:
             identity = identities.of_page(record, item.located.canonical_url)
         else:
-            identity = identities.of_entry(record, "url" in item.refined.values, visit.entry_marks)
-        visit.identities.append(identity)
+            identity = identities.of_entry(record, "url" in item.refined.values, visit.products.entry_marks)
+        visit.products.identities.append(identity)
         if not identity.is_new:
             self.crawler.stats.inc_value("zedbot/dropped/duplicate")
             raise DropItem("The run has this product already.", log_level="DEBUG")
         record["url"] = identity.url
-        if visit.cached_at is not None:
-            record["fetched_at"] = visit.cached_at.replace(tzinfo=UTC).isoformat(timespec="seconds")
+        if visit.answer.cached_at is not None:
+            record["fetched_at"] = visit.answer.cached_at.replace(tzinfo=UTC).isoformat(timespec="seconds")
         stamp_price(record, OfferSource.PAGE, record["fetched_at"])
         self.session.ask_second_opinion(visit, record)
         self.session.send_on(visit, identity, record)

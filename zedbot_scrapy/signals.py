@@ -3,7 +3,7 @@
 run_ended = object()
 """A run has stopped, and its feeds and its catalogue are written. docs/scrapy.md lists the arguments."""
 
-visit_read = object()
+task_read = object()
 """For ZedBot's own components: the spider has read a response or a failure, and is about to yield its items."""
 
 visit_held = object()

@@ -43,11 +43,13 @@ def walk(reply, strategy="focused", limit=5000):
         done.asked.append(link.url.removeprefix(ORIGIN))
         answer = reply(done.asked[-1])
         page = Page(link.url, answer.body)
-        if answer.status != 200 or frontier.is_language_copy(link, page):
-            frontier.note_miss(link)
+        if answer.status != 200 or frontier.addresses.is_language_copy(link, page):
+            frontier.discovery.note_miss(link)
             continue
         records = extract_records(page, wrapper)
         found = [identities.of_page(record, page.canonical_url) for record in records]
         done.names += [record["name"] for record, identity in zip(records, found, strict=True) if identity.is_new]
-        frontier.note_page(link, page, found, max((record["score"] for record in records), default=0), one_a_page=True)
+        frontier.discovery.note_page(
+            link, page, found, max((record["score"] for record in records), default=0), one_a_page=True
+        )
     return done

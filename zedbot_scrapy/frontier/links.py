@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, StrEnum, auto
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from zedbot_scrapy.urls.address import Address
 
@@ -25,6 +25,7 @@ class Seed(IntEnum):
     """An endpoint or the user says that it is one."""
 
 
+SEEDS = frozenset(Seed)
 INDEXES = (Seed.SITEMAP, Seed.ENDPOINT)
 """They list the shop's pages, and are not pages themselves."""
 
@@ -141,6 +142,15 @@ class LinkGroup:
         random.Random(len(self.stored)).shuffle(self.stored)
 
 
+class FoundLink(NamedTuple):
+    """A link on a page that was just fetched."""
+
+    address: Address
+    group: LinkGroup | None
+    """None once it is fetched."""
+    is_new: bool
+
+
 @dataclass(frozen=True, slots=True)
 class Harvest:
     """What one fetch brought."""
@@ -148,7 +158,6 @@ class Harvest:
     score: float = 0.0
     new_records: int = 0
     has_records: bool = False
-    links: tuple[tuple[Address, LinkGroup | None, bool], ...] = ()
-    """Each link on the page, its group unless it is fetched, and whether it is new."""
+    links: tuple[FoundLink, ...] = ()
     is_dead: bool = False
     """The page does not exist."""

@@ -45,7 +45,7 @@ def open_frontier(
     elif earlier is not None and earlier.fingerprint == run.fingerprint and earlier.learned:
         frontier.restore(earlier.learned["frontier"], same_run=False)
     if not job.fresh:
-        frontier.known_dead = dead_links_to_skip(database, run.shop_id)
+        frontier.addresses.skip_dead(dead_links_to_skip(database, run.shop_id))
     for stored in journal.reopen() if is_resumed else ():
         frontier.reload(*stored)
     return frontier

@@ -34,13 +34,13 @@ class Repeats:
         link = visit.link
         if link.number in self._retried or link.role is Role.GUESS or link.group == Seed.START:
             return
-        is_empty_tile = link.role is Role.TILE and visit.ending is Outcome.NO_RECORD and visit.listing is None
-        if visit.is_transient:
-            is_worth_it = visit.status != 403
+        is_empty_tile = link.role is Role.TILE and visit.outcome is Outcome.NO_RECORD and visit.listing is None
+        if visit.answer.is_transient:
+            is_worth_it = visit.answer.status != 403
         elif link.group == Seed.KNOWN_PRODUCT:
-            is_worth_it = visit.is_dead or visit.ending is Outcome.NO_RECORD
+            is_worth_it = visit.answer.is_dead or visit.outcome is Outcome.NO_RECORD
         else:
-            is_worth_it = (visit.is_dead or is_empty_tile) and next(self._dead_ends) < _DEAD_ENDS_TRIED_AGAIN
+            is_worth_it = (visit.answer.is_dead or is_empty_tile) and next(self._dead_ends) < _DEAD_ENDS_TRIED_AGAIN
         if is_worth_it:
             self._retried.add(link.number)
             self._retries.append(link.number)

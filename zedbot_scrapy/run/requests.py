@@ -17,6 +17,8 @@ ANSWER = "zedbot_answer"
 """The key in `meta` of an answer that is at hand, so that the request reaches no network."""
 SHOP_HEADERS = "zedbot_headers"
 """The key in `meta` of the wrapper's headers, for what a rendered page asks of its shop."""
+TASK = "zedbot_task"
+"""In a request's meta: the visit, probe or batch of records that it is for."""
 _NOWHERE = "data:,"
 
 

@@ -7,6 +7,9 @@ from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
 from scrapy.extensions.httpcache import rfc1123_to_epoch
 from scrapy.http import HtmlResponse, Response, TextResponse
 
+from zedbot_scrapy.frontier.links import Outcome
+from zedbot_scrapy.page.document import Page
+from zedbot_scrapy.run.visit import Answer
 from zedbot_scrapy.urls.resolving import absolute_url
 
 ROBOTS_REFUSAL = "robots.txt forbids it"
@@ -23,6 +26,23 @@ class Unwelcome(IgnoreRequest):
 def redirect_target(response: Response) -> str | None:
     location = response.headers.get("Location") if response.status in (301, 302, 303, 307, 308) else None
     return None if not location else absolute_url(response.url, location.decode(errors="replace")) or "nowhere"
+
+
+def read_page(answer: Answer, response: Response) -> Page | None:
+    """The whole HTML page that a response holds. Where it holds none, the answer is told why."""
+    target = redirect_target(response)
+    if target:
+        answer.outcome = Outcome.REDIRECT
+        answer.detail = target
+    elif not 200 <= response.status < 300:
+        answer.fail(f"HTTP {response.status}")
+    elif is_html(response) and is_cut_short(response):
+        answer.status = None  # As of a dropped connection, which is tried again.
+        answer.fail(CUT_SHORT)
+    elif is_html(response):
+        answer.validators = validators_of(response)
+        return Page(response.url, response.text)
+    return None
 
 
 def is_html(response: Response) -> bool:

@@ -5,12 +5,11 @@ from dataclasses import replace
 from datetime import datetime
 
 from zedbot_scrapy.health.account import Account, Gap
-from zedbot_scrapy.health.challenge import CHALLENGE, is_challenge
 from zedbot_scrapy.health.evidence import Fields
 from zedbot_scrapy.health.fetches import PIPELINE_FAULT
 from zedbot_scrapy.health.judge import judge
 from zedbot_scrapy.health.verdict import OUTAGE, Finding, Verdict
-from zedbot_scrapy.run.visit import Visit
+from zedbot_scrapy.run.visit import RecordBatch, Visit
 from zedbot_scrapy.store.accounting import Reconciliation, draw_account, reconcile
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.evidence import gather
@@ -20,13 +19,6 @@ _FIRST_REVIEW = 16
 _PIPELINE_FAULTS_TO_STOP = 10
 _PIPELINE_FAULT_SHARE = 0.25
 """Below this share of the pages, a pipeline's faults only degrade the run, so that one odd item cannot block it."""
-
-
-def unmask_challenge(visit: Visit) -> None:
-    """Treat a challenge page as the refusal that it is, whatever status it came with."""
-    if visit.page is not None and not (visit.identities or visit.has_records) and is_challenge(visit.page):
-        visit.page, visit.status = None, 403
-        visit.fail(CHALLENGE)
 
 
 class Reviewer:
@@ -47,24 +39,34 @@ class Reviewer:
     def is_due(self) -> bool:
         return self._journal.fetches - self._first_fetch >= self._due
 
-    def note(self, visit: Visit) -> Finding | None:
-        return self.note_piped(visit.link.url, visit.detail, is_new=bool(visit.identities) and not visit.is_repeat)
+    def note_visit(self, visit: Visit) -> list[Finding]:
+        if visit.products.identities and not visit.is_repeat:
+            self._piped += 1
+        return self._note_fault(visit.link.url, visit.answer.detail)
 
-    def note_piped(self, url: str, detail: str | None, *, is_new: bool = True) -> Finding | None:
-        self._piped += is_new
+    def note_batch(self, batch: RecordBatch) -> list[Finding]:
+        kept = {each.identity for each in batch.items.kept}
+        findings: list[Finding] = []
+        for entry in batch.entries:
+            self._piped += 1
+            detail = None if entry.identity in kept else batch.answer.detail
+            findings = self._note_fault(entry.page_url, detail) or findings
+        return findings
+
+    def _note_fault(self, url: str, detail: str | None) -> list[Finding]:
         if detail and detail.startswith(PIPELINE_FAULT):
             self._pipeline_faults[url] = detail
-            return self.pipeline_finding(least=_PIPELINE_FAULTS_TO_STOP)
+            return self.pipeline_findings(least=_PIPELINE_FAULTS_TO_STOP)
         self._pipeline_faults.pop(url, None)
-        return None
+        return []
 
-    def pipeline_finding(self, *, least: int) -> Finding | None:
+    def pipeline_findings(self, *, least: int) -> list[Finding]:
         faults = self._pipeline_faults
         if len(faults) < max(least, _PIPELINE_FAULT_SHARE * self._piped):
-            return None
+            return []
         url, cause = next(iter(faults.items()))
         message = f"On {len(faults)} pages {cause}. Mend the pipeline, and the same command reads them again."
-        return Finding(Verdict.INTERRUPTED, OUTAGE, "pipeline", message, (url,))
+        return [Finding(Verdict.INTERRUPTED, OUTAGE, "pipeline", message, (url,))]
 
     def review(self) -> list[Finding]:
         """Judge what the journal has stored so far."""

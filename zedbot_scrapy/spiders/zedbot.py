@@ -1,6 +1,7 @@
 """The generic spider: it loads a wrapper, and locates raw values on each page."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from http import HTTPStatus
 from inspect import get_annotations, signature
@@ -16,36 +17,31 @@ from zedbot_scrapy import limits
 from zedbot_scrapy.errors import PageError, ZedBotError, suggestion
 from zedbot_scrapy.extraction.locate import locate
 from zedbot_scrapy.extraction.records import extract_records
-from zedbot_scrapy.frontier.links import INDEXES, NOT_FOUND, Outcome, Seed
+from zedbot_scrapy.frontier.links import INDEXES, NOT_FOUND, Link, Outcome, Seed
+from zedbot_scrapy.health.challenge import CHALLENGE, is_challenge
 from zedbot_scrapy.items import RawRecord
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.run import feed
 from zedbot_scrapy.run.feed import SpooledFeed, is_feed
 from zedbot_scrapy.run.job import Job, make_job
 from zedbot_scrapy.run.rendering.shell import ADVICE, ShellWatch
-from zedbot_scrapy.run.requests import apply_wrapper_settings, build_request, local_request
+from zedbot_scrapy.run.requests import TASK, apply_wrapper_settings, build_request, local_request
 from zedbot_scrapy.run.responses import (
-    CUT_SHORT,
     ROBOTS_REFUSAL,
     cached_at,
     cause_of,
-    is_cut_short,
-    is_html,
     is_past_limit,
-    redirect_target,
-    validators_of,
+    read_page,
 )
 from zedbot_scrapy.run.session import Session
 from zedbot_scrapy.run.summary import Ending
-from zedbot_scrapy.run.visit import Visit
-from zedbot_scrapy.signals import run_ended, visit_held, visit_read
+from zedbot_scrapy.run.visit import Answer, Probe, RecordBatch, Task, Visit
+from zedbot_scrapy.signals import run_ended, task_read, visit_held
 from zedbot_scrapy.sources.sitemaps import read_sitemap
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.progress import progress_of
 from zedbot_scrapy.urls.resolving import site_of
 from zedbot_scrapy.wrapper.loading import Wrapper, automatic_wrapper
-
-_TOO_LARGE = 413
 
 
 class ZedBotSpider(Spider):
@@ -85,110 +81,137 @@ class ZedBotSpider(Spider):
     def prepare_request(self, request: Request) -> None:
         """Change a request to the shop in place, before it is sent."""
 
-    def request(self, visit: Visit) -> Request:
-        link, job = visit.link, self.session.job
-        if visit.supplied or link.url.startswith("file:"):
-            request = local_request(self._supply if visit.supplied else self._read_feed_file, self.parse_failure)
+    def request(self, task: Task) -> Request:
+        if isinstance(task, RecordBatch):
+            request = local_request(self._yield_batch, self.parse_failure)
+        else:
+            assert isinstance(task, Visit | Probe)
+            request = self._request_link(task.link)
+        request.meta[TASK] = task
+        if isinstance(task, Visit) and task.conditions:
+            request.headers.update(task.conditions)
+            request.meta.update(dont_cache=True)
+        return request
+
+    def parse(self, response: Response, **kwargs: Any) -> Any:
+        task: Visit | Probe = response.meta[TASK]
+        task.answer.status = response.status
+        task.answer.cached_at = cached_at(response)
+        if isinstance(task, Visit):
+            self.session.receive(task)
+        if task.link.group == Seed.START and is_feed(response):
+            return self._read_feed(task, partial(feed.read_body, response))
+        if isinstance(task, Probe):
+            with self._failing_softly(task, response):
+                self._read_probe(task, response)
+            return self._hand_over(task, [])
+        was_held = bool(task.doubts)
+        candidates = []
+        with self._failing_softly(task, response):
+            candidates = self._read_visit(task, response)
+        if task.doubts and not was_held:
+            task.drop_content()
+            self.crawler.signals.send_catch_log(visit_held, visit=task, response=response)
+            return []
+        return self._hand_over(task, candidates)
+
+    def parse_failure(self, failure: Failure) -> Any:
+        request: Request = failure.request  # type: ignore[attr-defined]
+        task: Task = request.meta[TASK]
+        assert failure.value is not None
+        task.answer.fail(cause_of(failure.value))
+        if task.answer.detail == ROBOTS_REFUSAL:
+            task.answer.outcome = Outcome.ROBOTS
+        elif is_past_limit(failure.value):
+            task.answer.status = HTTPStatus.REQUEST_ENTITY_TOO_LARGE.value
+            if isinstance(task, Visit | Probe) and task.link.group == Seed.START:
+                return self._read_feed(task, partial(feed.download, request, self.settings))
+        return self._hand_over(task, [])
+
+    def _request_link(self, link: Link) -> Request:
+        job = self.session.job
+        if link.url.startswith("file:"):
+            request = local_request(self._read_feed_file, self.parse_failure)
         elif site_of(link.url) in job.own_sites:
             request = build_request(link.url, job.wrapper, self.parse, self.parse_failure)
             self.prepare_request(request)
         else:  # The wrapper's headers and cookies are for the shop alone.
             request = build_request(link.url, automatic_wrapper(), self.parse, self.parse_failure)
-        request.meta.update(zedbot_visit=visit, depth=link.depth)
+        request.meta.update(depth=link.depth)
         if link.group in INDEXES:
             request.meta.update(download_maxsize=limits.SITEMAP_BYTES, zedbot_render=None)
-        if visit.conditions:
-            request.headers.update(visit.conditions)
-            request.meta.update(dont_cache=True)
         return request
 
-    def parse(self, response: Response, **kwargs: Any) -> Any:
-        visit: Visit = response.meta["zedbot_visit"]
-        was_held = bool(visit.doubts)
-        visit.status, visit.cached_at, candidates = response.status, cached_at(response), []
-        self.session.receive(visit)
-        if visit.link.group == Seed.START and is_feed(response):
-            return self._read_feed(visit, partial(feed.read_body, response))
-        try:
-            candidates = self._read(response, visit)
-        except PageError as error:
-            self.logger.warning("Refused: %s", error)
-            visit.fail(str(error).removeprefix(f"{response.url}: ").rstrip("."))
-        except Exception as error:  # One odd page must not hang the run.
-            self.logger.exception("Reading %s failed.", response.url)
-            visit.fail(f"{type(error).__name__} while reading the page")
-        if visit.doubts and not was_held:
-            visit.page = None
-            self.crawler.signals.send_catch_log(visit_held, visit=visit, response=response)
-            return []
-        return self._hand_over(visit, candidates)
-
-    def parse_failure(self, failure: Failure) -> Any:
-        request: Request = failure.request  # type: ignore[attr-defined]
-        visit: Visit = request.meta["zedbot_visit"]
-        assert failure.value is not None
-        visit.fail(cause_of(failure.value))
-        if visit.detail == ROBOTS_REFUSAL:
-            visit.outcome = Outcome.ROBOTS
-        elif is_past_limit(failure.value):
-            visit.status = _TOO_LARGE
-            if visit.link.group == Seed.START:
-                return self._read_feed(visit, partial(feed.download, request, self.settings))
-        return self._hand_over(visit, [])
-
-    def _hand_over(self, visit: Visit, items: list[Any]) -> list[Any]:
-        visit.items_pending = len(items)
-        self.crawler.signals.send_catch_log(visit_read, visit=visit)
+    def _hand_over(self, task: Task, items: list[Any]) -> list[Any]:
+        task.items.pending = len(items)
+        self.crawler.signals.send_catch_log(task_read, task=task)
         return items
 
-    def _supply(self, response: Response) -> list[Any]:
-        visit: Visit = response.meta["zedbot_visit"]
-        return self._hand_over(visit, [entry.record for entry in visit.supplied])
+    def _yield_batch(self, response: Response) -> list[Any]:
+        batch: RecordBatch = response.meta[TASK]
+        return self._hand_over(batch, [entry.record for entry in batch.entries])
 
     async def _read_feed_file(self, response: Response) -> None:
-        visit: Visit = response.meta["zedbot_visit"]
-        await self._read_feed(visit, partial(feed.read_file, visit.link.url))
+        task: Visit | Probe = response.meta[TASK]
+        await self._read_feed(task, partial(feed.read_file, task.link.url))
 
-    async def _read_feed(self, visit: Visit, read: Callable[[Wrapper], SpooledFeed | None]) -> None:
+    async def _read_feed(self, task: Visit | Probe, read: Callable[[Wrapper], SpooledFeed | None]) -> None:
         try:
-            if (found := await run_in_thread(read, self.session.job.wrapper)) is not None:
-                visit.feed, visit.outcome, visit.status, visit.detail = found, Outcome.FEED, HTTPStatus.OK.value, None
+            found = await run_in_thread(read, self.session.job.wrapper)
         except ZedBotError as error:
-            visit.fail(str(error).rstrip("."))
-        self._hand_over(visit, [])
+            task.answer.fail(str(error).rstrip("."))
+            found = None
+        if found is not None:
+            task.answer = Answer(HTTPStatus.OK.value, Outcome.FEED, cached_at=task.answer.cached_at)
+            if isinstance(task, Visit):
+                task.content.feed = found
+        self._hand_over(task, [])
 
-    def _read(self, response: Response, visit: Visit) -> list[RawRecord]:
-        session, is_sitemap = self.session, visit.link.group == Seed.SITEMAP
-        if target := redirect_target(response):
-            visit.outcome, visit.detail = Outcome.REDIRECT, target
-        elif is_sitemap and (200 <= response.status < 300 or response.status in NOT_FOUND):
-            if response.status not in NOT_FOUND:
-                visit.sitemap = read_sitemap(response.url, response.body)
+    @contextmanager
+    def _failing_softly(self, task: Task, response: Response) -> Iterator[None]:
+        """One odd page must not hang the run."""
+        try:
+            yield
+        except PageError as error:
+            self.logger.warning("Refused: %s", error)
+            task.answer.fail(str(error).removeprefix(f"{response.url}: ").rstrip("."))
+        except Exception as error:
+            self.logger.exception("Reading %s failed.", response.url)
+            task.answer.fail(f"{type(error).__name__} while reading the page")
+
+    def _read_probe(self, probe: Probe, response: Response) -> None:
+        job = self.session.job
+        probe.page = read_page(probe.answer, response)
+        if probe.page is not None:
+            probe.has_records = bool(extract_records(probe.page, job.wrapper, job.threshold))
+        if probe.page is not None and not probe.has_records and is_challenge(probe.page):
+            probe.page = None
+            probe.answer.refuse(CHALLENGE)
+
+    def _read_visit(self, visit: Visit, response: Response) -> list[RawRecord]:
+        is_success = 200 <= response.status < 300
+        if visit.link.group == Seed.SITEMAP and response.status in NOT_FOUND:
+            return []
+        if visit.link.group == Seed.SITEMAP and is_success:
+            visit.content.sitemap = read_sitemap(response.url, response.body)
+        elif visit.link.group == Seed.ENDPOINT and is_success:
+            visit.content.body = response.body
         elif visit.conditions and response.status == HTTPStatus.NOT_MODIFIED:
-            visit.outcome = Outcome.UNCHANGED
-        elif not 200 <= response.status < 300:
-            visit.fail(f"HTTP {response.status}")
-        elif visit.link.group == Seed.ENDPOINT:
-            visit.body = response.body
-        elif is_html(response) and is_cut_short(response):
-            visit.status = None  # As of a dropped connection, which is tried again.
-            visit.fail(CUT_SHORT)
-        elif is_html(response):
-            page = Page(response.url, response.text)
-            if visit.is_probe:
-                visit.page, visit.has_records = (
-                    page,
-                    bool(extract_records(page, session.job.wrapper, session.job.threshold)),
-                )
-                return []
-            if not session.frontier.is_language_copy(visit.link, page):
-                visit.page, visit.validators = page, validators_of(response)
-                self._shells.note(page)
-                records = locate(page, session.job.wrapper, session.memory)
-                if session.memory and not visit.doubts:
-                    visit.doubts = session.memory.learn(records)
-                return [RawRecord(located, visit) for located in records]
+            visit.answer.outcome = Outcome.UNCHANGED
+        else:
+            page = read_page(visit.answer, response)
+            if page is not None and not self.session.frontier.addresses.is_language_copy(visit.link, page):
+                return self._locate(visit, page)
         return []
+
+    def _locate(self, visit: Visit, page: Page) -> list[RawRecord]:
+        memory = self.session.memory
+        visit.content.page = page
+        self._shells.note(page)
+        records = locate(page, self.session.job.wrapper, memory)
+        if memory and not visit.doubts:
+            visit.doubts = memory.learn(records)
+        return [RawRecord(located, visit) for located in records]
 
     def _conclude(self, reason: str) -> None:
         if self._shells.suggests_rendering and not self.session.job.wrapper.spec.render:

@@ -17,7 +17,7 @@ from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.frontier.scope import Scope
 from zedbot_scrapy.run.manners import be_polite
 from zedbot_scrapy.run.project import NO_DELIVERY, project_settings
-from zedbot_scrapy.run.requests import apply_wrapper_settings, build_request
+from zedbot_scrapy.run.requests import TASK, apply_wrapper_settings, build_request
 from zedbot_scrapy.run.responses import CUT_SHORT, cause_of, is_cut_short, is_html, redirect_target
 from zedbot_scrapy.urls.resolving import absolute_url
 from zedbot_scrapy.wrapper.loading import Wrapper, load_wrapper
@@ -74,7 +74,7 @@ def _send(**row: Any) -> None:
 
 
 def _send_crawled(response: Response) -> None:
-    if response.status == 200 and isinstance(response, HtmlResponse) and "zedbot_visit" in response.meta:
+    if response.status == 200 and isinstance(response, HtmlResponse) and TASK in response.meta:
         _send(url=response.url, status=200, final_url=response.url, html=response.text)
 
 
@@ -97,7 +97,7 @@ def _sample(task: dict[str, Any], settings: Settings) -> None:
     crawler = process.create_crawler("zedbot")
     crawler.signals.connect(_send_crawled, signals.response_received)
     _run(process, crawler, site=str(wrapper_file), url=task["sample"])
-    if fault := crawler.spider.session.steering.start_fault:  # type: ignore[union-attr]
+    if fault := crawler.spider.session.feedback.start_fault:  # type: ignore[union-attr]
         raise ZedBotError(fault)
 
 

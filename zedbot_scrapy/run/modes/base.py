@@ -44,11 +44,11 @@ class Mode:
 
     def note(self, visit: Visit) -> dict[str, Any] | None:
         """Take in a fetch, before it is recorded. Returns the sightings to store with it."""
-        if visit.link.group == Seed.ENDPOINT and visit.body is not None and (endpoint := self._endpoint):
+        if visit.link.group == Seed.ENDPOINT and visit.content.body is not None and (endpoint := self._endpoint):
             try:
-                endpoint.read(visit.body)
+                endpoint.read(visit.content.body)
             except PageError as error:
-                visit.fail(str(error))
+                visit.answer.fail(str(error))
             else:
                 self._ask_endpoint()
         return None

@@ -25,7 +25,7 @@ class FeedMode(Mode):
 
     def __init__(self, parts: RunParts) -> None:
         super().__init__(parts)
-        self._frontier.reach = Reach.NONE
+        self._frontier.limit_to(Reach.NONE)
         self._feeds: list[SpooledFeed] = []
         self._supplies: list[Iterator[Supplied]] = []
         self._has_supplied = self._has_looked_up = False
@@ -37,10 +37,10 @@ class FeedMode(Mode):
 
     def note(self, visit: Visit) -> None:
         super().note(visit)
-        if visit.feed is not None:
-            self._feeds.append(visit.feed)
-            self._supplies.append(self._supplied(iter(visit.feed), OfferSource.FEED, visit))
-        elif visit.body is not None and self._endpoint is not None and self._endpoint.next_url is None:
+        if visit.content.feed is not None:
+            self._feeds.append(visit.content.feed)
+            self._supplies.append(self._supplied(iter(visit.content.feed), OfferSource.FEED, visit))
+        elif visit.content.body is not None and self._endpoint is not None and self._endpoint.next_url is None:
             self._supplies.append(self._supplied(iter(self._endpoint.records.values()), OfferSource.ENDPOINT, visit))
 
     def supply(self) -> list[Supplied]:
@@ -78,7 +78,7 @@ class FeedMode(Mode):
         return [note for feed in self._feeds for note in feed.notes]
 
     def _supplied(self, entries: Iterator[dict[str, Any]], source: OfferSource, visit: Visit) -> Iterator[Supplied]:
-        seen_at = timestamp(visit.cached_at or now())
+        seen_at = timestamp(visit.answer.cached_at or now())
         for entry in entries:
             record = published_record(entry, self._job.wrapper.name, source, seen_at)
             if (identity := self._parts.identities.of_published(record)).is_new:

@@ -60,21 +60,23 @@ class QuickMode(WholeMode):
         if self._learned.get("is_explored") and can_skip_pages:
             self._follow_only_new_links()
         else:
-            self._frontier.reach = Reach.NOT_YET
+            self._frontier.limit_to(Reach.NOT_YET)
         watched = (
-            url for url in parts.job.watched if self._frontier.key(parse_address(url)) not in self._known.links.products
+            url
+            for url in parts.job.watched
+            if self._frontier.addresses.key(parse_address(url)) not in self._known.links.products
         )
         self._frontier.add_seeds(Seed.NEW_PRODUCT, watched)
 
     def note(self, visit: Visit) -> dict[str, Any] | None:
         self._has_news, link = True, visit.link
-        if visit.identities:
-            self._shown.update(dict.fromkeys((link.key, *link.chain), visit.identities[0].key))
-        for identity, record in visit.kept:
-            self._offers[identity.key] = _offers(visit.unprocessed.get(identity.key, record))
-        if visit.outcome is Outcome.UNCHANGED:
+        if visit.products.identities:
+            self._shown.update(dict.fromkeys((link.key, *link.chain), visit.products.identities[0].key))
+        for identity, record in visit.items.kept:
+            self._offers[identity.key] = _offers(visit.items.unprocessed.get(identity.key, record))
+        if visit.answer.outcome is Outcome.UNCHANGED:
             product = self._triage.products[self._known.links.products[link.key]]
-            visit.unchanged_product = product.key
+            visit.products.unchanged = product.key
             self._unchanged.append(Claim(product, Sighting(OfferSource.PAGE, link.key, link.url, 0), True, False))
         return super().note(visit)
 
@@ -134,13 +136,16 @@ class QuickMode(WholeMode):
         if self.name is RunMode.WHOLE:
             return tonight
         layouts = {layout["selector"]: layout for layout in (*self._learned.get("tiles", ()), *tonight["tiles"])}
-        return tonight | {"tiles": list(layouts.values()), "is_explored": self._frontier.familiar is not None}
+        return tonight | {
+            "tiles": list(layouts.values()),
+            "is_explored": self._frontier.discovery.earlier_links is not None,
+        }
 
     def _start_with_known_products(self) -> None:
         pass
 
     def _sight(self, visit: Visit) -> list[Sighting]:
-        self._keep(visit.link.key, seen := super()._sight(visit), visit.cached_at or now())
+        self._keep(visit.link.key, seen := super()._sight(visit), visit.answer.cached_at or now())
         return seen
 
     def _list_endpoint(self, visit: Visit) -> None:
@@ -151,10 +156,10 @@ class QuickMode(WholeMode):
         self._carrier.note(seen, at)
 
     def _follow_only_new_links(self) -> None:
-        self._frontier.familiar, self._frontier.known_dead = self._known.links, ()
+        self._frontier.follow_only_new_links(self._known.links)
         self.reads_sitemaps = self._learned.get("has_sitemap", True)
         for product in self._known.products:
-            self._frontier.aliases.remember(parse_address(product.page_url), product.key)
+            self._frontier.addresses.aliases.remember(parse_address(product.page_url), product.key)
 
     def _has_whole_endpoint(self) -> bool:
         endpoint = self._endpoint
@@ -165,10 +170,13 @@ class QuickMode(WholeMode):
         return is_whole and is_priced and OfferSource.ENDPOINT not in self._triage.distrusted
 
     def _explore(self) -> None:
-        self.name, self.is_selective, self._frontier.reach = RunMode.WHOLE, False, Reach.ALL
+        self.name, self.is_selective = RunMode.WHOLE, False
+        self._frontier.limit_to(Reach.ALL)
         super().advance()
         if self._endpoint is not None:
-            self._frontier.add_listed(Link(0, "", Seed.ENDPOINT, Seed.ENDPOINT), self._endpoint.records, Role.TILE)
+            self._frontier.discovery.add_listed(
+                Link(0, "", Seed.ENDPOINT, Seed.ENDPOINT), self._endpoint.records, Role.TILE
+            )
         why = (
             "No listing has shown its pages' prices" if self._learned.get("is_explored") else "Nothing was learned yet"
         )
@@ -184,21 +192,21 @@ class QuickMode(WholeMode):
         for sighting in self._all_sightings():
             shown = self._shown.get(sighting.key)
             key = self._known.links.products.get(sighting.key) or shown
-            key = key or (sighting.url and self._frontier.aliases.product_at(parse_address(sighting.url)))
+            key = key or (sighting.url and self._frontier.addresses.aliases.product_at(parse_address(sighting.url)))
             if (
                 key not in triage.products
                 and sighting.source == OfferSource.ENDPOINT
                 and sighting.key not in self._known.links.dead
             ):
                 # Where the shop was crawled before, a new product may also be found under another address.
-                key, must_be_read = f"{sighting.key:016x}"[::-1], self._frontier.familiar is not None
+                key, must_be_read = f"{sighting.key:016x}"[::-1], self._frontier.discovery.earlier_links is not None
                 triage.products.setdefault(key, KnownProduct(key, sighting.url, must_be_read=must_be_read))
                 triage.read |= {key: self._offers[shown]} if shown in self._offers else {}
             by_product[key or ""].append(sighting)
         triage.sightings = by_product
 
     def _ask_listings(self) -> bool:
-        if self._frontier.familiar is None:
+        if self._frontier.discovery.earlier_links is None:
             return False
         is_usable = self._tile_rules and OfferSource.LISTING not in self._triage.distrusted
         # Once for each source that may have failed. A product that its listing has lost is looked up on its page.
@@ -244,8 +252,8 @@ class QuickMode(WholeMode):
     def _look_for_the_rest(self, claims: Sequence[Claim]) -> None:
         """An endpoint may leave out products that the sitemap has."""
         for claim in claims:
-            self._frontier.aliases.remember(parse_address(claim.product.page_url), claim.product.key)
-        self._frontier.reach = Reach.LISTED
+            self._frontier.addresses.aliases.remember(parse_address(claim.product.page_url), claim.product.key)
+        self._frontier.limit_to(Reach.LISTED)
 
 
 def _offers(record: dict[str, Any]) -> dict[str, Any]:

@@ -53,7 +53,7 @@ class Recollection:
         return [*self._holes, *(url for *_, url in listings), *(url for *_, url in others)]
 
     def _recall_products(self, parts: RunParts) -> None:
-        database, shop_id, key_of = parts.database, parts.run.shop_id, parts.frontier.key
+        database, shop_id, key_of = parts.database, parts.run.shop_id, parts.frontier.addresses.key
         matched, rules = watched_products(database, shop_id), rules_of(parts.run.fingerprint)
         watched = {key_of(parse_address(url)) for url in parts.job.watched}
         for row in listed_products(database, shop_id):

@@ -12,7 +12,7 @@ class WatchMode(Mode):
 
     def __init__(self, parts: RunParts) -> None:
         super().__init__(parts)
-        self._frontier.reach = Reach.NONE
+        self._frontier.limit_to(Reach.NONE)
         unknown = {parse_address(url).key: url for url in self._job.watched}
         for row in listed_products(parts.database, parts.run.shop_id):
             parts.identities.recall(row.key, (row.provenance or {}).get("identity", ()))

@@ -45,13 +45,13 @@ class WholeMode(Mode):
 
     def note(self, visit: Visit) -> dict[str, Any] | None:
         super().note(visit)
-        if visit.link.group == Seed.START and visit.outcome is not Outcome.REDIRECT:
+        if visit.link.group == Seed.START and visit.answer.outcome is not Outcome.REDIRECT:
             self._start_with_known_products()
             self._find_endpoint(visit)
         if not (seen := self._sight(visit)) or not self._job.can_be_quick:
             return None
-        keys = [self._frontier.key(tile.address) for tile in visit.tiles]
-        samples = self._sampler.take(visit.page, visit.tiles, keys) if visit.page else []
+        keys = [self._frontier.addresses.key(tile.address) for tile in visit.content.tiles]
+        samples = self._sampler.take(visit.content.page, visit.content.tiles, keys) if visit.content.page else []
         return {"seen": [sighting.to_json() for sighting in seen], "samples": samples}
 
     def advance(self) -> bool:
@@ -75,26 +75,39 @@ class WholeMode(Mode):
 
     def _find_endpoint(self, start: Visit) -> None:
         may_have_one = self._endpoint is None and self._job.can_be_quick
-        if may_have_one and start.page is not None and (url := platform_endpoint_url(start.page)):
+        if may_have_one and start.content.page is not None and (url := platform_endpoint_url(start.content.page)):
             self._endpoint = platform_endpoint(url)
             self._ask_endpoint()
 
     def _sight(self, visit: Visit) -> list[Sighting]:
         frontier = self._frontier
-        if visit.page is not None and not visit.identities:
-            return sight_tiles(visit.page, visit.tiles, self._tile_rules, self._job.wrapper.spec.locale, frontier.key)
-        if visit.sitemap is not None:
-            dated = ((frontier.resolve(url), lastmod) for url, lastmod in visit.sitemap.pages.items() if lastmod)
-            return [sight_lastmod(frontier.key(address), lastmod) for address, lastmod in dated if address]
-        if visit.body is None or self._endpoint is None or visit.outcome:
+        if visit.content.page is not None and not visit.products.identities:
+            return sight_tiles(
+                visit.content.page,
+                visit.content.tiles,
+                self._tile_rules,
+                self._job.wrapper.spec.locale,
+                frontier.addresses.key,
+            )
+        if visit.content.sitemap is not None:
+            dated = (
+                (frontier.discovery.resolve(url), lastmod)
+                for url, lastmod in visit.content.sitemap.pages.items()
+                if lastmod
+            )
+            return [sight_lastmod(frontier.addresses.key(address), lastmod) for address, lastmod in dated if address]
+        if visit.content.body is None or self._endpoint is None or visit.answer.outcome:
             return []
         self._list_endpoint(visit)
         if self._endpoint.next_url:  # A later page may have their variants.
             return []
-        records = ((frontier.resolve(url), record) for url, record in self._endpoint.records.items())
-        return [sight_record(record, frontier.key(address)) for address, record in records if address]
+        records = ((frontier.discovery.resolve(url), record) for url, record in self._endpoint.records.items())
+        return [sight_record(record, frontier.addresses.key(address)) for address, record in records if address]
 
     def _list_endpoint(self, visit: Visit) -> None:
         assert self._endpoint is not None
         urls = list(islice(self._endpoint.records, self._listed, None))
-        visit.listing, self._listed = self._frontier.add_listed(visit.link, urls, Role.TILE), self._listed + len(urls)
+        visit.listing, self._listed = (
+            self._frontier.discovery.add_listed(visit.link, urls, Role.TILE),
+            self._listed + len(urls),
+        )
