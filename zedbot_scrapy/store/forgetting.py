@@ -6,6 +6,7 @@ from sqlalchemy import Connection, Select, Table, delete, select
 
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.lease import crawls_kept_out
+from zedbot_scrapy.store.scopes import forget_scope
 from zedbot_scrapy.store.tables import metadata
 from zedbot_scrapy.store.tables.alerts import alert_rules
 from zedbot_scrapy.store.tables.crawls import pages, runs, shops
@@ -27,6 +28,7 @@ def forget_shop(database: Database, shop_id: int) -> None:
         delete_runs(connection, select(runs.c.id).where(runs.c.shop_id == shop_id).correlate(None))
         for table in (pages, gaps, shop_terms, alert_rules):
             connection.execute(delete(table).where(table.c.shop_id == shop_id))
+        forget_scope(connection, shop_id)
         connection.execute(delete(shops).where(shops.c.id == shop_id))
 
 
