@@ -15,7 +15,7 @@ from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage
 from sqlalchemy import Row
 
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.identity.variants import variant_columns, variant_rows
+from zedbot_scrapy.identity.variant_rows import variant_columns, variant_rows
 from zedbot_scrapy.run.drafts import DraftFileStorage
 from zedbot_scrapy.spiders.zedbot import ZedBotSpider
 from zedbot_scrapy.store.runs import run_records

@@ -1,4 +1,5 @@
 import csv
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,8 @@ from tests.nights import record, run_command
 from tests.store.first_release import SIZES, restore, sell
 from tests.support import json_lines
 from zedbot_scrapy.demo.server import DemoShop
-from zedbot_scrapy.identity.variants import pair_variants
+from zedbot_scrapy.identity.variants import Variant, pair_variants
+from zedbot_scrapy.values.offer import Offer
 
 
 def sizes(**prices):
@@ -92,7 +94,7 @@ def test_the_first_night_on_a_first_releases_database_tells_only_of_true_changes
     st.lists(st.tuples(st.sampled_from("SML"), st.sampled_from([None, "A", "B"]), st.sampled_from("12"))), st.randoms()
 )
 def test_an_unchanged_list_pairs_whole_in_any_order(entries, chance):
-    old = [dict(zip(("name", "sku", "price"), entry, strict=True)) for entry in entries]
+    old = [Variant(name, sku, None, Offer(Decimal(price))) for name, sku, price in entries]
     new = chance.sample(old, len(old))
     pairs = pair_variants(old, new)
     assert sorted(pairs.values()) == list(range(len(old)))

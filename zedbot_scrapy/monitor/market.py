@@ -16,7 +16,6 @@ from zedbot_scrapy.monitor.competitors import list_competitors, shop_names
 from zedbot_scrapy.monitor.matches.listing import HAS_OFFER
 from zedbot_scrapy.monitor.my_products import read_my_products
 from zedbot_scrapy.monitor.offers import OfferKey, offer_name
-from zedbot_scrapy.monitor.quantities import is_other_pack, pack_size
 from zedbot_scrapy.monitor.rates import Rate, Rates, latest_rates
 from zedbot_scrapy.monitor.terms import MINE, Terms, read_terms
 from zedbot_scrapy.store.database import Database, now
@@ -28,6 +27,7 @@ from zedbot_scrapy.store.tables.shop_products import products, variants
 from zedbot_scrapy.store.watching import IS_USED, MatchStatus
 from zedbot_scrapy.values.availability import IN_STOCK, OUT_OF_STOCK, UNAVAILABLE
 from zedbot_scrapy.values.money import amount_of
+from zedbot_scrapy.values.quantities import is_other_pack, pack_size
 
 _STALE_AFTER, _OLD_RATE = timedelta(days=3), timedelta(days=30)
 _READY = (IN_STOCK, "LimitedAvailability", "OnlineOnly")
@@ -141,7 +141,7 @@ class Position:
     def unit_price(self, rival: Rival | None = None) -> UnitPrice | None:
         """Mine or a rival's, with tax and without delivery."""
         price = rival.converted if rival else self.product.price and self.terms.with_tax(self.product.price)
-        pack = (rival and pack_size(Article("", rival.name))) or pack_size(self.product)
+        pack = (rival and pack_size(rival.name)) or pack_size(self.product.name)
         if not price or not pack:
             return None
         amount = price / pack.amount
@@ -214,7 +214,7 @@ class Market:
         warnings = (
             is_stale and f"stale: seen {(self.at - row.last_seen).days} days ago",
             self._troubles[shop.id],
-            status is MatchStatus.CONFIRMED and is_other_pack(mine, Article("", name)) and "another pack size",
+            status is MatchStatus.CONFIRMED and is_other_pack(mine.name, name) and "another pack size",
             "no price" if price is None else factor is None and _no_rate(currency, my_currency),
             rate and self.at.date() - rate.day > _OLD_RATE and f"the rate is of {rate.day}",
         )

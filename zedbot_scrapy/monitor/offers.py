@@ -1,12 +1,13 @@
 """The crawled shops' products as offers: one for each variant, or one for the product."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Row, select
 
+from zedbot_scrapy.identity.variants import OfferKey as OfferKey
+from zedbot_scrapy.identity.variants import offer_name as offer_name
 from zedbot_scrapy.identity.variants import variants_of
 from zedbot_scrapy.monitor.articles import Article
 from zedbot_scrapy.store.catalogue import IS_LISTED
@@ -19,20 +20,6 @@ from zedbot_scrapy.values.money import amount_of
 _PRODUCTS = select(*products.c["id", "shop_id", "name", "gtin", "brand_mpn"])
 _DESCRIPTION_START = 300
 """All that matching reads."""
-
-
-class OfferKey(NamedTuple):
-    product_id: int
-    variant_id: int = 0
-
-    def __str__(self) -> str:
-        """In a form that no spreadsheet takes for a number or a date."""
-        return f"p{self.product_id}" + (f"v{self.variant_id}" if self.variant_id else "")
-
-    @classmethod
-    def parse(cls, text: str) -> "OfferKey | None":
-        found = re.fullmatch(r"p([0-9]{1,9})(?:v([0-9]{1,9}))?", text.strip().lower())
-        return cls(int(found[1]), int(found[2] or 0)) if found else None
 
 
 class ListedOffer(NamedTuple):
@@ -74,22 +61,6 @@ def skus_of(database: Database, shop_id: int) -> dict[OfferKey, str | None]:
         for batch in in_batches(database, query, products.c.id)
         for offer, product, variant in _offers(database, batch)
     }
-
-
-def offer_name(product: str, variant: str | None, siblings: Sequence[str | None] = ()) -> str:
-    """A page's title may name the variant that it shows, which must not become a part of the others' names."""
-    if not variant or variant.casefold() == product.casefold():
-        return product
-    if product.casefold() in variant.casefold():
-        return variant
-    for sibling in sorted(filter(None, siblings), key=len, reverse=True):
-        if sibling.casefold() == product.casefold():
-            return variant
-        if len(sibling) > 1 and sibling.casefold() in product.casefold():
-            rest = re.sub(rf"[\s,/–-]+\(?{re.escape(sibling)}\)?(?![^\s,])", "", product, count=1, flags=re.IGNORECASE)
-            if rest != product:
-                return f"{rest} - {variant}"
-    return f"{product} - {variant}"
 
 
 def _offers(database: Database, batch: Sequence[Row[Any]]) -> Iterator[tuple[ListedOffer, Row[Any], Row[Any] | None]]:

@@ -9,11 +9,14 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Row, func, select
 
+from zedbot_scrapy.identity.variants import OfferKey, Variant
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.rows import in_batches
 from zedbot_scrapy.store.tables.crawls import runs, shops
 from zedbot_scrapy.store.tables.shop_products import changes, products
 from zedbot_scrapy.values.money import amount_of
+from zedbot_scrapy.values.offer import OFFER_FIELDS as ALL_FIELDS
+from zedbot_scrapy.values.offer import Offer
 
 OFFER_FIELDS = ("price", "regular_price", "currency", "availability", "stock")
 VARIANT_OFFER_FIELDS = ("price", "regular_price", "availability")
@@ -50,7 +53,37 @@ class Change:
     """Those of OFFER_FIELDS that were known. Empty for a new product, as `after` is for one that is gone."""
     after: dict[str, Any]
     variant: dict[str, Any] | None = None
-    """Where the change is a variant's: its id, name and codes, and its VARIANT_OFFER_FIELDS now and with `old_`."""
+    """Where the change is a variant's: its id, name and codes, and its offer now and with `old_`."""
+    run_id: int = 0
+    is_former: bool = False
+    """The page has since become another product. `name` is the one that it had."""
+
+    @property
+    def key(self) -> OfferKey:
+        return OfferKey(self.product_id, self.variant["id"] if self.variant else 0)
+
+    @property
+    def variant_name(self) -> str | None:
+        if self.variant is None:
+            return None
+        return str(self.variant["name"] or self.variant["sku"] or self.variant["gtin"])
+
+    @property
+    def old(self) -> Offer | None:
+        """The offer before, which is the variant's where the change is. None where there was none."""
+        return _side(self.sides[0])
+
+    @property
+    def new(self) -> Offer | None:
+        return _side(self.sides[1])
+
+    @property
+    def product_before(self) -> Offer | None:
+        return None if self.kind is Kind.NEW else Offer.from_json(self.before)
+
+    @property
+    def product_after(self) -> Offer | None:
+        return None if self.kind is Kind.GONE else Offer.from_json(self.after)
 
     @property
     def sides(self) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -58,7 +91,20 @@ class Change:
 
     @property
     def percent(self) -> Decimal | None:
-        return percent_between(*self.sides) if self.kind is Kind.PRICE else None
+        old, new = self.old, self.new
+        return new.percent_from(old) if old and new and self.kind is Kind.PRICE else None
+
+
+def _side(values: dict[str, Any]) -> Offer | None:
+    return Offer.from_json(values) if values else None
+
+
+def variant_json(variant_id: int, variant: Variant, before: Offer | None, after: Offer | None) -> dict[str, Any]:
+    values = {"id": variant_id, "name": variant.name, "sku": variant.sku, "gtin": variant.gtin}
+    for prefix, offer in (("", after), ("old_", before)):
+        terms = dict.fromkeys(VARIANT_OFFER_FIELDS) | (offer.terms_json() if offer else {})
+        values.update({prefix + name: value for name, value in terms.items()})
+    return values
 
 
 def offer_sides(
@@ -69,8 +115,8 @@ def offer_sides(
         return before, after
 
     def side(prefix: str, product: dict[str, Any]) -> dict[str, Any]:
-        own = {name: variant[prefix + name] for name in VARIANT_OFFER_FIELDS if variant[prefix + name] is not None}
-        return own and own | {name: product[name] for name in product.keys() & {"currency"}}
+        own = {name: variant[prefix + name] for name in ALL_FIELDS if variant.get(prefix + name) is not None}
+        return own and {name: product[name] for name in product.keys() & {"currency"}} | own
 
     return side("old_", before), side("", after)
 
@@ -100,6 +146,13 @@ def product_history(database: Database, product_id: int) -> list[Change]:
     """Oldest first."""
     with database.read() as connection:
         rows = connection.execute(_CHANGES.where(changes.c.product_id == product_id).order_by(changes.c.id))
+        return [_change(row) for row in rows]
+
+
+def changes_of_products(database: Database, product_ids: Sequence[int]) -> list[Change]:
+    """Oldest first."""
+    with database.read() as connection:
+        rows = connection.execute(_CHANGES.where(changes.c.product_id.in_(product_ids)).order_by(changes.c.id))
         return [_change(row) for row in rows]
 
 
@@ -142,6 +195,19 @@ def changes_of(
 
 
 def _change(row: Row[Any]) -> Change:
-    shop = (row.shop_id, row.shop, row.host)
-    product = (row.product_id, row.name, row.url)
-    return Change(row.id, row.at, Kind(row.kind), *shop, *product, row.before, row.after, row.variant)
+    return Change(
+        id=row.id,
+        at=row.at,
+        kind=Kind(row.kind),
+        shop_id=row.shop_id,
+        shop=row.shop,
+        host=row.host,
+        product_id=row.product_id,
+        name=row.former_name or row.name,
+        url=row.url,
+        before=row.before,
+        after=row.after,
+        variant=row.variant,
+        run_id=row.run_id,
+        is_former=row.former_name is not None,
+    )

@@ -1,106 +1,146 @@
-"""Keep products' variants from night to night, and tell how they changed."""
+"""Keep products' variants from night to night."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
 from zedbot_scrapy.identity.codes import padded_gtin
-from zedbot_scrapy.identity.variants import VARIANT_FIELDS, Variant, pair_variants
-from zedbot_scrapy.store.history import VARIANT_OFFER_FIELDS, Kind
+from zedbot_scrapy.identity.variants import Variant, pair_variants
 from zedbot_scrapy.store.rows import storable
-from zedbot_scrapy.store.tables.shop_products import variants
-from zedbot_scrapy.values.money import amount_of
+from zedbot_scrapy.store.tables.shop_products import products, variants
+from zedbot_scrapy.values.offer import Offer
 
 _UPDATE = update(variants).where(variants.c.id == bindparam("variant"))
+_INSERT = insert(variants).returning(variants.c.id, sort_by_parameter_order=True)
+
+
+class FoundVariants(NamedTuple):
+    """The variants that a run found for one product."""
+
+    product_name: str
+    variants: Sequence[Variant]
 
 
 @dataclass(frozen=True, slots=True)
 class VariantNight:
-    """One variant before and after a run. A side is empty where the product did not have it."""
+    """One variant before and after a run. A side is None where the product did not have it."""
 
     id: int
-    before: Variant
-    after: Variant
-    is_news: bool = True
-    """False where its coming or going may only be a change in how the page is read."""
+    variant: Variant
+    before: Offer | None
+    after: Offer | None
 
-    def changes(self) -> Iterator[Kind]:
-        """A size that comes or goes is a change of stock: a reader must not take it for a new or a gone product."""
-        if not self.before or not self.after:
-            yield from [Kind.STOCK] * self.is_news
-            return
-        if self.is_repriced:
-            yield Kind.PRICE
-        if self.before["availability"] and self.after["availability"] != self.before["availability"]:
-            yield Kind.STOCK
 
-    @property
-    def is_repriced(self) -> bool:
-        old, new = amount_of(self.before.get("price")), amount_of(self.after.get("price"))
-        return old is not None and new is not None and old != new
-
-    def to_json(self) -> dict[str, Any]:
-        named = self.after or self.before
-        offers = {
-            f"{prefix}{name}": side.get(name)
-            for prefix, side in (("", self.after), ("old_", self.before))
-            for name in VARIANT_OFFER_FIELDS
-        }
-        return {"id": self.id, "name": named["name"], "sku": named["sku"], "gtin": named["gtin"], **offers}
+@dataclass(frozen=True, slots=True)
+class _Stored:
+    id: int
+    variant: Variant
+    is_gone: bool
 
 
 def store_variants(
-    connection: Connection, tonight: Mapping[int, Sequence[Variant]], at: datetime
+    connection: Connection, found: Mapping[int, FoundVariants], at: datetime
 ) -> dict[int, list[VariantNight]]:
-    """Take each product's variants, by the product's id. Returns every one that it has or has just lost."""
-    stored = defaultdict(list)
-    for each in connection.execute(select(variants).where(variants.c.product_id.in_(tonight)).order_by(variants.c.id)):
-        stored[each.product_id].append(each._asdict())
+    """Store each product's variants, by the product's id. Returns every one that it has or has just lost."""
+    stored = _stored_variants(connection, found.keys())
     nights: dict[int, list[VariantNight]] = defaultdict(list)
-    edits, additions = [], []
-    for product_id, listed in tonight.items():
-        old, new = stored[product_id], [_columns(each, at) for each in listed]
-        pairs = pair_variants(old, new)
-        # The first release read variants in another way, and gave them no time.
-        is_news = any(old[position]["first_seen"] and not old[position]["gone_at"] for position in pairs.values())
-        for position, columns in enumerate(new):
-            if position not in pairs:
-                additions.append((columns | {"product_id": product_id}, is_news))
-                continue
-            row = old[pairs[position]]
-            columns |= {
-                "first_seen": row["first_seen"] or at,
-                "availability": columns["availability"] or row["availability"],
-            }
-            nights[product_id].append(VariantNight(row["id"], {} if row["gone_at"] else row, columns, is_news))
-            edits += [columns | {"variant": row["id"]}] * (not columns.items() <= row.items())
-        for position in set(range(len(old))).difference(pairs.values()):
-            if (row := old[position])["gone_at"] is None:
-                nights[product_id].append(VariantNight(row["id"], row, {}, is_news))
-                edits.append({name: row[name] for name in _columns({}, at)} | {"gone_at": at, "variant": row["id"]})
-    if edits:
-        connection.execute(_UPDATE, edits)
-    if additions:
-        numbered = insert(variants).returning(variants.c.id, sort_by_parameter_order=True)
-        ids = connection.scalars(numbered, [columns for columns, _ in additions]).all()
-        for variant_id, (columns, is_news) in zip(ids, additions, strict=True):
-            nights[columns["product_id"]].append(VariantNight(variant_id, {}, columns, is_news))
+    added: list[tuple[int, Variant]] = []
+    for product_id, tonight in found.items():
+        earlier = stored[product_id]
+        if not earlier and not tonight.variants:
+            continue
+        pairs = _pair(tonight, earlier)
+        for position, variant in enumerate(tonight.variants):
+            if position in pairs:
+                nights[product_id].append(_kept(pairs[position], variant))
+            else:
+                added.append((product_id, variant))
+        kept_ids = {old.id for old in pairs.values()}
+        for old in earlier:
+            if not old.is_gone and old.id not in kept_ids:
+                nights[product_id].append(VariantNight(old.id, old.variant, old.variant.offer, None))
+    _update(connection, [night for of_product in nights.values() for night in of_product], at)
+    if added:
+        rows = [_columns(variant) | {"product_id": product_id, "first_seen": at} for product_id, variant in added]
+        for variant_id, (product_id, variant) in zip(connection.scalars(_INSERT, rows).all(), added, strict=True):
+            nights[product_id].append(VariantNight(variant_id, variant, None, variant.offer))
     return nights
 
 
-def shows_another_variant(old_price: Any, new_price: Any, nights: Sequence[VariantNight]) -> bool:
-    """Whether a page's price moved only because it shows another size, as when the first has sold out."""
-    old, new = amount_of(old_price), amount_of(new_price)
-    kept = [night for night in nights if not night.is_repriced]
-    was_one = any(night.before and amount_of(night.before["price"]) == old for night in kept)
-    is_one = any(night.after and amount_of(night.after["price"]) == new for night in nights)
-    return old is not None and new is not None and was_one and is_one and any(n.before and n.after for n in nights)
+def listed_variants(connection: Connection, product_ids: Collection[int]) -> dict[int, list[Variant]]:
+    stored = _stored_variants(connection, product_ids)
+    return {number: [each.variant for each in stored[number] if not each.is_gone] for number in product_ids}
 
 
-def _columns(variant: Variant, at: datetime) -> dict[str, Any]:
-    texts = {name: None if variant.get(name) is None else storable(str(variant[name])) for name in VARIANT_FIELDS}
-    return texts | {"gtin14": padded_gtin(variant.get("gtin")), "first_seen": at, "gone_at": None}
+def retire_variants(connection: Connection, product_ids: Collection[int], at: datetime) -> None:
+    """End the variants of pages that have become other products."""
+    listed = update(variants).where(variants.c.product_id.in_(product_ids), variants.c.gone_at.is_(None))
+    connection.execute(listed.values(gone_at=at))
+
+
+def _stored_variants(connection: Connection, product_ids: Collection[int]) -> dict[int, list[_Stored]]:
+    """Leaves out those that went with a product which the page showed earlier."""
+    is_of_this_product = variants.c.gone_at.is_(None) | (variants.c.gone_at > products.c.first_seen)
+    query = select(variants).join(products).where(variants.c.product_id.in_(product_ids), is_of_this_product)
+    stored = defaultdict(list)
+    for row in connection.execute(query.order_by(variants.c.id)):
+        stored[row.product_id].append(_Stored(row.id, _variant(row), row.gone_at is not None))
+    return stored
+
+
+def _pair(tonight: FoundVariants, earlier: Sequence[_Stored]) -> dict[int, _Stored]:
+    """Find the stored variant for each position in tonight's list. One that is gone comes second."""
+    pairs: dict[int, _Stored] = {}
+    for is_gone in (False, True):
+        candidates = [each for each in earlier if each.is_gone is is_gone]
+        unpaired = [position for position in range(len(tonight.variants)) if position not in pairs]
+        old = [each.variant for each in candidates]
+        new = [tonight.variants[position] for position in unpaired]
+        for new_position, old_position in pair_variants(old, new, tonight.product_name).items():
+            pairs[unpaired[new_position]] = candidates[old_position]
+    return pairs
+
+
+def _kept(old: _Stored, variant: Variant) -> VariantNight:
+    if old.is_gone:
+        return VariantNight(old.id, variant, None, variant.offer)
+    offer = variant.offer
+    # Most drop-downs speak of a size's stock only while it is sold out, so their silence ends that.
+    if not offer.states_stock and not old.variant.offer.is_sold_out:
+        offer = offer.with_stock_of(old.variant.offer)
+    return VariantNight(old.id, replace(variant, offer=offer), old.variant.offer, offer)
+
+
+def _update(connection: Connection, nights: Sequence[VariantNight], at: datetime) -> None:
+    kept = [_columns(night.variant) | {"variant": night.id} for night in nights if night.after is not None]
+    lost = [{"gone_at": at, "variant": night.id} for night in nights if night.after is None]
+    for rows in (kept, lost):
+        if rows:
+            connection.execute(_UPDATE, rows)
+
+
+def _variant(row: Row[Any]) -> Variant:
+    return Variant(row.name, row.sku, row.gtin, Offer.from_json(row.offer))
+
+
+def _columns(variant: Variant) -> dict[str, Any]:
+    offer = variant.offer.to_json()
+    return {
+        "name": _text(variant.name),
+        "sku": _text(variant.sku),
+        "gtin": _text(variant.gtin),
+        "gtin14": padded_gtin(variant.gtin),
+        "price": offer.get("price"),
+        "regular_price": offer.get("regular_price"),
+        "availability": _text(variant.offer.availability),
+        "offer": offer,
+        "gone_at": None,
+    }
+
+
+def _text(value: str | None) -> str | None:
+    return None if value is None else storable(value)

@@ -7,6 +7,7 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Any, Self, TypeVar
 
+from zedbot_scrapy.values.availability import UNAVAILABLE
 from zedbot_scrapy.values.money import amount_of
 
 _Member = TypeVar("_Member", bound=StrEnum)
@@ -89,9 +90,9 @@ class Offer:
             payment=_member(Payment, values.get("payment")),
             valid_until=_day(values.get("valid_until")),
             price_doubt=_doubt(values.get("price_doubt")),
-            price_seen_at=_moment(values.get("price_seen_at")),
+            price_seen_at=read_moment(values.get("price_seen_at")),
             price_source=_member(OfferSource, values.get("price_source")),
-            stock_seen_at=_moment(values.get("stock_seen_at")),
+            stock_seen_at=read_moment(values.get("stock_seen_at")),
             stock_source=_member(OfferSource, values.get("stock_source")),
         )
 
@@ -103,12 +104,64 @@ class Offer:
         """This offer with the fields that `newer` states."""
         return replace(self, **newer._stated())
 
+    def terms_json(self) -> dict[str, Any]:
+        """As `to_json`, without when and where it was seen."""
+        return {name: value for name, value in self.to_json().items() if name not in _STAMPS}
+
+    def without_times(self) -> Self:
+        return replace(self, price_seen_at=None, price_source=None, stock_seen_at=None, stock_source=None)
+
+    def seen(self, at: datetime) -> Self:
+        """This offer, with `at` as the time of whichever of its price and its stock has none."""
+        stock_seen_at = self.stock_seen_at
+        if stock_seen_at is None and self.states_stock:
+            stock_seen_at = at
+        if self.price_seen_at is not None and stock_seen_at == self.stock_seen_at:
+            return self
+        return replace(self, price_seen_at=self.price_seen_at or at, stock_seen_at=stock_seen_at)
+
+    @property
+    def states_stock(self) -> bool:
+        return self.availability is not None or self.stock is not None
+
+    @property
+    def is_sold_out(self) -> bool:
+        if self.availability is not None:
+            return self.availability in UNAVAILABLE
+        return self.stock is not None and self.stock <= 0
+
+    def with_stock_of(self, other: "Offer") -> Self:
+        return replace(
+            self,
+            availability=other.availability,
+            stock=other.stock,
+            stock_seen_at=other.stock_seen_at,
+            stock_source=other.stock_source,
+        )
+
+    def has_same_terms(self, other: "Offer") -> bool:
+        """Whether the two prices are for the same thing, so that their difference is a rise or a drop."""
+        if self.currency and other.currency and self.currency != other.currency:
+            return False
+        if None not in (self.tax_included, other.tax_included) and self.tax_included != other.tax_included:
+            return False
+        if (self.condition or Condition.NEW) != (other.condition or Condition.NEW):
+            return False
+        return (self.pack or 1) == (other.pack or 1) and self.payment == other.payment
+
+    def percent_from(self, earlier: "Offer") -> Decimal | None:
+        """How far the price has moved. None where either is blank, or their terms differ."""
+        if not self.price or not earlier.price or not self.has_same_terms(earlier):
+            return None
+        return (self.price / earlier.price - 1) * 100
+
     def _stated(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in OFFER_FIELDS}
         return {name: value for name, value in values.items() if value is not None}
 
 
 OFFER_FIELDS = tuple(field.name for field in fields(Offer))
+_STAMPS = ("price_seen_at", "price_source", "stock_seen_at", "stock_source")
 
 
 def _as_json(value: object) -> object:
@@ -147,7 +200,7 @@ def _member(kind: type[_Member], value: object) -> _Member | None:
         return None
 
 
-def _moment(value: object) -> datetime | None:
+def read_moment(value: object) -> datetime | None:
     if not isinstance(value, str):
         return None
     try:
@@ -158,7 +211,7 @@ def _moment(value: object) -> datetime | None:
 
 
 def _day(value: object) -> date | None:
-    moment = _moment(value)
+    moment = read_moment(value)
     return moment.date() if moment else None
 
 

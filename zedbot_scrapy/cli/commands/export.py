@@ -25,7 +25,7 @@ def command(
     from zedbot_scrapy.cli.reports import CHANGE_COLUMNS, change_row
     from zedbot_scrapy.cli.terminal import say
     from zedbot_scrapy.errors import ZedBotError
-    from zedbot_scrapy.identity.variants import variant_columns, variant_rows
+    from zedbot_scrapy.identity.variant_rows import variant_columns, variant_rows
     from zedbot_scrapy.store.catalogue import current_records, field_names
     from zedbot_scrapy.store.database import Database
     from zedbot_scrapy.store.history import price_history

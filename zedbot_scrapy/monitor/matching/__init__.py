@@ -17,7 +17,7 @@ from zedbot_scrapy.monitor.matching.model import ScoredPairs, Weights, probabili
 from zedbot_scrapy.monitor.matching.names import ParsedName
 from zedbot_scrapy.monitor.matching.pairing import Pair, Pairing, UserDecision
 from zedbot_scrapy.monitor.matching.reasons import describe, differing_words
-from zedbot_scrapy.monitor.quantities import has_several_packs
+from zedbot_scrapy.values.quantities import has_several_packs
 
 __all__ = ["Match", "UserDecision", "differing_words", "match_offers"]
 

@@ -11,7 +11,7 @@ from rapidfuzz.distance import JaroWinkler
 from zedbot_scrapy.monitor.articles import Article
 from zedbot_scrapy.monitor.matching.names import CACHED_WORDS, ParsedName, colours, has_digit, listed, spaced_pieces
 from zedbot_scrapy.monitor.matching.search import Neighbour, Rarity
-from zedbot_scrapy.monitor.quantities import PACK_DIMENSIONS, agree
+from zedbot_scrapy.values.quantities import PACK_DIMENSIONS, agree
 
 _SHORT_WORD = 3
 """So short a word turns up inside others, and in any description."""

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from zedbot_scrapy import vocabulary
 from zedbot_scrapy.monitor.articles import Article
-from zedbot_scrapy.monitor.quantities import by_dimension, described_quantities, find_quantities
+from zedbot_scrapy.values.quantities import by_dimension, described_quantities, find_quantities
 from zedbot_scrapy.vocabulary.folding import fold
 
 CACHED_WORDS = 2**17

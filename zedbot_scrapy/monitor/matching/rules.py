@@ -9,7 +9,7 @@ from zedbot_scrapy.monitor.articles import Article
 from zedbot_scrapy.monitor.matching.comparison import Comparison, have_like_prices
 from zedbot_scrapy.monitor.matching.names import ParsedName, listed, part_number, without_marks
 from zedbot_scrapy.monitor.matching.search import Neighbour
-from zedbot_scrapy.monitor.quantities import PACK_DIMENSIONS, agree
+from zedbot_scrapy.values.quantities import PACK_DIMENSIONS, agree
 from zedbot_scrapy.vocabulary.folding import fold
 
 # The confidence that makes a pair sure, by its kind. The model underrates a whole model number and overrates words.

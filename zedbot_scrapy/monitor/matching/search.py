@@ -19,7 +19,7 @@ from zedbot_scrapy.monitor.matching.names import (
     listed,
     spaced_pieces,
 )
-from zedbot_scrapy.monitor.quantities import PACK_DIMENSIONS
+from zedbot_scrapy.values.quantities import PACK_DIMENSIONS
 
 _NEAREST = 5
 _CLEAR_LEAD = 0.3

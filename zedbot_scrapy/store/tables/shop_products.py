@@ -17,7 +17,7 @@ from sqlalchemy import (
 
 from zedbot_scrapy.store.tables.base import SERIAL, metadata
 
-# The catalogue: each product as the last sound run to see it left it.
+# Each product as the last sound run to see it left it.
 products = Table(
     "products",
     metadata,
@@ -49,7 +49,6 @@ products = Table(
     sqlite_autoincrement=True,
 )
 
-# A variant that was stored by the first release has no `first_seen`.
 variants = Table(
     "variants",
     metadata,
@@ -57,6 +56,7 @@ variants = Table(
     Column("product_id", BigInteger, ForeignKey("products.id"), nullable=False),
     *(Column(name, Text) for name in ("name", "price", "regular_price", "availability", "sku", "gtin")),
     Column("gtin14", String(14)),
+    Column("offer", JSON, nullable=False, server_default="{}"),
     Column("first_seen", DateTime),
     Column("gone_at", DateTime),
     Index("variants_by_product", "product_id"),
@@ -79,6 +79,8 @@ changes = Table(
     Column("variant", JSON(none_as_null=True)),
     # Of a change of price, for filtering.
     Column("percent", Float),
+    # Set once the page has become another product.
+    Column("former_name", Text),
     Index("changes_by_percent", "percent", "run_id"),
     Index("changes_by_shop", "shop_id", "id"),
     Index("changes_by_run", "run_id", "kind", "id"),

@@ -2,8 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from zedbot_scrapy.monitor.articles import Article
-from zedbot_scrapy.monitor.quantities import PackSize, pack_size
+from zedbot_scrapy.values.quantities import PackSize, pack_size
 
 
 @pytest.mark.parametrize(
@@ -22,9 +21,9 @@ from zedbot_scrapy.monitor.quantities import PackSize, pack_size
     ],
 )
 def test_pack_size(name, amount, unit):
-    assert pack_size(Article("1", name)) == PackSize(Decimal(amount), unit)
+    assert pack_size(name) == PackSize(Decimal(amount), unit)
 
 
 @pytest.mark.parametrize("name", ["Phone 5G 128 GB", "Soap 100 g, 4 pcs", "Set: gel 200 ml, cream 50 ml", "Tea 0 g"])
 def test_no_pack_size_is_guessed(name):
-    assert pack_size(Article("1", name)) is None
+    assert pack_size(name) is None

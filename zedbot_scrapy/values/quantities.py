@@ -8,7 +8,6 @@ from functools import cache
 from typing import NamedTuple
 
 from zedbot_scrapy import vocabulary
-from zedbot_scrapy.monitor.articles import Article
 from zedbot_scrapy.vocabulary.folding import fold
 
 # Each dimension's units, as multiples of one of them. The languages' files add their words as "measure UNIT".
@@ -108,9 +107,9 @@ def has_several_packs(options: Iterable[str], stated: Quantities) -> bool:
     return any(len({pack[each] for pack in packs if each in pack}) > 1 for each in open_dimensions)
 
 
-def pack_size(article: Article) -> PackSize | None:
+def pack_size(name: str) -> PackSize | None:
     """How much one buys, by the name. None where it states none, or several, or leaves open what a weight is of."""
-    quantities = find_quantities(fold(article.name))
+    quantities = find_quantities(fold(name))
     measures = [quantity for quantity in quantities if quantity.dimension in ("weight", "volume")]
     counts = {quantity.value * quantity.times for quantity in quantities if quantity.dimension == "count"} - {1}
     if not measures:
@@ -124,7 +123,7 @@ def pack_size(article: Article) -> PackSize | None:
     return PackSize(_exact(total / 1000), "kg" if first.dimension == "weight" else "l")
 
 
-def is_other_pack(one: Article, other: Article) -> bool:
+def is_other_pack(one: str, other: str) -> bool:
     mine, theirs = pack_size(one), pack_size(other)
     if mine is None or theirs is None or mine.unit != theirs.unit:
         return False
