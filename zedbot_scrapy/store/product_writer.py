@@ -222,9 +222,7 @@ def _is_renamed(product: _Product) -> bool:
     stored = product.stored
     if stored is None:
         return False
-    return (
-        stored.name != product.name or stored.codes != product.codes or stored.offer.get("pack") != product.offer.pack
-    )
+    return (stored.name, stored.codes, stored.offer.get("pack")) != (product.name, product.codes, product.offer.pack)
 
 
 def _description(name: str, record: Record) -> Description:

@@ -5,8 +5,8 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0008"
-down_revision = "0007"
+revision = "0009"
+down_revision = "0008"
 
 _BATCH = 1000
 _SOLD_OUT = ("OutOfStock", "SoldOut", "Discontinued")
