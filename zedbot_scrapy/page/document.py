@@ -10,6 +10,7 @@ from w3lib.encoding import html_to_unicode
 
 from zedbot_scrapy import limits
 from zedbot_scrapy.errors import PageError
+from zedbot_scrapy.page.frameworks import is_next_piece, next_json_ld, next_stream, nuxt_data
 from zedbot_scrapy.page.markup import Markup
 from zedbot_scrapy.page.text import tidy
 from zedbot_scrapy.page.xpath import Mirrors
@@ -19,6 +20,7 @@ from zedbot_scrapy.urls.resolving import absolute_url, site_of
 _TOO_DEEP = "*>" * limits.TREE_DEPTH + ":first-child"
 _MANY_TAGS = 15_000
 _SLICE = 2**15
+_NUXT_PAYLOAD = ":is(#__NUXT_DATA__, [data-nuxt-data])"
 _DATA_ATTRIBUTE = re.compile(r"data-[\w-]+")
 
 
@@ -68,7 +70,7 @@ class Page:
 
     @cached_property
     def markup(self) -> Markup:
-        return Markup(self.root, self.base_url, [self.url, self.canonical_url or self.url])
+        return Markup(self.root, self._json_ld(), self.base_url, [self.url, self.canonical_url or self.url])
 
     @cached_property
     def selections(self) -> list[str]:
@@ -78,8 +80,25 @@ class Page:
 
     @cached_property
     def scripts(self) -> list[str]:
-        """The source of each script in the page, JSON-LD aside."""
-        return [node.text() for node in self.root.css('script:not([src], [type*="ld+json" i])')]
+        """The source of each script in the page, JSON-LD aside, with a framework's data made whole."""
+        scripts = [script for script in self._inline_scripts if not is_next_piece(script)]
+        payloads = [nuxt_data(node.text()) for node in self.root.css(f"script{_NUXT_PAYLOAD}")]
+        return [script for script in (*scripts, *payloads, self._next_stream) if script]
+
+    @cached_property
+    def _inline_scripts(self) -> list[str]:
+        return [node.text() for node in self.root.css(f'script:not([src], [type*="ld+json" i], {_NUXT_PAYLOAD})')]
+
+    @cached_property
+    def _next_stream(self) -> str:
+        return next_stream(self._inline_scripts)
+
+    def _json_ld(self) -> list[str]:
+        """Next.js repeats in its stream the blocks that it has also written into the page."""
+        blocks = [script.text() for script in self.root.css('script[type*="ld+json" i]')]
+        if "__next_" not in self.html:
+            return blocks
+        return list(dict.fromkeys([*blocks, *next_json_ld(self._inline_scripts, self._next_stream)]))
 
     def with_data(self, attributes: Iterable[str]) -> list[LexborNode]:
         """The elements that have one of these `data-` attributes. Each name that is asked for costs a pass."""

@@ -1,7 +1,7 @@
 """A page's JSON-LD, microdata and RDFa as one graph of items."""
 
 import html
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 from urllib.parse import urljoin
@@ -19,15 +19,17 @@ _OWNER_OF = {"itemOffered": "offers", "itemReviewed": "review"}
 
 
 class Markup:
-    def __init__(self, root: LexborNode, base_url: str, own_urls: Sequence[str] = ()) -> None:
-        self._root, self._base_url, self._own_urls = root, base_url, [_bare(url) for url in own_urls]
+    def __init__(self, root: LexborNode, json_ld: Iterable[str], base_url: str, own_urls: Sequence[str]) -> None:
+        self._root = root
+        self._base_url = base_url
+        self._own_urls = [_bare(url) for url in own_urls]
         self._by_id: dict[str, Item] = {}
         self.items: list[Item] = []
         """Every item, nested ones too."""
         self.top: list[Item] = []
         """The items that stand on their own."""
-        for script in root.css('script[type*="ld+json" i]'):
-            self.top += self._items(read_json(script.text()))
+        for block in json_ld:
+            self.top += self._items(read_json(block))
         self.top += self._items(self._microdata())
         if not self.of_type({"Product"}):
             self.top += self._rdfa()
