@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from zedbot_scrapy import limits
 from zedbot_scrapy.frontier.scope import Scope
+from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.urls.address import parse_address
 
 HOME = "https://shop.example/"
@@ -29,6 +30,9 @@ HOME = "https://shop.example/"
         "/ostukorv/lisa/7",
         "/AddToCart.aspx?id=7",
         "/my-account/customer-logout/",
+        "/directory/currency/switch/currency/EUR/",
+        "/changecurrency/2?returnUrl=%2F",
+        "/index.php?route=common/currency&code=USD",
         "https://other.example/",
         "//shop.example.evil.example/",
         "https://shop.example@other.example/",
@@ -59,6 +63,7 @@ def test_links_that_act_leave_or_are_no_pages_are_never_followed(href):
         "/p/picnic-basket-7",
         "/bag/leather-tote",
         "/add-ons/",
+        "/currency/usd-notes",
         "http://www.shop.example/a",
         "?page=2",
         "ö",
@@ -66,6 +71,25 @@ def test_links_that_act_leave_or_are_no_pages_are_never_followed(href):
 )
 def test_ordinary_pages_are_followed(href):
     assert Scope([HOME]).resolve(HOME, href) is not None
+
+
+@pytest.mark.parametrize(
+    ("href", "is_refused"),
+    [
+        ("/login.php?from=account.php", True),
+        ("/customer/account/create/", True),
+        ("/index.php?route=account/login", True),
+        ("/index.php?main_page=login", True),
+        ("/de/mein-konto/", True),
+        ("/products/login", False),
+        ("/books/login-security", False),
+        ("/heating/register", False),
+    ],
+)
+def test_a_link_to_a_login_form_is_not_followed(href, is_refused):
+    link = Page(HOME, "<a>Here</a>").root.css_first("a")
+    scope = Scope([HOME])
+    assert scope.refuses_label(scope.resolve(HOME, href), link) == is_refused
 
 
 def test_deny_beats_allow():
@@ -80,6 +104,10 @@ def test_deny_beats_allow():
         "/a?x=1&y=2#top",
         "/%61?x=1&y=2",
         "/a?x=1&y=2&utm_source=b",
+        "/a?x=1&setCurrencyId=1&y=2",
+        "/a?SubmitCurrency=1&id_currency=2&x=1&y=2",
+        "/a?x=1&y=2&wmc-currency=USD&country=US",
+        "/a?x=1&y=2&waluta=2&cur=EUR",
         "/a;jsessionid=1?x=1&y=2&sid=" + "f" * 32,
     ],
 )

@@ -68,13 +68,15 @@ class Role(StrEnum):
 
 
 NOT_FOUND = (404, 410)
+TOO_MANY_REQUESTS = (429, 430)
+"""Shopify turns a crawler away with the second."""
 KNOWN_DEAD = "dead on an earlier night"
 OUT_OF_SCOPE = "outside what the wrapper allows"
 
 
 def is_transient_status(status: int | None) -> bool:
     """Whether a failure with this status, or none, may speak of the shop's state and not of the page."""
-    return status is None or status in (403, 408, 429) or status >= 500
+    return status is None or status in (403, 408, *TOO_MANY_REQUESTS) or status >= 500
 
 
 @dataclass(frozen=True, slots=True)

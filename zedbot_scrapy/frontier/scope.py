@@ -6,7 +6,7 @@ from typing import Any, Self
 from selectolax.lexbor import LexborNode
 
 from zedbot_scrapy import limits
-from zedbot_scrapy.urls.actions import acts
+from zedbot_scrapy.urls.actions import acts, opens_an_account
 from zedbot_scrapy.urls.address import Address, parse_address
 from zedbot_scrapy.urls.resolving import absolute_url, is_public, site_of
 from zedbot_scrapy.vocabulary import words
@@ -25,7 +25,10 @@ class Scope:
         url_length: int = limits.URL_LENGTH,
     ) -> None:
         self.sites = {site_of(url) for url in start_urls}
-        self._allow, self._deny, self._not_actions, self._url_length = allow, deny, not_actions, url_length
+        self._allow = allow
+        self._deny = deny
+        self._not_actions = not_actions
+        self._url_length = url_length
         self._resolved: dict[tuple[str, str], Address | None] = {}
         self.actions: set[int] = set()
         """The keys of the links that were refused as actions."""
@@ -44,9 +47,12 @@ class Scope:
         return "it acts on a cart or an account" if acts(address) and self._refuse_action(address) else None
 
     def refuses_label(self, address: Address, link: LexborNode) -> bool:
-        """Whether the link's own words say that it acts."""
+        """Whether the link's own words say that it acts, or it opens an account.
+
+        A redirect to a login form is still followed, since it shows that the shop has shut guests out.
+        """
         is_labelled = "data-method" in link.attrs or link.text(strip=True).lower() in words("act_label")
-        return is_labelled and self._refuse_action(address)
+        return (is_labelled or opens_an_account(address)) and self._refuse_action(address)
 
     def resolve(self, base_url: str, href: str) -> Address | None:
         """The page that a link leads to, if the crawl may follow it. Menus repeat, so answers are kept."""
@@ -60,7 +66,8 @@ class Scope:
             if len(self._resolved) >= _CACHE_SIZE:
                 self._resolved.clear()
             url = absolute_url(base_url, href) if len(href) <= self._url_length else None
-            address = self._resolved[key] = parse_address(url) if url and self._follows(url) else None
+            address = parse_address(url) if url and self._follows(url) else None
+            self._resolved[key] = address
             return address
 
     def _follows(self, url: str) -> bool:

@@ -159,7 +159,8 @@ class Coverage:
             return False
         if self.has_lost_its_list(fetch.key):
             return True
-        if position.number is not None and position.series in self._series:
+        is_product = fetch.group == Seed.KNOWN_PRODUCT or self.is_offered(fetch)
+        if position.number is not None and position.series in self._series and not is_product:
             return self._is_missed_page(fetch, position.number, self._series[position.series])
         if fetch.group in _SEEDS or fetch.role is Role.GUESS:
             return False

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from zedbot_scrapy.frontier.links import NOT_FOUND, Outcome, Role
+from zedbot_scrapy.frontier.links import NOT_FOUND, TOO_MANY_REQUESTS, Outcome, Role
 from zedbot_scrapy.sources.listings import Listing
 
 REPLACED = "another page stands in its place"
 """The detail of a known product's page that gave no record, and no longer bears the product's name."""
 PIPELINE_FAULT = "an item pipeline raised"
-_REFUSALS = (401, 403, 429, 451)
+_REFUSALS = (401, 403, 451, *TOO_MANY_REQUESTS)
 _PERMANENT = (301, 308)
 _MOST_HOPS = 10
 
@@ -42,7 +42,7 @@ class Fetch(NamedTuple):
 
 
 def is_refusal(status: int | None, cause: str) -> bool:
-    return status in _REFUSALS or cause.startswith("HTTP 429")
+    return status in _REFUSALS or any(cause.startswith(f"HTTP {each}") for each in TOO_MANY_REQUESTS)
 
 
 class Trail(NamedTuple):

@@ -12,6 +12,7 @@ from scrapy.extensions.throttle import AutoThrottle
 from scrapy.http import Request, Response
 from scrapy.robotstxt import RobotParser
 
+from zedbot_scrapy.frontier.links import TOO_MANY_REQUESTS
 from zedbot_scrapy.middlewares.robots import is_for_robots
 from zedbot_scrapy.run.responses import Unwelcome, cause_of
 
@@ -38,7 +39,7 @@ class PolitenessMiddleware:
             raise Unwelcome(reason)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if is_for_robots(request) and (response.status >= 500 or response.status == 429):
+        if is_for_robots(request) and (response.status >= 500 or response.status in TOO_MANY_REQUESTS):
             self._closed[self._host(request)] = f"HTTP {response.status} for robots.txt"
         return response
 
@@ -63,7 +64,10 @@ class PolitenessMiddleware:
             throttle.mindelay, throttle.maxdelay = delay, max(throttle.maxdelay, delay)
 
     def _apply_retry_after(self, response: Response, request: Request) -> None:
-        if response.status not in (429, 503) or not (pause := _retry_after(response)):
+        if response.status not in (*TOO_MANY_REQUESTS, 503):
+            return
+        pause = _retry_after(response)
+        if not pause:
             return
         if pause > LONGEST_PAUSE:
             self._closed[self._host(request)] = f"HTTP {response.status} with Retry-After over {LONGEST_PAUSE:g} s"

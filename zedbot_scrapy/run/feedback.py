@@ -3,6 +3,7 @@
 from zedbot_scrapy.frontier.frontier import Frontier
 from zedbot_scrapy.frontier.links import INDEXES, Outcome, Role, Seed
 from zedbot_scrapy.run.visit import Visit
+from zedbot_scrapy.sources.endpoints.shopify import all_products_url
 from zedbot_scrapy.sources.sitemaps import USUAL_PLACES
 from zedbot_scrapy.urls.resolving import absolute_url, site_of
 
@@ -14,6 +15,9 @@ class FrontierFeedback:
         self._frontier = frontier
         self._sites_with_sitemaps: set[str] = set()
         self._robots_sitemaps: dict[str, list[str]] = {}
+        self._has_sitemap = False
+        self._all_products: str | None = None
+        """The listing of all products that the shop's platform has, whether or not the shop links to it."""
         self.start_fault: str | None = None
         """Why a start URL led nowhere."""
 
@@ -22,6 +26,8 @@ class FrontierFeedback:
         link = visit.link
         answer = visit.answer
         content = visit.content
+        if content.page is not None and link.group == Seed.START:
+            self._all_products = all_products_url(content.page)
         if content.page is not None:
             products = visit.products
             visit.listing, content.tiles = discovery.note_page(
@@ -38,6 +44,8 @@ class FrontierFeedback:
                 visit.listing = discovery.add_listed(link, content.sitemap.pages)
         else:
             discovery.note_miss(link, is_dead=answer.is_dead)
+        if link.group == Seed.SITEMAP and answer.outcome is not Outcome.REDIRECT:
+            self._note_sitemap(is_read=content.sitemap is not None)
         if link.group == Seed.START and answer.outcome in (Outcome.FAILURE, Outcome.ROBOTS):
             self.start_fault = f"{link.url} could not be fetched: {answer.detail}."
 
@@ -57,3 +65,8 @@ class FrontierFeedback:
         else:
             usual = [absolute_url(url, path) for path in USUAL_PLACES]
             self._frontier.add_seeds(Seed.SITEMAP, filter(None, usual), Role.GUESS)
+
+    def _note_sitemap(self, *, is_read: bool) -> None:
+        self._has_sitemap |= is_read
+        if not self._has_sitemap and self._all_products:
+            self._frontier.add_seeds(Seed.KNOWN_LISTING, [self._all_products], Role.GUESS)

@@ -12,6 +12,8 @@ from zedbot_scrapy.identity.records import Identities
 from zedbot_scrapy.run.visit import Visit
 from zedbot_scrapy.store.journal import Journal
 
+_BLOCKS = (403, 430)
+"""A shop that has shut us out is not asked again."""
 _DEAD_ENDS_TRIED_AGAIN = 10
 """Where more lead nowhere, that is the shop's lasting state and no passing fault."""
 
@@ -36,7 +38,7 @@ class Repeats:
             return
         is_empty_tile = link.role is Role.TILE and visit.outcome is Outcome.NO_RECORD and visit.listing is None
         if visit.answer.is_transient:
-            is_worth_it = visit.answer.status != 403
+            is_worth_it = visit.answer.status not in _BLOCKS
         elif link.group == Seed.KNOWN_PRODUCT:
             is_worth_it = visit.answer.is_dead or visit.outcome is Outcome.NO_RECORD
         else:

@@ -17,6 +17,10 @@ _LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_][a-z]{2})?")
 _SECTION = re.compile(r"[^\W\d_]+(?:[-_][^\W\d_]+)?")
 _PAGE_TYPE = re.compile(r"[A-Za-z][A-Za-z_/.|]*")
 _SCRIPT = re.compile(r"\.(?:php|aspx?|jsp|cgi|cfm|do|pl)$")
+_CURRENCY = "|".join(words("url_currency"))
+_CURRENCY_KEY = re.compile(rf"currency|(?<![a-z])(?:set|change)?(?:{_CURRENCY})(?:id)?(?![a-z])")
+_CURRENCY_CODE = re.compile("[A-Z]{3}")
+_COUNTRY_CODE = re.compile("[A-Z]{2}")
 _SESSION_LENGTH = 12
 _TOKEN = re.compile(r"(?=.*\d)(?:[0-9a-f-]{8,}|[A-Za-z0-9_=+/]{16,})")
 
@@ -24,7 +28,7 @@ _TOKEN = re.compile(r"(?=.*\d)(?:[0-9a-f-]{8,}|[A-Za-z0-9_=+/]{16,})")
 @dataclass(frozen=True, slots=True, eq=False)
 class Address:
     url: str
-    """What to fetch: the URL without its fragment, session id and tracking keys."""
+    """What to fetch: the URL without its fragment, session id, tracking keys and choice of currency."""
     key: int
     """Equal for spellings of one URL."""
     unordered_key: int
@@ -59,7 +63,7 @@ def digest(*parts: object) -> int:
 def parse_address(url: str) -> Address:
     parts = urlsplit(url)
     path = _PATH_SESSION.sub("", parts.path) or "/"
-    written = [pair for pair in parts.query.split("&") if pair and not _is_noise(*pair.partition("=")[::2])]
+    written = [pair for pair in parts.query.split("&") if pair and not _is_noise(pair)]
     pairs = [(unquote_plus(key), unquote_plus(value)) for key, _, value in (pair.partition("=") for pair in written)]
     site, plain_path = site_of(url), unquote(path)
     segments = [segment for segment in plain_path.split("/") if segment]
@@ -91,10 +95,21 @@ def words_in(texts: Iterable[str]) -> set[str]:
     return set(re.findall(r"[^\W\d_]+", " ".join(texts).lower()))
 
 
-def _is_noise(key: str, value: str) -> bool:
+def _is_noise(pair: str) -> bool:
+    key, _, value = pair.partition("=")
     key = key.lower()
     is_session = key in words("session_keys", "url_parts") and len(value) >= _SESSION_LENGTH
-    return is_session or key.startswith("utm_") or key in words("tracking_keys", "url_parts")
+    is_tracking = key.startswith("utm_") or key in words("tracking_keys", "url_parts")
+    return is_session or is_tracking or _switches_prices(key, value)
+
+
+def _switches_prices(key: str, value: str) -> bool:
+    """A shop keeps the currency or the country that a link chose, and shows every later price in it."""
+    if key in words("currency_keys", "url_parts"):
+        return _CURRENCY_CODE.fullmatch(value) is not None
+    if key in words("country_keys", "url_parts"):
+        return _COUNTRY_CODE.fullmatch(value) is not None
+    return _CURRENCY_KEY.search(key) is not None
 
 
 def is_sort_order(key: str, value: str) -> bool:

@@ -13,6 +13,8 @@ _NUMBER = r"(?P<number>\d{1,6})"
 # A key may carry the number of its widget, as in `PAGEN_1`.
 _IN_QUERY = re.compile(rf"(?<=[?&])(?:{_PAGE}|(?P<offset>{_OFFSET}))(?:_\d+)?={_NUMBER}(?:&|$)", re.IGNORECASE)
 _IN_PATH = re.compile(rf"/(?:{_PAGE}|(?P<offset>{_OFFSET}))[/_-]?{_NUMBER}(?:\.html?)?(?=/?(?:$|\?))", re.IGNORECASE)
+_PRODUCT_BY_NUMBER = re.compile(r"https?://[^/]+(?:/[a-z]{2}(?:-[a-z]{2})?)?/p[/_-]?\d", re.IGNORECASE)
+"""With no listing's name before it, `/p/20` is a product."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,4 +61,7 @@ def plain_series(address: Address) -> int:
 
 
 def _find_number(url: str) -> re.Match[str] | None:
-    return _IN_QUERY.search(url) or _IN_PATH.search(url)
+    in_query = _IN_QUERY.search(url)
+    if in_query is not None or _PRODUCT_BY_NUMBER.match(url):
+        return in_query
+    return _IN_PATH.search(url)

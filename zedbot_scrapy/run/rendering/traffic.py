@@ -13,6 +13,7 @@ from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response, TextResponse
 
+from zedbot_scrapy.frontier.links import is_transient_status
 from zedbot_scrapy.run.rendering.resources import Refused, Resources
 from zedbot_scrapy.run.requests import SHOP_HEADERS
 from zedbot_scrapy.run.responses import cause_of
@@ -107,7 +108,7 @@ class Traffic:
         except Exception as error:  # Each download handler has errors of its own.
             self._note_failure(route, cause_of(error))
             return None
-        if response.status in (403, 408, 429) or response.status >= 500:
+        if is_transient_status(response.status):
             self._note_failure(route, f"HTTP {response.status}")
         return response
 

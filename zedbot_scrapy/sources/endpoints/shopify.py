@@ -28,6 +28,12 @@ class ShopifyEndpoint(Endpoint):
         return add_or_replace_parameter(url, "page", str(int(url_query_parameter(url, "page") or 1) + 1))
 
 
+def all_products_url(home: Page) -> str | None:
+    """The listing that every Shopify shop has. None for a shop on another platform."""
+    endpoint = ShopifyEndpoint.url_for(home)
+    return urljoin(endpoint, "collections/all") if endpoint else None
+
+
 def _record(url: str, product: Any) -> Record:
     variants = [_variant(url, variant) for variant in product["variants"][: limits.VARIANTS]]
     # As the product's page does.
