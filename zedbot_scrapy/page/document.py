@@ -70,7 +70,8 @@ class Page:
 
     @cached_property
     def markup(self) -> Markup:
-        return Markup(self.root, self._json_ld(), self.base_url, [self.url, self.canonical_url or self.url])
+        added = next_json_ld(self._inline_scripts, self._next_stream) if "__next_" in self.html else ()
+        return Markup(self.root, self.base_url, [self.url, self.canonical_url or self.url], added)
 
     @cached_property
     def selections(self) -> list[str]:
@@ -92,13 +93,6 @@ class Page:
     @cached_property
     def _next_stream(self) -> str:
         return next_stream(self._inline_scripts)
-
-    def _json_ld(self) -> list[str]:
-        """Next.js repeats in its stream the blocks that it has also written into the page."""
-        blocks = [script.text() for script in self.root.css('script[type*="ld+json" i]')]
-        if "__next_" not in self.html:
-            return blocks
-        return list(dict.fromkeys([*blocks, *next_json_ld(self._inline_scripts, self._next_stream)]))
 
     def with_data(self, attributes: Iterable[str]) -> list[LexborNode]:
         """The elements that have one of these `data-` attributes. Each name that is asked for costs a pass."""

@@ -19,7 +19,10 @@ _OWNER_OF = {"itemOffered": "offers", "itemReviewed": "review"}
 
 
 class Markup:
-    def __init__(self, root: LexborNode, json_ld: Iterable[str], base_url: str, own_urls: Sequence[str]) -> None:
+    def __init__(
+        self, root: LexborNode, base_url: str, own_urls: Sequence[str] = (), added: Iterable[str] = ()
+    ) -> None:
+        """`added` has the JSON-LD blocks that scripts put into the page. They may repeat those that it has."""
         self._root = root
         self._base_url = base_url
         self._own_urls = [_bare(url) for url in own_urls]
@@ -28,7 +31,9 @@ class Markup:
         """Every item, nested ones too."""
         self.top: list[Item] = []
         """The items that stand on their own."""
-        for block in json_ld:
+        blocks = [script.text() for script in root.css('script[type*="ld+json" i]')]
+        blocks += [block for block in dict.fromkeys(added) if block not in blocks]
+        for block in blocks:
             self.top += self._items(read_json(block))
         self.top += self._items(self._microdata())
         if not self.of_type({"Product"}):
