@@ -18,11 +18,13 @@ from statistics import median
 
 from sqlalchemy import insert, text, update
 
+from zedbot_scrapy.configuration import Configuration
 from zedbot_scrapy.demo.catalogue import make_product
 from zedbot_scrapy.demo.competition import my_catalogue
 from zedbot_scrapy.monitor.my_products import CatalogueSource, load_products
 from zedbot_scrapy.monitor.offers import listed_offers
 from zedbot_scrapy.monitor.standings import update_standings
+from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.browsing import PAGE_SIZE
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.history import percent_between
@@ -173,8 +175,8 @@ def stat(pid: object) -> list[str]:
 
 
 def main(url: str, size: int) -> None:
-    os.environ["ZEDBOT_DATABASE"] = url
-    database = (storage := Storage()).open(create=True)
+    storage = Storage(Workspace(Configuration(database=url)))
+    database = storage.open(create=True)
     if not storage.shops():
         fill_shops(database, size)
         fill_matches(database, size)

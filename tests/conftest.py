@@ -9,6 +9,8 @@ from hypothesis import HealthCheck, settings
 from tests.crawler import Crawler
 from tests.migrating import remember_migrations
 from tests.warm import warm_python
+from zedbot_scrapy.configuration import read_configuration
+from zedbot_scrapy.operations.workspace import Workspace
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
@@ -40,6 +42,13 @@ def own_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("ZEDBOT_DELAY", "0")
     # An earlier test's alert has cut this log off, and pytest would then listen to it directly.
     monkeypatch.setattr(logging.getLogger("apprise"), "propagate", True)
+
+
+@pytest.fixture
+def workspace(own_folder):
+    """The workspace that the test's commands use too."""
+    with Workspace(read_configuration()) as workspace:
+        yield workspace
 
 
 @pytest.fixture(scope="session")

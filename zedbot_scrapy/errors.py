@@ -1,27 +1,72 @@
 """Errors that are the user's to mend, and so are shown without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from typing import Any
 
 
 class ZedBotError(Exception):
-    """The message names what is wrong, where, and the way out."""
+    """Something that the user can mend. Each way in words the way out for its own users.
+
+    `cause` says in whole sentences what is wrong and where, and names no flag and no control.
+    `code` is what programs and the ways in tell errors apart by, and `details` fill in the way out for that code.
+    `parameter` is the operation's parameter that is at fault, such as "encoding" or "column.price". If it would
+    mend the error, `advice` says how, with no full stop, and `example` is a value for it.
+    """
+
+    code = "refused"
+
+    def __init__(
+        self,
+        cause: str,
+        *,
+        code: str | None = None,
+        parameter: str = "",
+        advice: str = "",
+        example: str = "",
+        details: Mapping[str, str] | None = None,
+    ) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.code = code or type(self).code
+        self.parameter = parameter
+        self.advice = advice
+        self.example = example
+        self.details = dict(details or {})
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.advice}." if self.advice else self.cause
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the arguments that make this error again."""
+        return {
+            "cause": self.cause,
+            "code": self.code,
+            "parameter": self.parameter,
+            "advice": self.advice,
+            "example": self.example,
+            "details": self.details,
+        }
 
 
 class WrapperError(ZedBotError):
     """A wrapper or a schema cannot be used."""
 
+    code = "bad-wrapper"
+
 
 class PageError(ZedBotError):
     """A page cannot be read, or is past a limit."""
+
+    code = "bad-page"
 
 
 class OptionError(ZedBotError):
     """An option would mend it. `way_out` says how on a command line; a form shows `cause` beside its own control."""
 
     def __init__(self, cause: str, option: str, way_out: str) -> None:
-        super().__init__(cause, option, way_out)
-        self.cause, self.option, self.way_out = cause, option, way_out
+        super().__init__(cause)
+        self.option, self.way_out = option, way_out
 
     def __str__(self) -> str:
         return f"{self.cause} {self.way_out}"

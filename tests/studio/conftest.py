@@ -32,11 +32,11 @@ def shop():
 
 
 @pytest.fixture
-def studio(own_folder):
+def studio(workspace):
     """The address of a studio that works in the test's folder."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
-        server = uvicorn.Server(uvicorn.Config(make_app(port, TOKEN), log_config=None, ws="none"))
+        server = uvicorn.Server(uvicorn.Config(make_app(workspace, port, TOKEN), log_config=None, ws="none"))
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         yield f"http://127.0.0.1:{port}"

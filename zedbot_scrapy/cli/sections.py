@@ -4,6 +4,9 @@ from typing import Any
 
 from typer.core import TyperGroup
 
+from zedbot_scrapy.cli.ways_out import worded
+from zedbot_scrapy.errors import ZedBotError
+
 SECTIONS = {
     "Add a shop": ["demo", "learn", "studio", "extract", "test", "template", "cluster", "import"],
     "Run the night": ["crawl", "status", "check", "repair", "accept", "runs", "metrics", "prune", "forget"],
@@ -12,6 +15,14 @@ SECTIONS = {
 
 
 class Sections(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """Run the command, and word the way out of its error while it is known which command that was."""
+        try:
+            return super().invoke(ctx)
+        except ZedBotError as error:
+            command = self.commands.get(ctx.invoked_subcommand)
+            raise ZedBotError(worded(error, command), code=error.code) from None
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         """A command that no section names joins the last."""
         left = dict(self.commands)

@@ -10,6 +10,8 @@ from zedbot_scrapy.errors import ZedBotError
 if TYPE_CHECKING:
     from scrapy.settings import Settings
 
+    from zedbot_scrapy.configuration import Configuration
+
 ADDON = "zedbot_scrapy.addon.Addon"
 OWN_SETTINGS = "zedbot_scrapy.settings"
 MODULE_VARIABLE = "SCRAPY_SETTINGS_MODULE"
@@ -31,6 +33,17 @@ def project_settings() -> "Settings":
     if not any(_is_addon(addon) for addon in settings.getdict("ADDONS")):
         settings["ADDONS"].set(ADDON, 100)
     return settings
+
+
+def project_configuration() -> "Configuration":
+    """Read ZedBot's configuration as the project's crawls see it: its settings win over the environment."""
+    from zedbot_scrapy.configuration import read_configuration
+
+    if _settings_module() == OWN_SETTINGS:
+        return read_configuration()
+    settings = project_settings()
+    shared = {name.removeprefix("ZEDBOT_").lower(): settings[name] for name in _SHARED_WITH_COMMANDS if settings[name]}
+    return read_configuration(**shared)
 
 
 def adopt_project() -> None:

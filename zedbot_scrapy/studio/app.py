@@ -3,6 +3,7 @@
 import json
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import get_type_hints
 
@@ -16,10 +17,10 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from zedbot_scrapy import limits
-from zedbot_scrapy.errors import OptionError, ZedBotError
+from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.studio.annotator import AnnotatorRequests
 from zedbot_scrapy.studio.dashboard import DashboardRequests
-from zedbot_scrapy.studio.draft import Json
 from zedbot_scrapy.studio.library import WouldOverwrite
 from zedbot_scrapy.studio.prices.alerts import AlertRequests
 from zedbot_scrapy.studio.prices.catalogue import CatalogueRequests
@@ -36,11 +37,11 @@ from zedbot_scrapy.urls.resolving import absolute_url
 _REQUEST_BYTES = 2 * limits.PAGE_BYTES
 _STATIC = Path(__file__).with_name("static")
 
-Handler = Callable[..., Json | Response]
+Handler = Callable[..., object]
 
 
-def make_app(port: int, token: str) -> ASGIApp:
-    storage = Storage()
+def make_app(workspace: Workspace, port: int, token: str) -> ASGIApp:
+    storage = Storage(workspace)
     annotator, dashboard, shops = AnnotatorRequests(), DashboardRequests(storage), ShopRequests(storage)
     updater = StandingsUpdater()
     positions, alerts = PositionRequests(storage, updater), AlertRequests(storage, updater)
@@ -51,25 +52,66 @@ def make_app(port: int, token: str) -> ASGIApp:
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
-        with closing(storage), closing(annotator), closing(shops), closing(updater):
+        with closing(annotator), closing(shops), closing(updater):
             yield
 
     handlers: list[Handler] = [
-        *(annotator.start, annotator.open, annotator.find_pages, annotator.refetch, annotator.page),
-        *(annotator.annotate, annotator.set_rules, annotator.set_text, annotator.sort_pages, annotator.preview),
-        *(annotator.save, annotator.reopen, annotator.start_trial, annotator.trial, annotator.stop_trial),
-        *(annotator.survey, annotator.try_survey, annotator.keep_tests),
-        *(dashboard.products, dashboard.product, dashboard.nights, dashboard.changes, dashboard.changes_workbook),
-        *(shops.shops, shops.shop, shops.runs, shops.figures, shops.add_shop, shops.crawl, shops.pause),
-        *(shops.accept, shops.propose_repair, shops.apply_repair),
-        *(catalogue.catalogue, catalogue.send_catalogue, catalogue.try_catalogue, catalogue.load_catalogue),
-        *(catalogue.load_own_shop, matches.matches, matches.decide_match, terms.terms, terms.set_terms, terms.add_rate),
-        *(positions.prices_status, positions.price_filters, positions.positions, positions.position_workbook),
-        *(positions.my_product, alerts.alerts, alerts.add_alert, alerts.remove_alert, alerts.test_alerts),
+        annotator.start,
+        annotator.open,
+        annotator.find_pages,
+        annotator.refetch,
+        annotator.page,
+        annotator.annotate,
+        annotator.set_rules,
+        annotator.set_text,
+        annotator.sort_pages,
+        annotator.preview,
+        annotator.save,
+        annotator.reopen,
+        annotator.start_trial,
+        annotator.trial,
+        annotator.stop_trial,
+        annotator.survey,
+        annotator.try_survey,
+        annotator.keep_tests,
+        dashboard.products,
+        dashboard.product,
+        dashboard.nights,
+        dashboard.changes,
+        dashboard.changes_workbook,
+        shops.shops,
+        shops.shop,
+        shops.runs,
+        shops.figures,
+        shops.add_shop,
+        shops.crawl,
+        shops.pause,
+        shops.accept,
+        shops.propose_repair,
+        shops.apply_repair,
+        catalogue.catalogue,
+        catalogue.send_catalogue,
+        catalogue.try_catalogue,
+        catalogue.load_catalogue,
+        catalogue.load_own_shop,
+        matches.matches,
+        matches.decide_match,
+        terms.terms,
+        terms.set_terms,
+        terms.add_rate,
+        positions.prices_status,
+        positions.price_filters,
+        positions.positions,
+        positions.position_workbook,
+        positions.my_product,
+        alerts.alerts,
+        alerts.add_alert,
+        alerts.remove_alert,
+        alerts.test_alerts,
         alerts.preview_alerts,
     ]
     routes = [
-        *map(_route, handlers),
+        *(_route(handler, workspace) for handler in handlers),
         Route("/frame/{opened}", frame),
         Route("/picture", _picture_frame),
         Mount("/", StaticFiles(directory=_STATIC, html=True)),
@@ -83,14 +125,14 @@ def make_app(port: int, token: str) -> ASGIApp:
     return AccessControl(app, port, token)
 
 
-def _route(handler: Handler) -> Route:
-    """POST /api/NAME, with a JSON body that is checked against the type of the handler's parameter."""
+def _route(handler: Handler, workspace: Workspace) -> Route:
+    """Serve a handler at POST /api/NAME. Its parameters' types say what it gets: the workspace, or the checked body."""
     models = [model for name, model in get_type_hints(handler).items() if name != "return"]
 
     async def endpoint(request: Request) -> Response:
         body = await request.body()
         try:
-            arguments = [model.model_validate_json(body) for model in models]
+            arguments = [workspace if model is Workspace else model.model_validate_json(body) for model in models]
         except ValidationError as error:
             fault = error.errors()[0]
             raise ZedBotError(f"The request is faulty: {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None
@@ -110,8 +152,9 @@ def _empty_frame(page_url: str) -> Response:
 
 
 def _refused(_: Request, error: Exception) -> Response:
-    message = error.cause if isinstance(error, OptionError) else str(error)
-    return _json({"error": message}, 409 if isinstance(error, WouldOverwrite) else 400)
+    assert isinstance(error, ZedBotError)
+    answer = {"error": error.cause, "code": error.code, "parameter": error.parameter, "advice": error.advice}
+    return _json(answer, 409 if isinstance(error, WouldOverwrite) else 400)
 
 
 def _not_found(_request: Request, _error: Exception) -> Response:
@@ -119,5 +162,12 @@ def _not_found(_request: Request, _error: Exception) -> Response:
     return FileResponse(_STATIC / "index.html", 404)
 
 
-def _json(data: Json, status: int = 200) -> Response:
-    return Response(json.dumps(data, default=str, separators=(",", ":")), status, media_type="application/json")
+def _json(data: object, status: int = 200) -> Response:
+    return Response(json.dumps(data, default=_plain, separators=(",", ":")), status, media_type="application/json")
+
+
+def _plain(value: object) -> object:
+    """A typed result becomes an object of its fields. An amount, a time or a path becomes its text."""
+    if is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    return str(value)

@@ -7,14 +7,15 @@ import webbrowser
 from contextlib import suppress
 
 from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.operations.workspace import Workspace
 
 
-def serve(port: int, *, open_browser: bool) -> None:
+def serve(workspace: Workspace, port: int, *, open_browser: bool) -> None:
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError:
         raise ZedBotError(
-            f"Port {port} cannot be used. Is a studio already running? Choose another with --port."
+            f"Port {port} cannot be used. Is a studio already running?", parameter="port", advice="Choose another"
         ) from None
     with listener, suppress(KeyboardInterrupt):
         port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
@@ -28,5 +29,6 @@ def serve(port: int, *, open_browser: bool) -> None:
 
         from zedbot_scrapy.studio.app import make_app
 
-        config = uvicorn.Config(make_app(port, token), log_level="warning", ws="none", timeout_graceful_shutdown=2)
+        app = make_app(workspace, port, token)
+        config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
         uvicorn.Server(config).run(sockets=[listener])

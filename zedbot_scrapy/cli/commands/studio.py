@@ -8,6 +8,8 @@ def command(
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
 ) -> None:
     """Make wrappers by pointing and clicking, and see how the shops are doing."""
+    from zedbot_scrapy.cli.workspace import open_workspace
     from zedbot_scrapy.studio.server import serve
 
-    serve(port, open_browser=not no_browser)
+    with open_workspace() as workspace:
+        serve(workspace, port, open_browser=not no_browser)

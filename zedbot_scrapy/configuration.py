@@ -1,0 +1,102 @@
+"""ZedBot's own settings and secrets, and the one place that reads them from the environment."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from zedbot_scrapy.errors import ZedBotError
+
+DEFAULT_DATABASE = "sqlite:///.zedbot/zedbot.db"
+_PREFIX = "ZEDBOT_"
+_SECRET_PREFIXES = ("ZEDBOT_SECRET_", "ZEDBOT_TOKEN_")
+
+
+class Configuration(BaseModel):
+    """The settings of one installation. Each field has a variable of its name: `database` has ZEDBOT_DATABASE."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    database: str = Field(DEFAULT_DATABASE, repr=False)
+    """A SQLAlchemy URL, which may hold a password."""
+    wrappers: Annotated[tuple[Path, ...], NoDecode] = ()
+    """The folders that are searched before `wrappers/` in the current folder."""
+    schemas: Annotated[tuple[Path, ...], NoDecode] = ()
+    """The folders that are searched before `schemas/` in the current folder."""
+    browser: str | None = None
+    """The Chromium that renders pages, where it is not on the PATH."""
+    render_hosts: Annotated[tuple[str, ...], NoDecode] = ()
+    """The further hosts that a rendered page may load scripts from."""
+    delay: float = Field(1.0, ge=0, allow_inf_nan=False, description="a number of seconds, such as 1.5")
+    """The time between two requests to a shop whose wrapper names none."""
+    alert_urls: Annotated[tuple[SecretStr, ...], NoDecode] = ()
+    """The alerts' channels, as Apprise writes them."""
+    secrets: Annotated[Mapping[str, SecretStr], NoDecode] = {}
+    """The wrappers' secrets and the endpoints' tokens, by the whole names of their variables."""
+
+    @field_validator("wrappers", "schemas", mode="before")
+    @classmethod
+    def _split_folders(cls, value: Any) -> Any:
+        return _split(value, os.pathsep)
+
+    @field_validator("render_hosts", mode="before")
+    @classmethod
+    def _split_hosts(cls, value: Any) -> Any:
+        return _split(value, ",")
+
+    @field_validator("alert_urls", mode="before")
+    @classmethod
+    def _split_urls(cls, value: Any) -> Any:
+        return _split(value, None)
+
+    def secret(self, variable: str) -> str:
+        """Return the value of a ZEDBOT_SECRET_ or ZEDBOT_TOKEN_ variable, or an empty text if it is not set."""
+        value = self.secrets.get(variable)
+        return "" if value is None else value.get_secret_value().strip()
+
+    def as_variables(self) -> dict[str, str]:
+        """Return the variables from which a child process reads this same configuration."""
+        variables = {
+            "ZEDBOT_DATABASE": self.database,
+            "ZEDBOT_WRAPPERS": os.pathsep.join(map(str, self.wrappers)),
+            "ZEDBOT_SCHEMAS": os.pathsep.join(map(str, self.schemas)),
+            "ZEDBOT_BROWSER": self.browser or "",
+            "ZEDBOT_RENDER_HOSTS": ",".join(self.render_hosts),
+            "ZEDBOT_DELAY": str(self.delay),
+            "ZEDBOT_ALERT_URLS": " ".join(url.get_secret_value() for url in self.alert_urls),
+        }
+        return variables | {name: value.get_secret_value() for name, value in self.secrets.items()}
+
+
+class _Environment(BaseSettings, Configuration):
+    model_config = SettingsConfigDict(env_prefix=_PREFIX, env_ignore_empty=True, frozen=True)
+
+
+def read_configuration(**overrides: Any) -> Configuration:
+    """Read the configuration from the environment. The `overrides` win over it."""
+    secrets = {name: value for name, value in os.environ.items() if name.startswith(_SECRET_PREFIXES)}
+    try:
+        return Configuration(**dict(_Environment(**{"secrets": secrets, **overrides})))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = str(fault["loc"][0])
+        field = Configuration.model_fields.get(name)
+        cause = f"takes {field.description}" if field and field.description else f"is faulty: {fault['msg']}"
+        raise ZedBotError(f"{_PREFIX}{name.upper()} {cause}.", code="bad-setting") from None
+
+
+def child_environment(configuration: Configuration) -> dict[str, str]:
+    """Return the environment of a child process: this one's, with ZedBot's variables taken from `configuration`."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(_SECRET_PREFIXES)}
+    return inherited | configuration.as_variables()
+
+
+def _split(value: Any, separator: str | None) -> Any:
+    if isinstance(value, Path):
+        return [value]
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(separator) if part.strip()]
+    return value
