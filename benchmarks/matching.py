@@ -23,7 +23,7 @@ from stdnum import ean
 from zedbot_scrapy.monitor import matching
 from zedbot_scrapy.monitor.articles import Article
 from zedbot_scrapy.monitor.catalogue import read_catalogue
-from zedbot_scrapy.monitor.matching import Match, UserDecision, match_offers
+from zedbot_scrapy.monitor.matching.matcher import Match, UserDecision, match_offers
 from zedbot_scrapy.monitor.matching.model import ScoredPairs, Weights, fit_logistic, log_odds, plausible, standing_of
 from zedbot_scrapy.monitor.matching.pairing import Pairing
 

@@ -11,8 +11,8 @@ from stdnum import ean
 
 from tests.support import json_lines, zedbot
 from zedbot_scrapy.monitor.articles import Article
-from zedbot_scrapy.monitor.matching import UserDecision, differing_words, match_offers
 from zedbot_scrapy.monitor.matching.index import TermIndex
+from zedbot_scrapy.monitor.matching.matcher import UserDecision, differing_words, match_offers
 
 GTIN, OTHER_GTIN = "4006381333931", "0036000291452"
 OTHERS = [Article(f"other {n}", name) for n, name in enumerate(["Garden hose 20 m", "Oak desk", "Trail shoe", "Tea"])]

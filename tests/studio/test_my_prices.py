@@ -9,7 +9,7 @@ from tests.market import GOODS, NORTH, SOUTH, crawl, gtin, offer, write_catalogu
 from tests.nights import Receiver, night, run_command
 from tests.studio.driver import Refused
 from tests.support import wait_until
-from zedbot_scrapy.monitor.matches.listing import count_matches
+from zedbot_scrapy.monitor.matching.listing import count_matches
 from zedbot_scrapy.store.database import Database
 
 

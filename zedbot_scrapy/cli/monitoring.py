@@ -9,7 +9,7 @@ from rich.text import Text
 from zedbot_scrapy.cli.terminal import console, plain, say, table
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.market import Market, Position, Rival, UnitPrice, is_in_stock
-from zedbot_scrapy.monitor.matches.listing import StoredMatch
+from zedbot_scrapy.monitor.matching.listing import StoredMatch
 from zedbot_scrapy.monitor.reports.positions import money, stock_words
 from zedbot_scrapy.monitor.reports.spreadsheet import LINKABLE
 

@@ -13,7 +13,7 @@ from sqlalchemy import Row, select
 
 from zedbot_scrapy.monitor.articles import Article
 from zedbot_scrapy.monitor.competitors import list_competitors, shop_names
-from zedbot_scrapy.monitor.matches.listing import HAS_OFFER
+from zedbot_scrapy.monitor.matching.listing import HAS_OFFER
 from zedbot_scrapy.monitor.my_products import read_my_products
 from zedbot_scrapy.monitor.offers import OfferKey, offer_name
 from zedbot_scrapy.monitor.rates import Rate, Rates, latest_rates

@@ -57,7 +57,7 @@ class Selection:
 
 def update_standings(database: Database, *, everything: bool = False) -> int:
     """Follow the user's own shop, match what is new, and measure the gaps. Returns the number of offers judged."""
-    from zedbot_scrapy.monitor.matches.updating import update_matches  # Slow to import.
+    from zedbot_scrapy.monitor.matching.updating import update_matches  # Slow to import.
 
     if (source := catalogue_source(database)) is None:
         raise ZedBotError("Your own catalogue is not loaded. Run `zedbot load FILE` first.")

@@ -8,8 +8,8 @@ if TYPE_CHECKING:
 
     from zedbot_scrapy.monitor.articles import Article
     from zedbot_scrapy.monitor.catalogue import ReadingOptions
-    from zedbot_scrapy.monitor.matches.listing import StoredMatch
-    from zedbot_scrapy.monitor.matching import Match
+    from zedbot_scrapy.monitor.matching.listing import StoredMatch
+    from zedbot_scrapy.monitor.matching.matcher import Match
 
 
 def command(
@@ -37,7 +37,7 @@ def command(
     from zedbot_scrapy.cli.terminal import print_json_line
     from zedbot_scrapy.errors import ZedBotError
     from zedbot_scrapy.monitor.catalogue import ReadingOptions
-    from zedbot_scrapy.monitor.matching import match_offers
+    from zedbot_scrapy.monitor.matching.matcher import match_offers
 
     if mine is None and not column and not decimal:
         _match_stored(everything, limit, as_json)
@@ -60,7 +60,7 @@ def _match_stored(everything: bool, limit: int, as_json: bool) -> None:
     from zedbot_scrapy.cli.monitoring import show_matches
     from zedbot_scrapy.cli.terminal import print_json_line, say
     from zedbot_scrapy.monitor.market import Market
-    from zedbot_scrapy.monitor.matches.listing import count_matches, list_matches
+    from zedbot_scrapy.monitor.matching.listing import count_matches, list_matches
     from zedbot_scrapy.monitor.standings import update_standings
     from zedbot_scrapy.store.database import Database
     from zedbot_scrapy.store.overview import find_shops
@@ -117,7 +117,7 @@ def _show(matches: "Iterable[Match]", offers: int, limit: int) -> None:
     from itertools import groupby
 
     from zedbot_scrapy.cli.terminal import console, say, table
-    from zedbot_scrapy.monitor.matches.candidates import WORTH_A_LOOK
+    from zedbot_scrapy.monitor.matching.candidates import WORTH_A_LOOK
 
     firsts = (next(candidates) for _, candidates in groupby(matches, lambda match: match.offer.key))
     best = sorted(

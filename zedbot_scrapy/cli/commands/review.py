@@ -28,9 +28,9 @@ def command(
     from zedbot_scrapy.cli.terminal import say
     from zedbot_scrapy.errors import ZedBotError
     from zedbot_scrapy.monitor.market import Market
-    from zedbot_scrapy.monitor.matches.decisions import OfferFinder, Ruling, decide
-    from zedbot_scrapy.monitor.matches.listing import count_matches, list_matches
-    from zedbot_scrapy.monitor.matches.sheet import read_rulings, review_table
+    from zedbot_scrapy.monitor.matching.decisions import OfferFinder, Ruling, decide
+    from zedbot_scrapy.monitor.matching.listing import count_matches, list_matches
+    from zedbot_scrapy.monitor.matching.sheet import read_rulings, review_table
     from zedbot_scrapy.monitor.my_products import find_my_product
     from zedbot_scrapy.monitor.standings import is_up_to_date, update_standings
     from zedbot_scrapy.store.database import Database

@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 
 from zedbot_scrapy import limits
 from zedbot_scrapy.monitor.competitors import shop_names
-from zedbot_scrapy.monitor.matches.decisions import OfferFinder, Ruling, decide
-from zedbot_scrapy.monitor.matches.listing import StoredMatch, count_matches, list_matches
+from zedbot_scrapy.monitor.matching.decisions import OfferFinder, Ruling, decide
+from zedbot_scrapy.monitor.matching.listing import StoredMatch, count_matches, list_matches
 from zedbot_scrapy.monitor.offers import OfferKey
 from zedbot_scrapy.store.overview import list_shops
 from zedbot_scrapy.store.watching import MatchStatus

@@ -9,7 +9,7 @@ from starlette.responses import Response
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.competitors import list_competitors, shop_names
 from zedbot_scrapy.monitor.market import Market, Position, Rival
-from zedbot_scrapy.monitor.matches.listing import count_matches, list_matches
+from zedbot_scrapy.monitor.matching.listing import count_matches, list_matches
 from zedbot_scrapy.monitor.my_products import catalogue_source
 from zedbot_scrapy.monitor.numbers import typed_number
 from zedbot_scrapy.monitor.reports.positions import report_tables

@@ -7,16 +7,16 @@ from itertools import islice
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, update
 
 from zedbot_scrapy.monitor.articles import Article
-from zedbot_scrapy.monitor.matches.candidates import (
+from zedbot_scrapy.monitor.matching.candidates import (
     WORTH_A_LOOK,
     Candidate,
     confirmed,
     read_candidates,
     write_candidates,
 )
-from zedbot_scrapy.monitor.matches.decisions import OUTDATED
-from zedbot_scrapy.monitor.matches.nearby import nearby_offers
-from zedbot_scrapy.monitor.matching import UserDecision, match_offers
+from zedbot_scrapy.monitor.matching.decisions import OUTDATED
+from zedbot_scrapy.monitor.matching.matcher import UserDecision, match_offers
+from zedbot_scrapy.monitor.matching.nearby import nearby_offers
 from zedbot_scrapy.monitor.my_products import catalogue_source, read_my_products
 from zedbot_scrapy.monitor.offers import ListedOffer, OfferKey, listed_offers, read_offers
 from zedbot_scrapy.store.database import Database

@@ -9,7 +9,7 @@ from sqlalchemy import select, update
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.competitors import list_competitors
-from zedbot_scrapy.monitor.matches.candidates import Candidate, read_candidates, write_candidates
+from zedbot_scrapy.monitor.matching.candidates import Candidate, read_candidates, write_candidates
 from zedbot_scrapy.monitor.offers import ListedOffer, OfferKey, listed_offers
 from zedbot_scrapy.store.catalogue import IS_LISTED
 from zedbot_scrapy.store.database import Database, now

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.monitor.matches.decisions import OfferFinder, Ruling
-from zedbot_scrapy.monitor.matches.listing import StoredMatch
+from zedbot_scrapy.monitor.matching.decisions import OfferFinder, Ruling
+from zedbot_scrapy.monitor.matching.listing import StoredMatch
 from zedbot_scrapy.monitor.my_products import read_my_products
 from zedbot_scrapy.monitor.offers import OfferKey
 from zedbot_scrapy.monitor.reports.spreadsheet import MONEY, Cell, Column, Table
