@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from zedbot_scrapy.demo.catalogue import Product, make_product
-from zedbot_scrapy.monitor.articles import Article
+from zedbot_scrapy.values.catalogue import CatalogueEntry
 
 
 def rival_products(size: int = 12) -> dict[int, Product]:
@@ -13,7 +13,7 @@ def rival_products(size: int = 12) -> dict[int, Product]:
     return {number: _rival(make_product(number)) for number in range(1, size + 1)}
 
 
-def my_catalogue(size: int = 8) -> list[Article]:
+def my_catalogue(size: int = 8) -> list[CatalogueEntry]:
     return [_mine(make_product(number)) for number in range(1, size + 1)]
 
 
@@ -28,9 +28,16 @@ def _rival(product: Product) -> Product:
     )
 
 
-def _mine(product: Product) -> Article:
-    price, cost = _near(product, "mine"), round(product.price * Decimal("0.7"), 2)
-    return Article(f"A-{product.number}", product.name, product.brand, product.gtin, None, price, cost, "EUR")
+def _mine(product: Product) -> CatalogueEntry:
+    return CatalogueEntry(
+        id=f"A-{product.number}",
+        name=product.name,
+        brand=product.brand,
+        gtin=product.gtin,
+        price=_near(product, "mine"),
+        cost=round(product.price * Decimal("0.7"), 2),
+        currency="EUR",
+    )
 
 
 def _near(product: Product, seller: str) -> Decimal:

@@ -1,7 +1,11 @@
 """What both sides of a match are."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
+from typing import Self
+
+from zedbot_scrapy.values.catalogue import CatalogueEntry, Sale, brand_key
 
 CATALOGUE_FIELDS = ("id", "name", "brand", "gtin", "mpn", "price", "cost", "currency", "url", "image", "description")
 
@@ -33,4 +37,50 @@ class Article:
         return self.shop, self.id
 
     def is_of(self, brand: str) -> bool:
-        return (self.brand or "").casefold() == brand.strip().casefold()
+        return brand_key(self.brand or "") == brand_key(brand)
+
+
+@dataclass(frozen=True, slots=True)
+class MyProduct(Article):
+    """A product of the user's at one moment. Its `price` is what it costs then, with or without a sale."""
+
+    regular_price: Decimal | None = None
+    """None unless a sale is on."""
+    sale: Sale | None = None
+    """It may be over, or still to come."""
+    priced_at: datetime | None = None
+    """When a file or the followed shop last stated the price."""
+    map: Decimal | None = None
+    """The lowest price that may be advertised."""
+    category: str | None = None
+    """A path, as in `Tools > Saws`."""
+    tags: tuple[str, ...] = ()
+    stock: int | None = None
+    is_in_stock: bool | None = None
+    """Whether it can be bought, which it may with no stock. None where no source says."""
+
+    @classmethod
+    def of(cls, entry: CatalogueEntry, at: datetime) -> Self:
+        is_on_sale = entry.sale is not None and entry.sale.is_on(at)
+        return cls(
+            id=entry.id,
+            name=entry.name or "",
+            brand=entry.brand,
+            gtin=entry.gtin,
+            mpn=entry.mpn,
+            price=entry.price_at(at),
+            cost=entry.cost,
+            currency=entry.currency,
+            url=entry.url,
+            image=entry.image,
+            description=entry.description,
+            shop=entry.shop,
+            regular_price=entry.price if is_on_sale else None,
+            sale=entry.sale,
+            priced_at=entry.priced_at,
+            map=entry.map,
+            category=entry.category,
+            tags=entry.tags or (),
+            stock=entry.stock,
+            is_in_stock=entry.is_in_stock,
+        )

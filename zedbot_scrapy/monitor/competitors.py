@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from sqlalchemy import select
 
-from zedbot_scrapy.monitor.my_products import catalogue_source
+from zedbot_scrapy.monitor.own_shop import own_shop
 from zedbot_scrapy.monitor.terms import read_terms
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.overview import Shop, list_shops
@@ -15,18 +15,14 @@ from zedbot_scrapy.urls.resolving import is_public
 
 def list_competitors(database: Database) -> dict[int, Shop]:
     """Every shop whose records have prices, but for the user's own, the ignored and the replaced."""
-    source = catalogue_source(database)
+    own = own_shop(database)
     left_out = {shop_id for shop_id, terms in read_terms(database).items() if terms.is_ignored}
     with database.read() as connection:
         fields = connection.execute(select(shops.c.id, shops.c.field_names))
         unpriced = {shop_id for shop_id, names in fields if names and "price" not in names}
     priced = [shop for shop in list_shops(database) if shop.id not in unpriced]
     left_out |= _replaced(priced)
-    return {
-        shop.id: shop
-        for shop in priced
-        if shop.id not in left_out and not (source and (shop.id == source.shop_id or shop.host == source.site))
-    }
+    return {shop.id: shop for shop in priced if shop.id not in left_out and not own.includes(shop.id, shop.host)}
 
 
 def _replaced(known: Collection[Shop]) -> set[int]:

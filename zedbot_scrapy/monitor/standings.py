@@ -8,18 +8,20 @@ from sqlalchemy import ColumnElement, bindparam, case, delete, func, insert, sel
 from zedbot_scrapy.errors import ZedBotError, suggestion
 from zedbot_scrapy.monitor.competitors import list_competitors
 from zedbot_scrapy.monitor.market import Market, Position
-from zedbot_scrapy.monitor.my_products import catalogue_source, count_my_products, load_shop, products_by_brand
+from zedbot_scrapy.monitor.my_products import catalogue_source, count_my_products, last_sale_change
+from zedbot_scrapy.monitor.my_products import list_brands as list_brands
+from zedbot_scrapy.monitor.own_shop import follow_own_shop
 from zedbot_scrapy.store.browsing import PAGE_SIZE, Slice
 from zedbot_scrapy.store.catalogue import IS_LISTED
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.monitor_settings import get_setting, set_setting
-from zedbot_scrapy.store.overview import list_shops
 from zedbot_scrapy.store.search import has_words
 from zedbot_scrapy.store.tables.catalogue import my_products
 from zedbot_scrapy.store.tables.crawls import runs
 from zedbot_scrapy.store.tables.pricing import gaps
 from zedbot_scrapy.store.tables.shop_products import products
 from zedbot_scrapy.store.watching import IS_MINE_LISTED, is_mine_listed
+from zedbot_scrapy.values.catalogue import brand_key
 
 _ALL_SHOPS = 0
 Standing = Literal["undercut", "level", "cheapest", "alone"]
@@ -59,11 +61,10 @@ def update_standings(database: Database, *, everything: bool = False) -> int:
     """Follow the user's own shop, match what is new, and measure the gaps. Returns the number of offers judged."""
     from zedbot_scrapy.monitor.matching.updating import update_matches  # Slow to import.
 
-    if (source := catalogue_source(database)) is None:
+    if catalogue_source(database) is None:
         raise ZedBotError("Your own catalogue is not loaded. Run `zedbot load FILE` first.")
     crawls = _crawls(database)
-    if any(shop.id == source.shop_id and shop.products for shop in list_shops(database)):
-        load_shop(database, source.shop_id or 0, source.name)
+    follow_own_shop(database)
     competitors = list_competitors(database)
     judged = update_matches(database, competitors, everything=everything)
     query = select(products.c.currency).distinct().where(products.c.shop_id.in_(competitors), IS_LISTED)
@@ -117,12 +118,8 @@ def select_products(database: Database, selection: Selection, page: int | None =
         return Slice(list(connection.scalars(query.offset(page * PAGE_SIZE).limit(PAGE_SIZE))), total, page)
 
 
-def list_brands(database: Database) -> list[str]:
-    return sorted(filter(None, products_by_brand(database)), key=str.casefold)
-
-
 def check_brand(database: Database, brand: str) -> None:
-    if brand.strip().casefold() not in map(str.casefold, brands := list_brands(database)):
+    if brand_key(brand) not in map(brand_key, brands := list_brands(database)):
         way_out = suggestion(brand, brands) if brands else "The catalogue names no brands."
         raise ZedBotError(f"None of your products has the brand {brand!r}. {way_out}")
 
@@ -133,15 +130,16 @@ def _joined(selection: Selection) -> Any:
 
 
 def _wanted(selection: Selection) -> list[ColumnElement[bool]]:
-    brand = [my_products.c.brand == selection.brand] if selection.brand else []
+    brand = [my_products.c.brand_key == brand_key(selection.brand)] if selection.brand else []
     return [IS_MINE_LISTED, *has_words(selection.text, my_products.c.words), *brand]
 
 
 def _crawls(database: Database) -> str:
-    """Changes when a run enters the catalogue or is forgotten, and every day, as offers grow stale."""
+    """Changes when a run enters the catalogue or is forgotten, when my sales start or end, and every day."""
     query = select(func.count(), func.sum(runs.c.id), func.sum(runs.c.published), func.count(runs.c.ended_at))
+    sales = last_sale_change(database, now())
     with database.read() as connection:
-        return " ".join(map(str, (now().date(), *connection.execute(query.where(runs.c.published > 0)).one())))
+        return " ".join(map(str, (now().date(), sales, *connection.execute(query.where(runs.c.published > 0)).one())))
 
 
 def _gaps(position: Position) -> dict[tuple[int, int], float | None]:

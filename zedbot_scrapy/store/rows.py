@@ -1,13 +1,23 @@
 """Small helpers for reading and writing many rows."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
 
 from sqlalchemy import Column, Row, Select
 
 from zedbot_scrapy.store.database import Database
 
 BATCH = 1000
+
+_Item = TypeVar("_Item")
+
+
+def batches(items: Iterable[_Item]) -> Iterator[list[_Item]]:
+    """Yield the items in lists that are small enough for one statement."""
+    rest = iter(items)
+    while batch := list(islice(rest, BATCH)):
+        yield batch
 
 
 def in_batches(

@@ -68,8 +68,9 @@ def _compete(folder: Path, settings: dict[str, Any]) -> None:
     from zedbot_scrapy.cli.terminal import say
     from zedbot_scrapy.demo.competition import my_catalogue, rival_products
     from zedbot_scrapy.demo.server import DemoShop
+    from zedbot_scrapy.monitor.catalogue.loading import load_products
     from zedbot_scrapy.monitor.market import Market, by_gap
-    from zedbot_scrapy.monitor.my_products import CatalogueSource, load_products
+    from zedbot_scrapy.monitor.my_products import CatalogueSource
     from zedbot_scrapy.monitor.standings import update_standings
     from zedbot_scrapy.run.launch import start_crawl
     from zedbot_scrapy.store.database import Database

@@ -27,7 +27,10 @@ def command(
     from zedbot_scrapy.cli.terminal import say
     from zedbot_scrapy.errors import ZedBotError
     from zedbot_scrapy.monitor.catalogue import ReadingOptions, read_catalogue
-    from zedbot_scrapy.monitor.my_products import CatalogueSource, load_products, load_shop
+    from zedbot_scrapy.monitor.catalogue.loading import load_products
+    from zedbot_scrapy.monitor.catalogue.merging import Reach
+    from zedbot_scrapy.monitor.my_products import CatalogueSource
+    from zedbot_scrapy.monitor.own_shop import load_shop
     from zedbot_scrapy.store.database import Database
     from zedbot_scrapy.store.overview import find_shop
 
@@ -38,7 +41,14 @@ def command(
         _show(catalogue)
         tell_notes(file, catalogue.notes)
         with Database() as database:
-            loaded = load_products(database, catalogue.products, CatalogueSource(file.name), keep=keep, dry_run=dry_run)
+            loaded = load_products(
+                database,
+                catalogue.entries,
+                CatalogueSource(file.name),
+                reach=Reach.PART if keep else Reach.WHOLE,
+                confirmed=True,
+                dry_run=dry_run,
+            )
     elif shop is not None and not any((file, column, currency, decimal, sheet, keep)):
         with Database() as database:
             own = find_shop(database, shop)

@@ -18,6 +18,7 @@ from zedbot_scrapy.sources.amounts import currency_in
 from zedbot_scrapy.sources.feeds import FeedOffer, MerchantFeed, feed_format
 from zedbot_scrapy.sources.sheets import NoHeaderError, Sheet, open_sheet
 from zedbot_scrapy.sources.unpacking import open_file
+from zedbot_scrapy.values.catalogue import CatalogueEntry
 
 __all__ = ["CatalogueFile", "ReadingOptions", "read_catalogue", "read_catalogue_from", "sample_columns"]
 
@@ -55,6 +56,10 @@ class CatalogueFile:
     """The other headings."""
     notes: Sequence[str]
     """What was left out, and why."""
+
+    @property
+    def entries(self) -> list[CatalogueEntry]:
+        return [CatalogueEntry(**{name: getattr(each, name) for name in CATALOGUE_FIELDS}) for each in self.products]
 
     def understood(self) -> Iterator[FieldReading]:
         """The fields that have a column or values."""

@@ -10,8 +10,11 @@ from pydantic import Base64Bytes, BaseModel, Field
 from zedbot_scrapy.errors import OptionError, ZedBotError
 from zedbot_scrapy.monitor.articles import CATALOGUE_FIELDS
 from zedbot_scrapy.monitor.catalogue import CatalogueFile, ReadingOptions, read_catalogue_from, sample_columns
-from zedbot_scrapy.monitor.my_products import CatalogueSource, Loaded, count_my_products, load_products, load_shop
+from zedbot_scrapy.monitor.catalogue.loading import Loaded, load_products
+from zedbot_scrapy.monitor.catalogue.merging import Reach
+from zedbot_scrapy.monitor.my_products import CatalogueSource, count_my_products
 from zedbot_scrapy.monitor.numbers import typed_currency
+from zedbot_scrapy.monitor.own_shop import load_shop
 from zedbot_scrapy.sources.unpacking import HEAD_BYTES
 from zedbot_scrapy.store.rows import storable
 from zedbot_scrapy.studio.draft import Json
@@ -69,15 +72,21 @@ class CatalogueRequests:
         try:
             answer["headings"] = sample_columns(upload.open(), upload.name, asked.options())
             file = self._read(asked)
-            return answer | _file_json(file) | {"effect": asdict(self._effect(file, asked))}
+            return answer | _file_json(file) | {"effect": asdict(self._effect(file, asked)) | {"reach": None}}
         except OptionError as error:
             return answer | {"fault": error.cause, "option": error.option}
         except ZedBotError as error:
             return answer | {"fault": str(error)}
 
     def load_catalogue(self, asked: CatalogueChoices) -> Json:
-        products, source = self._read(asked).products, CatalogueSource(self._sent(asked).name)
-        loaded = load_products(self._storage.open(create=True), products, source, keep=asked.keep)
+        products, source = self._read(asked).entries, CatalogueSource(self._sent(asked).name)
+        loaded = load_products(
+            self._storage.open(create=True),
+            products,
+            source,
+            reach=Reach.PART if asked.keep else Reach.WHOLE,
+            confirmed=True,
+        )
         self._upload = None
         return {"message": f"Loaded: {loaded}"}
 
@@ -96,9 +105,16 @@ class CatalogueRequests:
 
     def _effect(self, file: CatalogueFile, asked: CatalogueChoices) -> Loaded:
         if not self._storage.exists:
-            return Loaded(len(file.products), 0, 0, 0)
+            return Loaded(len(file.products), 0, 0, 0, Reach.WHOLE)
         source = CatalogueSource(self._sent(asked).name)
-        return load_products(self._storage.open(), file.products, source, keep=asked.keep, dry_run=True)
+        return load_products(
+            self._storage.open(),
+            file.entries,
+            source,
+            reach=Reach.PART if asked.keep else Reach.WHOLE,
+            confirmed=True,
+            dry_run=True,
+        )
 
 
 def _file_json(file: CatalogueFile) -> Json:
