@@ -89,7 +89,7 @@ def test_ordinary_pages_are_followed(href):
 def test_a_link_to_a_login_form_is_not_followed(href, is_refused):
     link = Page(HOME, "<a>Here</a>").root.css_first("a")
     scope = Scope([HOME])
-    assert scope.refuses_label(scope.resolve(HOME, href), link) == is_refused
+    assert scope.refuses_link(scope.resolve(HOME, href), link) == is_refused
 
 
 def test_deny_beats_allow():

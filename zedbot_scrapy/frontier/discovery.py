@@ -175,7 +175,7 @@ class Discovery:
         self, address: Address, role: Role | None, link: LexborNode, main_link: LexborNode
     ) -> LinkGroup | None:
         """The group that a link belongs in, by the place of its tile's main link. None if it is not to be followed."""
-        if self._scope.refuses_label(address, link) or self._addresses.languages.is_copy(address):
+        if self._scope.refuses_link(address, link) or self._addresses.languages.is_copy(address):
             return None
         place = digest(place_of(main_link)) if self._policy.uses_places else 0
         return self._group_for(address, place, role, link)

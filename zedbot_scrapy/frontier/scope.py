@@ -46,7 +46,7 @@ class Scope:
         address = parse_address(url)
         return "it acts on a cart or an account" if acts(address) and self._refuse_action(address) else None
 
-    def refuses_label(self, address: Address, link: LexborNode) -> bool:
+    def refuses_link(self, address: Address, link: LexborNode) -> bool:
         """Whether the link's own words say that it acts, or it opens an account.
 
         A redirect to a login form is still followed, since it shows that the shop has shut guests out.

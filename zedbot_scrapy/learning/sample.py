@@ -90,7 +90,7 @@ def unsampled_urls(pages: Sequence[Page], count: int, *, only_new: bool = False)
     for page in pages:
         for href, node in links_of(page):
             link = scope.resolve(page.base_url, href)
-            if link is None or link.name in taken or scope.refuses_label(link, node):
+            if link is None or link.name in taken or scope.refuses_link(link, node):
                 continue
             taken.add(link.name)
             family, named = _kind_of(link)

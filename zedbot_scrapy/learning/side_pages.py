@@ -24,7 +24,7 @@ def side_page_urls(products: Sequence[Page]) -> list[str]:
             link = scope.resolve(page.base_url, href)
             if link is None or link.name in fetched or own.isdisjoint(_parts(link)):
                 continue
-            if (added := _parts(link) - _parts(address)) and not scope.refuses_label(link, node):
+            if (added := _parts(link) - _parts(address)) and not scope.refuses_link(link, node):
                 kinds[added].setdefault(page.url, link.url)
     widest = sorted(kinds.values(), key=len, reverse=True)[:_MOST_KINDS]
     return [next(iter(urls.values())) for urls in widest if len(urls) >= max(len(products) / 3, 2)]

@@ -53,5 +53,5 @@ def _links(page: Page, wrapper: Wrapper) -> Iterator[tuple[tuple[str, str], Addr
     for href, node in links_of(page):
         link = scope.resolve(page.base_url, href)
         is_other = link is not None and link.key != own.key and UrlKind.SERVICE not in kinds_of(link.url)
-        if link and is_other and not scope.refuses_label(link, node):
+        if link and is_other and not scope.refuses_link(link, node):
             yield (link.shape, place_of(node)), link
