@@ -25,7 +25,7 @@ SAW = {
 }
 GOOGLE = """<g:id>s1</g:id><title>Pila &amp; list</title>
     <g:shipping><g:price>99.00 CZK</g:price></g:shipping>
-    <g:installment><g:months>6</g:months><g:amount>250 CZK</g:amount></g:installment>
+    <g:installment><g:months>6</g:months><g:amount>220 CZK</g:amount></g:installment>
     <g:price>1299.50 CZK</g:price><g:availability>in_stock</g:availability><g:gtin>4006381333931</g:gtin>
     <g:mpn>P-7</g:mpn><g:brand>Žula</g:brand><g:description><![CDATA[<p>Cuts wood.</p>]]></g:description>
     <g:image_link>https://shop.example/1.jpg</g:image_link>
@@ -78,7 +78,8 @@ def rss(*items):
 @pytest.mark.parametrize("pack", [str.encode, lambda text: gzip.compress(text.encode())], ids=["plain", "gzip"])
 @pytest.mark.parametrize("kind", FEEDS)
 def test_every_format_gives_the_same_record(kind, pack):
-    assert read(pack(FEEDS[kind]), currency="CZK" if kind == "heureka" else None) == [SAW]
+    more = {"delivery_days": 0, "tax_included": True} if kind == "heureka" else {}
+    assert read(pack(FEEDS[kind]), currency="CZK" if kind == "heureka" else None) == [SAW | more]
 
 
 def test_a_yml_offer_named_by_its_parts_in_its_own_encoding():
@@ -132,16 +133,16 @@ def test_an_ambiguous_amount_is_not_guessed(text, mark, price):
 def test_offers_of_a_group_or_a_page_become_variants_wherever_they_stand():
     items = [
         item(id="t2", title="Polo shirt", link="/polo?v=2", item_group_id="t", size="L", color="Red", price="12 EUR"),
-        item(id="a1", title="Camp axe 600 g", link="/axe#600"),
+        item(id="a1", title="Camp axe 600 g", link="/axe"),
         item(),
         item(id="t1", title="Polo shirt", link="/polo?v=1", item_group_id="t", size="M", color="Red", price="10 EUR"),
-        item(id="a2", title="Camp axe 900 g", link="/axe#900"),
+        item(id="a2", title="Camp axe 900 g", link="/axe"),
         item(),
     ]
     polo, axe, saw = read(rss(*items))
     assert polo["variants"] == [
-        {"name": "Polo shirt - L", "price": "12.00", "sku": "t2"},
-        {"name": "Polo shirt - M", "price": "10.00", "sku": "t1"},
+        {"name": "Polo shirt - L", "price": "12.00", "currency": "EUR", "sku": "t2"},
+        {"name": "Polo shirt - M", "price": "10.00", "currency": "EUR", "sku": "t1"},
     ]
     assert (axe["name"], len(axe["variants"]), "variants" in saw) == ("Camp axe", 2, False)
     for record in (polo, read(rss(*reversed(items)))[2]):
@@ -157,7 +158,7 @@ def test_what_cannot_be_read_is_counted():
     feed = feed_of(rss(item(price="ask us", gtin="4006381333932"), item(link=""), item(title=""), item(link="/axe")))
     assert [record.get("price") for record in feed.products()] == [None, "20.00"]
     assert (feed.entries, feed.skipped) == (4, {"no url": 1, "no name": 1})
-    assert [field for field, _ in feed.blanks] == ["gtin", "price"]
+    assert sorted(field for field, _ in feed.blanks) == ["gtin", "price"]
     feed = feed_of("id,title,link,price\n1,Saw,/saw,9,50 EUR\n2,Axe,/axe,5 EUR\n")
     assert (len(list(feed.products())), feed.entries, feed.skipped) == (1, 2, {"more cells than columns": 1})
 
@@ -213,7 +214,7 @@ def test_limits(monkeypatch, limit, value, message):
 def test_other_bodies_are_no_merchant_feed(body):
     assert feed_format(body) is None
     with pytest.raises(ZedBotError):
-        feed_of(body)
+        read(body)
 
 
 def test_the_first_bytes_tell_the_format():
@@ -221,3 +222,110 @@ def test_the_first_bytes_tell_the_format():
     assert feed_format(many[:1000]) == feed_format(gzip.compress(many)[:500]) == feed_format(rss().encode()) == "google"
     assert feed_format(FEEDS["tsv"].encode("utf-16")[:201]) == "google-table"
     assert [feed_format(FEEDS[kind].encode()) for kind in ("heureka", "yml")] == ["heureka", "yml"]
+
+
+def test_links_that_differ_only_after_a_hash_are_different_products():
+    items = [item(id=n, title=name, link=f"/#!/p/{n}") for n, name in enumerate(["Saw", "Axe", "Rake"])]
+    assert [record["url"][-5:] for record in read(rss(*items))] == ["!/p/0", "!/p/1", "!/p/2"]
+
+
+@pytest.mark.parametrize(
+    ("link", "url"),
+    [
+        ("/saw?utm_term={keyword}&amp;size=2", "/saw?size=2"),
+        ("/saw?click=%7Bgclid%7D", "/saw"),
+        ("https://www.awin1.com/cread.php?awinmid=1&amp;ued=https%3A%2F%2Fshop.example%2Fsaw", "/saw"),
+    ],
+)
+def test_a_link_loses_its_tracking(link, url):
+    assert read(rss(item(link=link)))[0]["url"] == f"https://shop.example{url}"
+
+
+def plan(amount, more=""):
+    return f"<g:months>10</g:months><g:amount>{amount} EUR</g:amount>{more}"
+
+
+@pytest.mark.parametrize(
+    ("fields", "terms"),
+    [
+        ({"condition": "refurbished"}, {"condition": "refurbished"}),
+        ({"multipack": 6}, {"pack": 6}),
+        ({"multipack": 1}, {}),
+        ({"expiration_date": "2026-05-01T12:00Z"}, {"valid_until": "2026-05-01"}),
+        ({"installment": plan(30)}, {"payment": "down_payment"}),
+        ({"installment": plan(20)}, {"payment": "instalment"}),
+        ({"installment": plan(2)}, {}),
+        ({"installment": plan(3, "<g:downpayment>5 EUR</g:downpayment>")}, {}),
+        ({"subscription_cost": "month:12:35.00 EUR"}, {"payment": "subscription"}),
+    ],
+)
+def test_googles_terms(fields, terms):
+    assert read(rss(item(**fields))) == [read(rss(item()))[0] | terms]
+
+
+def heureka(elements):
+    return f"<SHOP><SHOPITEM><PRODUCTNAME>Saw</PRODUCTNAME><URL>/saw</URL>{elements}</SHOPITEM></SHOP>"
+
+
+def yml(elements):
+    return f'<yml_catalog><offer available="true"><name>Saw</name><url>/saw</url>{elements}</offer></yml_catalog>'
+
+
+CENEO = """<offers><o id="7" url="/saw" price="99.90" avail="3" stock="4"><name>Saw</name>
+    <attrs><a name="EAN">4006381333931</a><a name="Stan">używany</a></attrs></o></offers>"""
+IDEALO = """sku;title;url;price;formerPrice;eans;delivery;conditionType
+    7;Saw;/saw;99,90;119,00;4006381333931;1-3 Werktage;AS_NEW\n"""
+AWIN_TABLE = """aw_deep_link|merchant_deep_link|product_name|search_price|currency|in_stock|rrp_price
+    https://www.awin1.com/pclick.php?p=1|/saw|Saw|99.90|GBP|0|150\n"""
+AWIN_XML = """<merchantProductFeed><merchant id="1"><prod id="5" in_stock="yes"><text><name>Saw</name></text>
+    <uri><mLink>/saw</mLink></uri><price curr="GBP"><buynow>99.90</buynow></price></prod></merchant>
+    </merchantProductFeed>"""
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (heureka("<PRICE>100</PRICE><VAT>21%</VAT>"), {"price": "121.00", "tax_included": True}),
+        (heureka("<PRICE>100</PRICE><VAT>0,21</VAT>"), {"price": "121.00", "tax_included": True}),
+        (heureka("<PRICE>100</PRICE>"), {"price": "100.00", "tax_included": False}),
+        (heureka("<DELIVERY_DATE>1</DELIVERY_DATE>"), {"delivery_days": 1}),
+        (heureka("<ITEM_TYPE>bazar</ITEM_TYPE>"), {"condition": "used"}),
+        (yml("<price>90</price><price_promo>80</price_promo>"), {"price": "80.00", "regular_price": "90.00"}),
+        (yml("<price>90</price><price_old>95</price_old>"), {"price": "90.00", "regular_price": "95.00"}),
+        (yml("<stock_quantity>0</stock_quantity>"), {"availability": "OutOfStock", "stock": 0}),
+        (CENEO, {"price": "99.90", "currency": "PLN", "delivery_days": 3, "stock": 4, "condition": "used"}),
+        (IDEALO, {"price": "99.90", "regular_price": "119.00", "delivery_days": 3, "condition": "used"}),
+        (AWIN_TABLE, {"price": "99.90", "currency": "GBP", "availability": "OutOfStock", "regular_price": None}),
+        (AWIN_XML, {"price": "99.90", "currency": "GBP", "availability": "InStock"}),
+    ],
+    ids=range(12),
+)
+def test_each_formats_own_terms(content, expected):
+    (record,) = read(content)
+    assert (record["name"], record["url"]) == ("Saw", "https://shop.example/saw")
+    assert {name: record.get(name) for name in expected} == expected
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        rss("<lastBuildDate>Mon, 02 Mar 2026 10:00:00 +0100</lastBuildDate>", item()),
+        yml("").replace("<yml_catalog", '<yml_catalog date="2026-03-02 9:00"'),
+        "name,url,price,last_updated\nSaw,/saw,5,2026-03-01 09:00:00\nAxe,/axe,5,2026-03-02 09:00:00\n",
+    ],
+    ids=["rss", "yml", "table"],
+)
+def test_a_feed_says_when_it_was_built(content):
+    feed = feed_of(content)
+    assert list(feed.products())
+    assert feed.built_at == datetime(2026, 3, 2, 9)
+
+
+@pytest.mark.parametrize("last", ["205.90 EUR", "205.90"])
+def test_a_table_that_is_cut_anywhere_in_its_last_price_is_refused(last):
+    rows = "".join(f"Saw {n}\t/saw{n}\t{last.replace('205', str(40 + 20 * n))}\n" for n in range(6))
+    whole = f"title\tlink\tprice\n{rows}Axe\t/axe\t{last}"
+    assert read(whole)[-1]["price"] == "205.90"
+    for lost in range(1, len(last) + 1):
+        with pytest.raises(ZedBotError, match="line 8: the feed seems cut short"):
+            read(whole[:-lost])

@@ -37,3 +37,9 @@ def test_robots_txt_may_name_a_sitemap_on_another_public_host():
     assert named == ["https://cdn.example/a.xml", f"{HOME}b.xml"]
     hosts = ["cdn.example", "localhost", "127.0.0.1:81", "10.0.0.8", "0x7f.1", "db.internal", "[::1]"]
     assert [host for host in hosts if not Scope([HOME]).refusal(f"http://{host}/", is_sitemap=True)] == ["cdn.example"]
+
+
+def test_an_images_title_is_kept():
+    image = IMAGE.replace("</i:image>", "<i:title> Oak\n lamp </i:title></i:image>")
+    body = f"<urlset><url><loc>{PAGE}</loc>{image}</url><url><loc>/b</loc>{IMAGE}</url></urlset>"
+    assert read_sitemap(HOME, body.encode()).titles == {PAGE: "Oak lamp"}

@@ -15,8 +15,8 @@ from w3lib.url import file_uri_to_path
 from zedbot_scrapy import limits
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.run.responses import is_html
-from zedbot_scrapy.sources.feeds import HEAD_BYTES, MerchantFeed, feed_format
-from zedbot_scrapy.sources.unpacking import open_file
+from zedbot_scrapy.sources.feeds import MerchantFeed, feed_format
+from zedbot_scrapy.sources.unpacking import HEAD_BYTES, open_file
 from zedbot_scrapy.wrapper.loading import Wrapper
 from zedbot_scrapy.wrapper.rule import Source
 

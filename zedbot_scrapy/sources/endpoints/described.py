@@ -19,18 +19,24 @@ class DescribedEndpoint(Endpoint):
     def __init__(self, wrapper: Wrapper, start_url: str) -> None:
         assert wrapper.spec.endpoint is not None
         assert wrapper.endpoint is not None
-        self._spec, self._rule, self._locale = wrapper.spec.endpoint, wrapper.endpoint, wrapper.spec.locale
-        self._pattern, self._page, self._offset = urljoin(start_url, self._spec.url), self._spec.first_page, 0
+        self._spec = wrapper.spec.endpoint
+        self._rule = wrapper.endpoint
+        self._locale = wrapper.spec.locale
+        self._pattern = urljoin(start_url, self._spec.url)
+        self._page = self._spec.first_page
+        self._offset = 0
         super().__init__(self._filled(""))
 
     def _take(self, url: str, document: Any) -> str | None:
         entries = locate_entries(Page(url, ""), self._rule, self._locale, document)
         if not self._keep([refine(entry).values for entry in entries]):
             return None
-        self._page, self._offset = self._page + 1, self._offset + len(entries)
+        self._page += 1
+        self._offset += len(entries)
         if self._spec.next is None:
             return self._filled("")
-        if not (following := jmespath.search(self._spec.next, document)):
+        following = jmespath.search(self._spec.next, document)
+        if not following:
             return None
         is_address = not any(name in self._pattern for name in ("{page}", "{offset}", "{cursor}"))
         return absolute_url(url, following) if is_address else self._filled(str(following))

@@ -1,99 +1,125 @@
-"""From an entry's texts to typed values."""
+"""From an entry's texts to a typed offer."""
 
 import html
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import datetime, time
 from decimal import Decimal
 from typing import Any
 
-from zedbot_scrapy.sources.amounts import currency_in, read_amount
-from zedbot_scrapy.sources.feeds.formats import Entry
+from zedbot_scrapy.sources.feeds.dates import in_utc, read_moment
+from zedbot_scrapy.sources.feeds.entries import Entry
+from zedbot_scrapy.sources.feeds.links import read_link
+from zedbot_scrapy.sources.feeds.shops import shop_name
+from zedbot_scrapy.sources.feeds.terms import TermsReader
 from zedbot_scrapy.values import Context, Unreadable, read_value
+from zedbot_scrapy.values.catalogue import Sale
+from zedbot_scrapy.values.offer import Offer
 
-_TYPED = {"url": "url", "images": "url", "availability": "availability", "gtin": "gtin"}
 
-
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, kw_only=True)
 class FeedOffer:
+    """One entry of a feed: a product or one of its variants, and the terms on which it is sold."""
+
     line: int
-    values: dict[str, Any]
-    """Fields of the product schema."""
+    shop: str
+    name: str
+    url: str | None
+    sku: str | None
+    gtin: str | None
+    mpn: str | None
+    brand: str | None
+    description: str | None
+    category: str | None
+    images: list[str]
     group: str
     options: Mapping[str, str]
     """Colour, size and the like."""
-    cost: str | None
+    offer: Offer
+    """The terms at the moment of reading."""
+    list_price: Decimal | None
+    """The price outside `sale`."""
+    sale: Sale | None
+    """A sale that the feed announces, whether or not it is on."""
+    cost: Any
 
+    def to_record(self) -> dict[str, Any]:
+        """Return the fields of the product schema that it states."""
+        names = {"url": self.url, "name": self.name}
+        details = {
+            "sku": self.sku,
+            "gtin": self.gtin,
+            "mpn": self.mpn,
+            "brand": self.brand,
+            "description": self.description,
+            "main_image": self.images[0] if self.images else None,
+            "images": self.images,
+        }
+        return _stated(names) | self.offer.to_json() | _stated(details)
 
-def is_on_sale(start: str, end: str, now: datetime) -> bool:
-    """Both are ISO 8601, or empty. A day alone counts whole, and a time without a zone is UTC."""
-    try:
-        return (not start or _moment(start, time.min) <= now) and (not end or now <= _moment(end, time.max))
-    except ValueError:
-        raise Unreadable("the sale's dates are not ISO 8601") from None
+    @property
+    def values(self) -> dict[str, Any]:
+        return self.to_record()
 
-
-def _moment(text: str, default: time) -> datetime:
-    is_day = len(text := text.strip()) <= len("2000-01-31")
-    moment = datetime.combine(date.fromisoformat(text), default) if is_day else datetime.fromisoformat(text)
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    def to_variant(self) -> dict[str, Any]:
+        codes = {"sku": self.sku, "gtin": self.gtin, "mpn": self.mpn}
+        return {"name": self.name} | self.offer.to_json() | _stated(codes)
 
 
 class OfferReader:
-    def __init__(
-        self,
-        blanks: Counter[tuple[str, str]],
-        base_url: str,
-        currency: str | None,
-        decimal_mark: str | None,
-        now: datetime,
-    ) -> None:
-        self._blanks, self._currency, self._decimal_mark, self._now = blanks, currency, decimal_mark, now
+    """Reads the entries of one feed, and counts the values that cannot be read by field and reason."""
+
+    def __init__(self, base_url: str, currency: str | None, decimal_mark: str | None, now: datetime) -> None:
+        self.blanks = Counter[tuple[str, str]]()
         self._context = Context(base_url, machine=True)
+        self._terms = TermsReader(self.blanks, currency, decimal_mark, now)
 
-    def read(self, entry: Entry) -> FeedOffer:
-        values: dict[str, Any] = {name: self._value(name, text) for name, text in entry.texts.items() if text}
-        currency = currency_in(entry.currency) or currency_in(entry.price or entry.sale_price) or self._currency
+    def link(self, entry: Entry) -> str | None:
         try:
-            values |= self._prices(entry, currency) | {"currency": currency}
+            return read_link(entry.url, self._context) if entry.url else None
         except Unreadable as reason:
-            self._blanks["price", str(reason)] += 1
-        if images := list(dict.fromkeys(filter(None, (self._value("images", url) for url in entry.images)))):
-            values |= {"main_image": images[0], "images": images}
-        filled = {name: value for name, value in values.items() if value}
-        cost = self._side_amount("cost", entry.cost, currency)
-        return FeedOffer(entry.line, filled, entry.group, entry.options, cost)
-
-    def _value(self, name: str, text: str) -> str | None:
-        if name in ("name", "brand"):  # Often escaped twice, or once inside CDATA.
-            text = html.unescape(text)
-        try:
-            return str(read_value(_TYPED.get(name, "text"), text, self._context))
-        except Unreadable as reason:
-            self._blanks[name, str(reason)] += 1
+            self.blanks["url", str(reason)] += 1
             return None
 
-    def _prices(self, entry: Entry, currency: str | None) -> dict[str, str | None]:
-        """A sale that cannot be read leaves no price, since the regular one may not be what a buyer pays."""
-        paid, before = entry.price, entry.old_price
-        start, _, end = entry.sale_period.partition("/")
-        # Shops write 0 for no sale.
-        if entry.sale_price and is_on_sale(start, end, self._now) and Decimal(self._amount(entry.sale_price, currency)):
-            paid, before = entry.sale_price, entry.price
-        if not Decimal(price := self._amount(paid, currency)):
-            raise Unreadable("zero")
-        regular = self._side_amount("regular_price", before, currency)
-        if regular and paid != entry.price and 0 < Decimal(regular) < Decimal(price):
-            raise Unreadable("the sale price is above the price")
-        return {"price": price, "regular_price": regular if regular and Decimal(regular) > Decimal(price) else None}
+    def read(self, entry: Entry, url: str | None) -> FeedOffer:
+        """`url` is what `link` gave for the entry."""
+        terms = self._terms.read(entry)
+        images = (self._value("images", "url", image) for image in entry.images)
+        return FeedOffer(
+            line=entry.line,
+            shop=shop_name(entry.shop, url),
+            # Names are often escaped twice, or once inside CDATA.
+            name=self._value("name", "text", html.unescape(entry.name)) or "",
+            url=url,
+            sku=self._value("sku", "text", entry.sku),
+            gtin=self._value("gtin", "gtin", entry.gtin),
+            mpn=self._value("mpn", "text", entry.mpn),
+            brand=self._value("brand", "text", html.unescape(entry.brand)),
+            description=self._value("description", "text", entry.description),
+            category=html.unescape(entry.category) or None,
+            images=list(dict.fromkeys(filter(None, images))),
+            group=entry.group,
+            options=entry.options,
+            offer=terms.offer,
+            list_price=terms.list_price,
+            sale=terms.sale,
+            cost=terms.cost and str(terms.cost),
+        )
 
-    def _amount(self, text: str, currency: str | None) -> str:
-        return read_amount(text, self._decimal_mark, currency)
-
-    def _side_amount(self, name: str, text: str, currency: str | None) -> str | None:
-        try:
-            return self._amount(text, currency) if text else None
-        except Unreadable as reason:
-            self._blanks[name, str(reason)] += 1
+    def _value(self, field: str, leaf_type: str, text: str) -> str | None:
+        if not text:
             return None
+        try:
+            return str(read_value(leaf_type, text, self._context))
+        except Unreadable as reason:
+            self.blanks[field, str(reason)] += 1
+            return None
+
+
+def is_on_sale(start: str, end: str, now: datetime) -> bool:
+    return Sale(Decimal(1), read_moment(start), read_moment(end, time.max)).is_on(in_utc(now))
+
+
+def _stated(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value}
