@@ -174,6 +174,7 @@ def test_a_wrapper_may_give_the_tiles_itself(night, shop):
     tiles = {"selector": "li.tile", "children": {"url": "a", "price": ".no-such-place"}}
     wrapper = str(write_json("mine.json", {"extends": "demo", "tiles": tiles}))
     night(shop, wrapper)
+    reprice(shop, shop.products)
     run = night(shop, wrapper, quick=1)
     assert (run.prices, sources(run)) == (prices(shop), {"page": 48})
 

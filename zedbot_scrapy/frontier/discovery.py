@@ -8,7 +8,7 @@ from dataclasses import replace
 from selectolax.lexbor import LexborNode
 
 from zedbot_scrapy.frontier.addresses import Addresses
-from zedbot_scrapy.frontier.familiar import FamiliarLinks
+from zedbot_scrapy.frontier.earlier_links import EarlierLinks
 from zedbot_scrapy.frontier.links import INDEXES, SEEDS, FoundLink, Harvest, Link, LinkGroup, Role, Seed
 from zedbot_scrapy.frontier.paging import Paging
 from zedbot_scrapy.frontier.policies import Policy
@@ -34,7 +34,7 @@ _SHUFFLE_EVERY = 40
 """After so many dead links a group is sampled across, and no longer taken in order."""
 _HINT = 0.5
 """What a picture, and a price beside it, each add to the promise of a new group."""
-_SEEN_EARLIER = digest("familiar")
+_SEEN_EARLIER = digest("seen earlier")
 
 
 class Discovery:
@@ -48,7 +48,7 @@ class Discovery:
         self._dead_in_group: Counter[int] = Counter()
         self._passed_over: set[int] = set()
         self.reads_links = True
-        self.earlier_links: FamiliarLinks | None = None
+        self.earlier_links: EarlierLinks | None = None
         """Where they are given, only the links that they lack are followed."""
 
     def resolve(self, url: str) -> Address | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from zedbot_scrapy.frontier.addresses import Addresses
 from zedbot_scrapy.frontier.discovery import Discovery
-from zedbot_scrapy.frontier.familiar import FamiliarLinks
+from zedbot_scrapy.frontier.earlier_links import EarlierLinks
 from zedbot_scrapy.frontier.focused import Focused
 from zedbot_scrapy.frontier.languages import Languages
 from zedbot_scrapy.frontier.links import OUT_OF_SCOPE, SEEDS, Link, LinkGroup, LinkStore, Outcome, Reach, Role, Seed
@@ -48,9 +48,14 @@ class Frontier:
         self._reach = reach
         self.discovery.reads_links = reach is not Reach.NONE
 
-    def follow_only_new_links(self, earlier_links: FamiliarLinks) -> None:
+    def follow_only_new_links(self, earlier_links: EarlierLinks) -> None:
         self.discovery.earlier_links = earlier_links
         self.addresses.skip_dead(())
+
+    def follow_paging(self, series: Iterable[int]) -> None:
+        """Follow these listings to their ends, also onto pages that were empty on an earlier night."""
+        if self.discovery.earlier_links is not None:
+            self.discovery.earlier_links.followed_series.update(series)
 
     def add_seeds(self, seed: Seed, urls: Iterable[str], role: Role | None = None) -> None:
         """Queue links that are fetched whatever the strategy thinks of them."""

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 from zedbot_scrapy.extraction.locate import locate_field
 from zedbot_scrapy.extraction.refine import refine
 from zedbot_scrapy.page.document import Page
-from zedbot_scrapy.sources.sightings import digits_of, may_show
+from zedbot_scrapy.sources.tile_text import LASTING_CLASS, may_show
 from zedbot_scrapy.sources.tiles import Tile
 from zedbot_scrapy.urls.address import parse_address
 from zedbot_scrapy.values import Context, read_stated
@@ -18,8 +18,6 @@ from zedbot_scrapy.wrapper.rule import compile_field
 from zedbot_scrapy.wrapper.schema import Field
 
 Json = dict[str, Any]
-_LASTING_NAME = re.compile(r"[A-Za-z_][A-Za-z_-]*")
-"""A class with a digit in it is mostly one product's, or one column's."""
 _SAMPLES_A_FORM = 16
 """Generous, since many tiles may turn out to be dead."""
 _SAMPLES_A_PAGE = 3
@@ -105,7 +103,7 @@ def _example(sample: TileSample, record: Mapping[str, Any], locale: str | None) 
     page = Page(sample.base_url, f"<table>{sample.html}" if tag in ("tr", "td") else sample.html)
     context = Context(sample.base_url, locale or sample.language, stated=locale is not None)
     tile = page.root.css_first(f"body {tag}")
-    if tile is None or "price" not in record or not may_show(digits_of(tile.text()), record["price"]):
+    if tile is None or "price" not in record or not may_show(tile.text(), record["price"]):
         return None
     return _Example(page, tile, context, {**record, "url": sample.url})
 
@@ -155,7 +153,7 @@ def _may_hold(name: str, node: LexborNode, example: _Example) -> bool:
     text = node.attrs.sget("content") or node.text(strip=True)
     if name == "availability":
         return 0 < len(text) <= _LONGEST_VALUE and read_stated(name, text, example.context) is not None
-    return len(text) <= _LONGEST_VALUE and may_show(digits_of(text), example.truth[name])
+    return len(text) <= _LONGEST_VALUE and may_show(text, example.truth[name])
 
 
 def _selectors(node: LexborNode, tile: LexborNode) -> Iterator[str]:
@@ -180,7 +178,7 @@ def _selector_of(tile: LexborNode) -> str:
 
 
 def _classes(node: LexborNode) -> list[str]:
-    return [name for name in node.attrs.sget("class").split() if _LASTING_NAME.fullmatch(name)]
+    return [name for name in node.attrs.sget("class").split() if LASTING_CLASS.fullmatch(name)]
 
 
 def _tag(node: LexborNode) -> str:

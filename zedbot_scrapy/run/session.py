@@ -94,6 +94,8 @@ class Session:
         except ZedBotError as error:
             self.halt(str(error))
             return None
+        if self.mode.successor is not None:
+            self._enter(self.mode.successor)
         if isinstance(task, RecordBatch):
             for entry in task.entries:
                 self.send_on(task, entry.identity, entry.record)

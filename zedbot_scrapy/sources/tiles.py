@@ -9,11 +9,13 @@ from selectolax.lexbor import LexborNode
 
 from zedbot_scrapy.page.css import css_string
 from zedbot_scrapy.page.document import Page
+from zedbot_scrapy.page.text import ancestors
 from zedbot_scrapy.urls.address import Address
 from zedbot_scrapy.values.currency import SIGN
 
 _PRICE_TAGS = "[class*=price i]"
 _NOT_LISTED = ("nav", "footer", "select", "script", "style")
+_LISTS = ("body", "main", "ul", "ol", "tbody")
 _NONZERO = re.compile(r"[1-9]")
 _LONGEST_PRICE_TAG = 80
 _MOST_TILE_WORDS = 200
@@ -24,6 +26,8 @@ _SIGNS_TRIED = 2
 
 @dataclass(frozen=True, slots=True)
 class Tile:
+    """One product's block in a listing, with its main link."""
+
     node: LexborNode
     link: LexborNode
     address: Address
@@ -31,9 +35,13 @@ class Tile:
 
 def find_tiles(page: Page, links: Mapping[int, Address]) -> list[Tile]:
     """`links` has the page that each of the page's links leads to, by the link's `mem_id`."""
-    cores = {core.mem_id: core for tag in _price_tags(page) if (core := _closest_with_link(tag, links))}
+    cores = {}
+    for tag in _price_tags(page):
+        core = _closest_with_link(tag, links)
+        if core is not None:
+            cores[core.mem_id] = core
+    holders = Counter(outer.mem_id for core in cores.values() for outer in ancestors(core.parent))
     tiles = {}
-    holders = Counter(outer for core in cores.values() for outer in ancestor_ids(core))
     for core in cores.values():
         if core.mem_id not in holders:  # Around other tiles, it is a list with a price filter or a total.
             tile = _tile(_widened(core, holders, links), links)
@@ -71,8 +79,10 @@ def _closest_with_link(tag: LexborNode, links: Mapping[int, Address]) -> LexborN
 
 def _widened(node: LexborNode, holders: Mapping[int, int], links: Mapping[int, Address]) -> LexborNode:
     """The largest small element around one tile and no other."""
-    while (outer := node.parent) is not None and outer.tag not in ("body", "main", "ul", "ol", "tbody"):
-        if holders[outer.mem_id] > 1 or not _is_small(outer, _anchors(outer, links), links):
+    for outer in ancestors(node.parent):
+        if outer.tag in _LISTS or holders[outer.mem_id] > 1:
+            break
+        if not _is_small(outer, _anchors(outer, links), links):
             break
         node = outer
     return node
@@ -94,10 +104,3 @@ def _is_small(node: LexborNode, anchors: list[LexborNode], links: Mapping[int, A
     if len({links[anchor.mem_id].segments for anchor in anchors}) > _MOST_TILE_TARGETS:
         return False
     return len(node.text(separator=" ").split()) <= _MOST_TILE_WORDS or node.css_first("script") is not None
-
-
-def ancestor_ids(node: LexborNode) -> Iterator[int]:
-    outer = node.parent
-    while outer is not None:
-        yield outer.mem_id
-        outer = outer.parent

@@ -20,8 +20,6 @@ from zedbot_scrapy.store.tables.crawls import links, records, runs
 from zedbot_scrapy.urls.address import parse_address
 
 _LINKS_AT_ONCE = 5000
-_SIGHTED_PAGES_AT_ONCE = 10
-"""Each has a whole listing's or sitemap's entries."""
 _SETTLE = update(links).where(links.c.run_id == bindparam("run"), links.c.number == bindparam("link"))
 
 
@@ -196,12 +194,6 @@ def links_left(database: Database, run_id: int) -> Iterator[Link]:
 
 def first_endpoint_url(database: Database, run_id: int) -> str | None:
     return next((row.url for row in _link_rows(database, run_id, links.c.queue == int(Seed.ENDPOINT))), None)
-
-
-def run_sightings(database: Database, run_id: int) -> Iterator[Row[Any]]:
-    query = select(*links.c["number", "key", "group_key", "fetched_at", "sightings"])
-    query = query.where(links.c.run_id == run_id, links.c.sightings.is_not(None))
-    return (row for batch in in_batches(database, query, links.c.number, size=_SIGHTED_PAGES_AT_ONCE) for row in batch)
 
 
 def _link_rows(database: Database, run_id: int, *conditions: Any) -> Iterable[Row[Any]]:

@@ -29,6 +29,13 @@ class RunParts:
     frontier: Frontier
     identities: Identities
 
+    @property
+    def learned_earlier(self) -> dict[str, Any]:
+        """What the last finished run has learned, if it had the same wrapper and start."""
+        if self.earlier is None or self.earlier.fingerprint != self.run.fingerprint:
+            return {}
+        return self.earlier.learned or {}
+
 
 class Mode:
     name: RunMode
@@ -40,6 +47,8 @@ class Mode:
         self._parts, self._frontier, self._job = parts, parts.frontier, parts.job
         self.known_pages: dict[str, tuple[str, str | None]] = {}
         """The name and the price that each page gave last."""
+        self.successor: Mode | None = None
+        """It is set when another mode must go on with the run."""
         self._endpoint: Endpoint | None = None
 
     def note(self, visit: Visit) -> dict[str, Any] | None:

@@ -15,7 +15,7 @@ class WatchMode(Mode):
         self._frontier.limit_to(Reach.NONE)
         unknown = {parse_address(url).key: url for url in self._job.watched}
         for row in listed_products(parts.database, parts.run.shop_id):
-            parts.identities.recall(row.key, (row.provenance or {}).get("identity", ()))
+            parts.identities.recall(row.key, row.provenance.identity)
             if keys := unknown.keys() & {parse_address(url).key for url in (row.page_url, row.url)}:
                 for key in keys:
                     del unknown[key]

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from zedbot_scrapy.frontier.cover import KnownListing, covering_listings
+from zedbot_scrapy.planning.listings import KnownListing, covering_listings
 
 
 def listing(series, number, products):

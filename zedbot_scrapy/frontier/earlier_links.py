@@ -10,8 +10,8 @@ SEEN_BEFORE = "seen on an earlier night"
 
 
 @dataclass(slots=True)
-class FamiliarLinks:
-    """All by their keys."""
+class EarlierLinks:
+    """What each link was on an earlier night, by the link's key."""
 
     products: dict[int, str] = field(default_factory=dict)
     listings: set[int] = field(default_factory=set)
