@@ -12,7 +12,15 @@ from zedbot_scrapy.learning.names import ELSEWHERE, SALE, FieldHints, name_cost,
 from zedbot_scrapy.learning.occurrences import ExampleValue, Occurrence, ScopeView
 from zedbot_scrapy.learning.patterns import cuts
 from zedbot_scrapy.learning.selectors import ancestry, common_ancestor
-from zedbot_scrapy.learning.steps import Step, label_cost, named_steps, neighbour_steps, tag_of, words_before
+from zedbot_scrapy.learning.steps import (
+    LONGEST_LABEL,
+    Step,
+    label_cost,
+    named_steps,
+    neighbour_steps,
+    tag_of,
+    words_before,
+)
 from zedbot_scrapy.page.css import css_string
 from zedbot_scrapy.page.text import is_struck, text_of, tidy
 from zedbot_scrapy.values.amounts import find_amounts
@@ -22,11 +30,12 @@ from zedbot_scrapy.wrapper.editing import RuleJson
 
 _OCCURRENCES = 7
 _WRAPPERS = 3
-_LONGEST_LABEL = 40
 
 
 @dataclass(frozen=True, slots=True)
 class RuleCandidate:
+    """A rule that has yet to be tried on the other examples."""
+
     rule: RuleJson
     cost: float
     place: object = None
@@ -42,10 +51,17 @@ class RuleCandidate:
 def is_named(rule: RuleJson, hints: FieldHints) -> bool:
     """Whether the rule's own words say that it reads this field, and no look-alike."""
     options = rule.get("options", {})
-    parts = [rule.get(key) for key in ("selector", "xpath", "json", "itemprop")] + [options.get("regex")]
-    text = " ".join(filter(None, [*parts, options.get("use_attribute", "").partition("data-")[2]]))
-    is_heading = "heading" in hints.words and re.search(r"\bh1\b", text)
-    return not text or ((bool(is_heading) or hints.names_field(text)) and not hints.names_rival(text))
+    parts = [rule.get(key) for key in ("selector", "xpath", "json", "itemprop")]
+    parts.append(options.get("regex"))
+    parts.append(options.get("use_attribute", "").partition("data-")[2])
+    text = " ".join(filter(None, parts))
+    if not text:
+        return True  # It reads the property that the schema names.
+    if hints.names_rival(text):
+        return False
+    if "heading" in hints.words and re.search(r"\bh1\b", text):
+        return True
+    return hints.names_field(text)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,13 +82,12 @@ def likeliest(view: ScopeView, wanted: ExampleValue, hints: FieldHints) -> list[
     """The occurrences that are most likely to be the field itself, and not a mention or a coincidence."""
 
     def promise(occurrence: Occurrence) -> float:
-        near = ancestry(occurrence.node, view.scope)[:_WRAPPERS]
-        steps = [
-            (n, s) for n, node in enumerate(near) for s in (*named_steps(node, hints), *neighbour_steps(node, hints))
-        ]
-        named = min((0.4 * level + step.cost for level, step in steps), default=4)
+        naming = 0.0 if occurrence.node.tag == "h1" else 4.0
+        for level, node in enumerate(ancestry(occurrence.node, view.scope)[:_WRAPPERS]):
+            for step in (*named_steps(node, hints), *neighbour_steps(node, hints)):
+                naming = min(naming, 0.4 * level + step.cost)
         reading = min((reading.cost for reading in readings(view, occurrence, wanted, hints)), default=20)
-        return min(named, 0 if occurrence.node.tag == "h1" else 4) + reading + place_cost(view, occurrence, hints)
+        return naming + reading + place_cost(view, occurrence, hints)
 
     return sorted(view.occurrences(wanted), key=promise)[:_OCCURRENCES]
 
@@ -81,54 +96,85 @@ def node_candidates(
     view: ScopeView, occurrence: Occurrence, wanted: ExampleValue, hints: FieldHints
 ) -> Iterator[RuleCandidate]:
     """Rules for the node where the value occurs, and for the elements around it that show little else."""
-    base, place = place_cost(view, occurrence, hints), occurrence.node.mem_id
-    for level, node in enumerate(_holders(view, occurrence, wanted, hints)):
-        options = readings(view, replace(occurrence, node=node), wanted, hints)
-        # Around a price, the outer element is the safer: it sees a second amount appear, and then reads none.
-        bias = -0.1 * level if wanted.type == "money" else 0.05 * level
-        if wanted.type not in ("text", "html") and occurrence.attribute is None and node.css_first("h1") is not None:
-            bias += 12  # A name may hold an amount or a stock word of its own.
-        for rank, reading in enumerate(options):
+    base = place_cost(view, occurrence, hints)
+    for level, node in enumerate(_holders(view, occurrence, wanted)):
+        holder = replace(occurrence, node=node)
+        bias = _holder_cost(holder, level, wanted)
+        for rank, reading in enumerate(readings(view, holder, wanted, hints)):
+            cost = base + bias + reading.cost
+            if level > 0 and "regex" in reading.options:
+                cost += 1.5
             steps = view.finder.selectors(node, hints, [reading.step] if reading.step else [])
-            cost = base + bias + reading.cost + 1.5 * (level > 0 and "regex" in reading.options)
-            for step in steps[: 3 if rank else None]:
-                # Off sale, such a class is missing here, and the page's first match is another product's price.
-                strays = (
-                    view.is_page and re.fullmatch(r"\.[\w-]+", step.css) and not SALE.isdisjoint(words_of(step.css))
-                )
-                yield RuleCandidate(rule_with(step.css, reading.options), cost + step.cost + 3 * bool(strays), place)
-    if occurrence.attribute is None:
-        yield from (
-            replace(found, cost=found.cost + base) for found in _after_label(view, occurrence.node, wanted, hints)
-        )
-        if wanted.type == "money" and hints.rivals:
-            yield from (replace(found, cost=found.cost + base) for found in _price_box(view, occurrence.node, hints))
+            if rank > 0:
+                steps = steps[:3]
+            for step in steps:
+                total = cost + step.cost + _stray_cost(view, step)
+                yield RuleCandidate(rule_with(step.css, reading.options), total, occurrence.node.mem_id)
+    if occurrence.attribute is not None:
+        return
+    further = list(_after_label(view, occurrence.node, wanted, hints))
+    if wanted.type == "money" and hints.rivals:
+        further += _price_box(view, occurrence.node, hints)
+    for candidate in further:
+        yield replace(candidate, cost=candidate.cost + base)
+
+
+def _holder_cost(holder: Occurrence, level: int, wanted: ExampleValue) -> float:
+    # Around a price, the outer element is the safer: it sees a second amount appear, and then reads none.
+    cost = -0.1 * level if wanted.type == "money" else 0.05 * level
+    if wanted.type in ("text", "html") or holder.attribute is not None:
+        return cost
+    if holder.node.css_first("h1") is not None:
+        cost += 12  # A name may hold an amount or a stock word of its own.
+    return cost
+
+
+def _stray_cost(view: ScopeView, step: Step) -> float:
+    """Off sale, a sale's class is missing here, and the page's first match is another product's price."""
+    if not view.is_page or not re.fullmatch(r"\.[\w-]+", step.css):
+        return 0
+    return 0 if SALE.isdisjoint(words_of(step.css)) else 3
 
 
 def readings(view: ScopeView, occurrence: Occurrence, wanted: ExampleValue, hints: FieldHints) -> list[ValueOptions]:
-    node, attribute = occurrence.node, occurrence.attribute
+    """The ways to take the value out of one node, cheapest first."""
+    node = occurrence.node
+    attribute = occurrence.attribute
     has_larger_copy = node.tag == "img" and image_source(node, largest=True) != image_source(node)
     default = None if has_larger_copy else default_attribute(node)
     if attribute is None:
-        text, context = view.shown_text(node, wanted), view.context
+        text = view.shown_text(node, wanted)
+        context = view.context
         whole = ValueOptions({"use_content": True} if default else {})
     else:
-        text, context = tidy(node.attrs.sget(attribute)), view.context.for_machines
-        whole = _attribute_reading(node, attribute, default, wanted, hints)
+        text = tidy(node.attrs.sget(attribute))
+        context = view.context.for_machines
+        whole = _attribute_reading(attribute, default, wanted, hints)
     if wanted.is_read_from(text, context):
-        # A typed value is read out of any text, but a long one may hold another next time.
-        is_typed = wanted.type not in ("text", "html", "url")
-        cost = whole.cost + is_typed * min(len(text) / (60 if wanted.type == "money" else 30), 3)
-        label = _label_in(text, wanted, hints) if attribute is None and is_typed else None
-        return [ValueOptions(whole.options, cost, _labelled(node, label, hints) if label else whole.step)]
+        return [_typed_reading(whole, occurrence, text, wanted, hints) if wanted.is_typed else whole]
+
     found = list(_own_texts(node, wanted, view)) if attribute is None else []
-    if span := wanted.span_in(text, context):
-        for cut in cuts(text, *span, hints, numeric=wanted.type in ("money", "number")):
-            step = _labelled(node, cut.label, hints) if cut.label and attribute is None else whole.step
-            # A word of another field's value, such as of the name, is seldom this field's own place.
-            cost = whole.cost + cut.cost + min(len(text) / 200, 2) + 2 * (text in hints.known)
-            found.append(ValueOptions(whole.options | {"regex": cut.pattern}, cost, step))
+    span = wanted.span_in(text, context)
+    if span is None:
+        return found
+    for cut in cuts(text, *span, hints, numeric=wanted.is_numeric):
+        step = _labelled(node, cut.label, hints) if cut.label and attribute is None else whole.step
+        cost = whole.cost + cut.cost + min(len(text) / 200, 2)
+        if text in hints.known:
+            cost += 2  # A word of another field's value, such as of the name, is seldom this field's own place.
+        found.append(ValueOptions(whole.options | {"regex": cut.pattern}, cost, step))
     return sorted(found, key=lambda reading: reading.cost)[:4]
+
+
+def _typed_reading(
+    whole: ValueOptions, occurrence: Occurrence, text: str, wanted: ExampleValue, hints: FieldHints
+) -> ValueOptions:
+    # A typed value is read out of any text, but a long one may hold another next time.
+    usual_length = 60 if wanted.type == "money" else 30
+    cost = whole.cost + min(len(text) / usual_length, 3)
+    label = _label_in(text, wanted, hints) if occurrence.attribute is None else None
+    step = _labelled(occurrence.node, label, hints) if label else whole.step
+    return ValueOptions(whole.options, cost, step)
 
 
 def place_cost(view: ScopeView, occurrence: Occurrence, hints: FieldHints) -> float:
@@ -148,56 +194,80 @@ def place_cost(view: ScopeView, occurrence: Occurrence, hints: FieldHints) -> fl
         cost += 1.5
     if any(not ELSEWHERE.isdisjoint(words_of(name)) for name in names):
         cost += 1.5
-    if headings := view.finder.matches("h1"):
-        shared = (len(ancestry(common_ancestor([h1, occurrence.node], view.scope), view.scope)) for h1 in headings[:3])
-        cost += 0.8 * (1 - max(shared) / max(len(ancestry(headings[0], view.scope)), 1)) ** 2
-    return cost
+    return cost + 0.8 * _remoteness(view, occurrence.node) ** 2
+
+
+def _remoteness(view: ScopeView, node: LexborNode) -> float:
+    """How little of its ancestry the node shares with the page's heading, from 0 to 1."""
+    headings = view.finder.matches("h1")[:3]
+    if not headings:
+        return 0.0
+    joints = [common_ancestor([heading, node], view.scope) for heading in headings]
+    shared = max(len(ancestry(joint, view.scope)) for joint in joints)
+    depth = len(ancestry(headings[0], view.scope))
+    return 1 - shared / max(depth, 1)
 
 
 def _is_tax_free(node: LexborNode) -> bool:
     """Such an amount equals the price only while the shop adds no tax. A label with an amount speaks of its own."""
     label = words_before(node)
-    return len(label) <= _LONGEST_LABEL and not re.search(r"\d[.,]\d\d", label) and says("tax_free", label)
+    return len(label) <= LONGEST_LABEL and not re.search(r"\d[.,]\d\d", label) and says("tax_free", label)
 
 
-def _holders(view: ScopeView, occurrence: Occurrence, wanted: ExampleValue, hints: FieldHints) -> Iterator[LexborNode]:
+def _holders(view: ScopeView, occurrence: Occurrence, wanted: ExampleValue) -> Iterator[LexborNode]:
+    """The occurrence's element, and those around it that show little else."""
     yield occurrence.node
-    if occurrence.attribute is None:
-        inner = len(text_of(occurrence.node))
-        for node in [*ancestry(occurrence.node, view.scope), view.scope][1 : 1 + _WRAPPERS]:
-            if node.tag in ("html", "head", "body") or len(text := view.shown_text(node, wanted)) > inner + 40:
-                return
-            if wanted.type == "money" and not wanted.is_read_from(text, view.context):
-                return
-            yield node
+    if occurrence.attribute is not None:
+        return
+    longest = len(text_of(occurrence.node)) + 40
+    for node in [*ancestry(occurrence.node, view.scope), view.scope][1 : 1 + _WRAPPERS]:
+        if node.tag in ("html", "head", "body"):
+            return
+        text = view.shown_text(node, wanted)
+        if len(text) > longest:
+            return
+        if wanted.type == "money" and not wanted.is_read_from(text, view.context):
+            return
+        yield node
 
 
-def _attribute_reading(
-    node: LexborNode, name: str, default: str | None, wanted: ExampleValue, hints: FieldHints
-) -> ValueOptions:
+def _attribute_reading(name: str, default: str | None, wanted: ExampleValue, hints: FieldHints) -> ValueOptions:
     if name == default:
-        return ValueOptions({}, 0.0 if wanted.type == "url" else 1.2 if name == "value" else 0.4)
-    cost = 0.3 if wanted.type == "url" else 0.9 if hints.names_field(name) else 2.0
-    cost += 2 * hints.names_rival(name)
-    # Templates often cut or garble prose that they copy into an attribute.
-    cost += 2.5 * (wanted.type == "text" and wanted.text.count(" ") > 1)
-    is_plain = re.fullmatch("data-[a-z0-9_-]+", name)
-    return ValueOptions(
-        {"use_attribute": name}, cost, Step(name_cost(name[5:], hints) + 0.2, f"[{name}]") if is_plain else None
-    )
+        if wanted.type == "url":
+            return ValueOptions({})
+        return ValueOptions({}, 1.2 if name == "value" else 0.4)
+    if wanted.type == "url":
+        cost = 0.3
+    elif hints.names_field(name):
+        cost = 0.9
+    else:
+        cost = 2.0
+    if hints.names_rival(name):
+        cost += 2
+    if wanted.type == "text" and wanted.text.count(" ") > 1:
+        cost += 2.5  # Templates often cut or garble prose that they copy into an attribute.
+    step = None
+    if re.fullmatch("data-[a-z0-9_-]+", name):
+        step = Step(name_cost(name.removeprefix("data-"), hints) + 0.2, f"[{name}]")
+    return ValueOptions({"use_attribute": name}, cost, step)
 
 
 def _label_in(text: str, wanted: ExampleValue, hints: FieldHints) -> str | None:
     """The fixed words beside a typed value: `Price:` before it, or `units in stock` after a count."""
-    if before := re.fullmatch(r"([^\d:]+:)[^:]*", text):
+    before = re.fullmatch(r"([^\d:]+:)[^:]*", text)
+    if before:
         return before[1]
     after = re.fullmatch(r"[\d.,]+ (\D+)", text) if wanted.type == "number" else None
     return after[1] if after and hints.names_field(after[1]) else None
 
 
 def _labelled(node: LexborNode, label: str, hints: FieldHints) -> Step | None:
-    cost = None if node.tag in ("ul", "ol", "dl", "table", "tbody") else label_cost(label, hints)
-    return None if cost is None else Step(min(cost, 2.0), f"{tag_of(node)}:contains({css_string(label)})")
+    if node.tag in ("ul", "ol", "dl", "table", "tbody"):
+        return None
+    cost = label_cost(label, hints)
+    if cost is None:
+        return None
+    return Step(min(cost, 2.0), f"{tag_of(node)}:contains({css_string(label)})")
 
 
 def _texts_in(node: LexborNode) -> list[LexborNode]:
@@ -208,35 +278,50 @@ def _own_texts(node: LexborNode, wanted: ExampleValue, view: ScopeView) -> Itera
     texts = _texts_in(node)
     for index, text in enumerate(texts):
         if wanted.is_read_from(tidy(text.text_content or ""), view.context):
-            yield ValueOptions({"textify": True, "index": index}, 0.7 if len(texts) == 1 else 1.8 if index else 1.0)
+            cost = 1.8 if index else 1.0
+            yield ValueOptions({"textify": True, "index": index}, 0.7 if len(texts) == 1 else cost)
             return
 
 
 def _after_label(view: ScopeView, node: LexborNode, wanted: ExampleValue, hints: FieldHints) -> Iterator[RuleCandidate]:
     """Loose text after a label element, in a block of several such lines. CSS cannot name it."""
     texts = _texts_in(node)
-    for text in texts if len(texts) > 1 else ():
-        label, shown = text.prev, tidy(text.text_content or "")
-        label = label.prev if label is not None and label.tag == "br" else label
-        if label is None or not label.is_element_node or tag_of(label) == "*":
-            continue
-        options = {} if wanted.is_read_from(shown, view.context) else {"regex": r"^\W*(.+)"}
-        if options and not wanted.is_read_from(re.sub(r"^\W*", "", shown), view.context):
+    if len(texts) < 2:
+        return
+    for text in texts:
+        label = _element_before(text)
+        if label is None:
             continue
         words = text_of(label)
-        if "'" not in words and (cost := label_cost(words, hints, label)) is not None:
-            path = f".//{label.tag}[normalize-space()='{words}']/following-sibling::text()[normalize-space()][1]"
-            yield RuleCandidate(
-                {"xpath": path} | ({"options": options} if options else {}), 0.6 * cost + 0.6, node.mem_id
-            )
+        path = f".//{label.tag}[normalize-space()='{words}']/following-sibling::text()[normalize-space()][1]"
+        rule: RuleJson = {"xpath": path}
+        shown = tidy(text.text_content or "")
+        if not wanted.is_read_from(shown, view.context):
+            if not wanted.is_read_from(re.sub(r"^\W*", "", shown), view.context):
+                continue
+            rule["options"] = {"regex": r"^\W*(.+)"}
+        cost = label_cost(words, hints, label)
+        if cost is not None and "'" not in words:
+            yield RuleCandidate(rule, 0.6 * cost + 0.6, node.mem_id)
+
+
+def _element_before(text: LexborNode) -> LexborNode | None:
+    before = text.prev
+    if before is not None and before.tag == "br":
+        before = before.prev
+    if before is None or not before.is_element_node or tag_of(before) == "*":
+        return None
+    return before
 
 
 def _price_box(view: ScopeView, node: LexborNode, hints: FieldHints) -> Iterator[RuleCandidate]:
     """The element around a sale price and the old one. Off sale, it shows one amount."""
     for box in ancestry(node, view.scope)[1 : 1 + _WRAPPERS]:
-        if len(text := text_of(box)) > 80:
+        text = text_of(box)
+        if len(text) > 80:
             return
-        if len({amount.value for amount in find_amounts(text, view.context) if amount.sign}) > 1:
+        amounts = {amount.value for amount in find_amounts(text, view.context) if amount.sign}
+        if len(amounts) > 1:
             for step in view.finder.selectors(box, hints)[:2]:
                 yield RuleCandidate({"selector": step.css}, step.cost + 0.5, box.mem_id, spare=True)
             return
@@ -265,5 +350,14 @@ def list_candidates(
         if first.attribute is not None:
             return
         # Entries may differ inside, as the last of the breadcrumbs is no link.
-        deepest = max(len(ancestry(node, view.scope)) for node in nodes)
-        nodes = [(n.parent or n) if len(ancestry(n, view.scope)) == deepest else n for n in nodes]
+        nodes = _deepest_lifted(nodes, view.scope)
+
+
+def _deepest_lifted(nodes: Sequence[LexborNode], scope: LexborNode) -> list[LexborNode]:
+    """The nodes, with each of the deepest replaced by its parent."""
+    depths = [len(ancestry(node, scope)) for node in nodes]
+    deepest = max(depths)
+    lifted = []
+    for node, depth in zip(nodes, depths, strict=True):
+        lifted.append(node.parent if node.parent and depth == deepest else node)
+    return lifted

@@ -1,9 +1,9 @@
 """Try candidate rules on the examples, and put together the alternatives that explain them best."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from zedbot_scrapy.errors import WrapperError
 from zedbot_scrapy.extraction.locate import locate_field
@@ -17,10 +17,20 @@ from zedbot_scrapy.wrapper.schema import Field
 
 Expected = ExampleValue | list["Expected"] | dict[str, "Expected"] | None
 
-# One example that comes out right outweighs this much cost.
+_Value = TypeVar("_Value")
+
 _EXAMPLE_WORTH = 8.0
+"""One example that comes out right outweighs this much cost."""
 _MOST_RULES = 5
 _FALLBACK_COST = 3.6
+"""A dearer rule is too likely to misread a layout that no example shows."""
+_COST_A_RULE = 0.5
+_OTHER_CASE_COST = 3
+_ALL_BLANK_COST = 4
+_CONSTANT_COST = 5
+"""A value that never changes is probably the template's own text. For a constant field, all rules pay alike."""
+_CHANCE_COST = 3
+_SHORT_TEXT = 80
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +62,39 @@ class RuleTester:
     unlabelled: Sequence[ScopeView] = ()
 
     def values(self, rules: RuleJson | list[RuleJson], views: Sequence[ScopeView]) -> list[Any]:
-        return [found and found.values.get(self.field.name) for found in self._refined(rules, views)]
+        return self._values_of(self._refined(rules, views))
+
+    def run(self, candidate: RuleCandidate) -> TriedRule | None:
+        """Try a candidate on every target. Returns None if it reproduces nothing."""
+        results = self._refined(candidate.rule, [target.view for target in self.targets])
+        values = self._values_of(results)
+        marks = tuple(_mark(target, value) for target, value in zip(self.targets, values, strict=True))
+        if not any(marks) and not candidate.spare:
+            return None
+        others = self.values(candidate.rule, self.unlabelled) if self.unlabelled else []
+        named = is_named(candidate.rule, FieldHints.for_field(self.field.name))
+        cost = candidate.cost + self._misfit_cost(values)
+        cost += _unlabelled_cost(values, others)
+        cost += self._naming_cost(candidate.rule, named=named)
+        if not self.field.multiple and not self.field.children:
+            cost += self._first_match_cost(candidate.rule) + self._long_text_cost(results)
+        return TriedRule(
+            candidate=replace(candidate, cost=cost),
+            marks=marks,
+            unlabelled=tuple(others),
+            is_named=named,
+            may_stand_in=named and self._is_telling(candidate),
+        )
+
+    @property
+    def proves_little(self) -> bool:
+        """Whether a rule could give the examples' values by chance: they are all the same, or small numbers."""
+        wanted = [target.expected for target in self.targets if isinstance(target.expected, ExampleValue)]
+        if not wanted:
+            return False
+        if self.field.type in ("number", "availability", "currency"):
+            return True
+        return len(wanted) > 1 and len({entry.value for entry in wanted}) == 1
 
     def _refined(self, rules: RuleJson | list[RuleJson], views: Sequence[ScopeView]) -> Sequence[Refined | None]:
         try:
@@ -61,33 +103,27 @@ class RuleTester:
             return [None] * len(views)
         return [refine(locate_field(view.page, root, view.scope, view.context)) for view in views]
 
-    def run(self, candidate: RuleCandidate) -> TriedRule | None:
-        """None for a candidate that reproduces nothing."""
-        results = self._refined(candidate.rule, [target.view for target in self.targets])
-        values = [found and found.values.get(self.field.name) for found in results]
+    def _values_of(self, results: Sequence[Refined | None]) -> list[Any]:
+        return [None if found is None else found.values.get(self.field.name) for found in results]
+
+    def _misfit_cost(self, values: Sequence[Any]) -> float:
+        """The cost of values that agree with the examples, though not exactly."""
         pairs = list(zip(self.targets, values, strict=True))
-        marks = tuple(None if value is None else agrees(target.expected, value) for target, value in pairs)
-        if not any(marks) and not candidate.spare:
-            return None
-        others = self.values(candidate.rule, self.unlabelled) if self.unlabelled else []
-        cost = candidate.cost + sum(_surplus(target.expected, value) for target, value in pairs) / len(pairs)
-        cost += 3 * any(_differs_in_case(target.expected, value) for target, value in pairs)
-        if others:
-            cost += 4 * others.count(None) / len(others)
-            seen = [repr(value) for value in (*values, *others) if value is not None]
-            if len(seen) > 2 and len(set(seen)) == 1:
-                cost += 5  # Probably the template's own text. Where the field is constant, all candidates pay alike.
-        named = is_named(candidate.rule, FieldHints.for_field(self.field.name))
-        if not named:
-            is_cut_amount = self.field.type == "money" and "regex" in candidate.rule.get("options", {})
-            cost += 3 * (self.proves_little or is_cut_amount) + (len(marks) > 2)
-        elif self.field.role == "label" and "json" in candidate.rule and len(marks) > 4:
-            cost -= 1  # Proven data holds the bare name, while a heading may gain a badge on other pages.
-        if not self.field.multiple and not self.field.children:
-            cost += self._looseness(candidate.rule, results)
-        return TriedRule(
-            replace(candidate, cost=cost), marks, tuple(others), named, named and self._is_telling(candidate)
-        )
+        cost = sum(_surplus(target.expected, value) for target, value in pairs) / len(pairs)
+        if any(_differs_in_case(target.expected, value) for target, value in pairs):
+            cost += _OTHER_CASE_COST
+        return cost
+
+    def _naming_cost(self, rule: RuleJson, *, named: bool) -> float:
+        if named:
+            # Proven data holds the bare name, while a heading may gain a badge on other pages.
+            is_name_in_data = self.field.role == "label" and "json" in rule
+            return -1 if is_name_in_data and len(self.targets) > 4 else 0
+        cost = 1 if len(self.targets) > 2 else 0
+        is_cut_amount = self.field.type == "money" and "regex" in rule.get("options", {})
+        if is_cut_amount or self.proves_little:
+            cost += _CHANCE_COST
+        return cost
 
     def _is_telling(self, candidate: RuleCandidate) -> bool:
         selector = candidate.rule.get("selector", "")
@@ -96,23 +132,27 @@ class RuleTester:
         # A row that is labelled "Price" also stands in tables that compare products.
         return self.field.type != "money" or ":contains(" not in selector
 
-    def _looseness(self, rule: RuleJson, results: Sequence[Refined | None]) -> float:
-        """The cost of being right by luck: as the first of several matches, or out of a long text."""
-        views = [*(target.view for target in self.targets), *self.unlabelled]
-        matches = (view.finder.matches(rule["selector"])[:5] for view in views) if "selector" in rule else iter(())
-        cost = float(len(views) > 1 and any(len({node.text(strip=True) for node in nodes}) > 1 for nodes in matches))
-        if self.field.type not in ("text", "html", "url"):
-            notes = [note for found in results if found for note in found.notes if not note.reason]
-            lengths = [len(note.raw.text) for note in notes if note.raw and not note.raw.machine]
-            cost += min(max(sum(lengths) / max(len(lengths), 1) - 80, 0) / 10, 2 * _EXAMPLE_WORTH)
-        return cost
+    def _first_match_cost(self, rule: RuleJson) -> float:
+        """The cost of being right by luck, as the first of several different matches."""
+        views = [target.view for target in self.targets] + list(self.unlabelled)
+        if "selector" not in rule or len(views) < 2:
+            return 0.0
+        for view in views:
+            texts = {node.text(strip=True) for node in view.finder.matches(rule["selector"])[:5]}
+            if len(texts) > 1:
+                return 1.0
+        return 0.0
 
-    @property
-    def proves_little(self) -> bool:
-        """Whether a rule could give the examples' values by chance: they are all the same, or small numbers."""
-        wanted = [target.expected for target in self.targets if isinstance(target.expected, ExampleValue)]
-        is_constant = len(wanted) > 1 and len({entry.value for entry in wanted}) == 1
-        return is_constant or (bool(wanted) and self.field.type in ("number", "availability", "currency"))
+    def _long_text_cost(self, results: Sequence[Refined | None]) -> float:
+        """The cost of reading a typed value out of a long text, which may hold another next time."""
+        if self.field.type in ("text", "html", "url"):
+            return 0.0
+        notes = [note for found in results if found for note in found.notes if not note.reason]
+        lengths = [len(note.raw.text) for note in notes if note.raw and not note.raw.machine]
+        if not lengths:
+            return 0.0
+        excess = max(sum(lengths) / len(lengths) - _SHORT_TEXT, 0)
+        return min(excess / 10, 2 * _EXAMPLE_WORTH)
 
 
 def agrees(expected: Expected, value: Any) -> bool:
@@ -127,7 +167,7 @@ def agrees(expected: Expected, value: Any) -> bool:
 
 
 def choose(trials: Sequence[TriedRule], *, fallbacks: int) -> list[TriedRule]:
-    """Alternatives in order. Each one added must mend enough examples to pay for its cost.
+    """Return alternatives in order. Each one added must mend enough examples to pay for its cost.
 
     Up to `fallbacks` more follow, for layouts that no example shows.
     """
@@ -136,18 +176,40 @@ def choose(trials: Sequence[TriedRule], *, fallbacks: int) -> list[TriedRule]:
     if not proven:
         return []
     # The widest rule may be a poor base, so the cheapest and the surest get a turn as well.
-    starts = [max(proven, key=lambda trial: _merit([trial])), proven[0]]
-    starts.append(max(proven, key=lambda trial: (False not in trial.marks, _merit([trial]))))
-    chosen = max((_grow([start], proven) for start in starts), key=_merit)
+    widest = max(proven, key=lambda trial: _merit([trial]))
+    cheapest = proven[0]
+    surest = max(proven, key=lambda trial: (False not in trial.marks, _merit([trial])))
+    chosen = max((_grow([start], proven) for start in (widest, cheapest, surest)), key=_merit)
     for trial in trials:
         if len(chosen) <= fallbacks and _is_safe_fallback(trial, chosen):
             chosen.append(trial)
     return chosen
 
 
+def first_found(values: Iterable[_Value | None]) -> _Value | None:
+    """The result of a list of alternatives: that of the first which finds anything."""
+    return next((value for value in values if value is not None), None)
+
+
+def _mark(target: Target, value: Any) -> bool | None:
+    return None if value is None else agrees(target.expected, value)
+
+
+def _unlabelled_cost(values: Sequence[Any], others: Sequence[Any]) -> float:
+    """What the rule's values on unlabelled pages say against it."""
+    if not others:
+        return 0.0
+    cost = _ALL_BLANK_COST * others.count(None) / len(others)
+    seen = [repr(value) for value in (*values, *others) if value is not None]
+    if len(seen) > 2 and len(set(seen)) == 1:
+        cost += _CONSTANT_COST
+    return cost
+
+
 def _grow(chosen: list[TriedRule], trials: Sequence[TriedRule]) -> list[TriedRule]:
     while len(chosen) < _MOST_RULES:
-        longer = ([*chosen[:at], trial, *chosen[at:]] for trial in trials for at in range(len(chosen), -1, -1))
+        places = range(len(chosen), -1, -1)
+        longer = ([*chosen[:at], trial, *chosen[at:]] for trial in trials for at in places)
         best = max(longer, key=_merit)
         if _merit(best) <= _merit(chosen):
             break
@@ -157,40 +219,54 @@ def _grow(chosen: list[TriedRule], trials: Sequence[TriedRule]) -> list[TriedRul
 
 def _merit(chosen: Sequence[TriedRule]) -> float:
     columns = zip(*(trial.marks for trial in chosen), strict=True)
-    marks = [next((mark for mark in column if mark is not None), None) for column in columns]
-    is_nameless = not any(trial.is_named for trial in chosen)
-    cost = sum(max(trial.candidate.cost, 0) + 0.5 for trial in chosen)
-    # A rule that overrules another on the word of a single example may only be fitting that example's mistake.
-    cost += sum(len(marks) / 2 for trial in chosen[:-1] if sum(map(bool, trial.marks)) == 1)
-    # Among many examples, a rule that does not name the field may serve a few by coincidence.
+    marks = [first_found(column) for column in columns]
+    cost = sum(max(trial.candidate.cost, 0) + _COST_A_RULE for trial in chosen)
+    for trial in chosen[:-1]:
+        # A rule that overrules another on the word of a single example may only be fitting that example's mistake.
+        if trial.marks.count(True) == 1:
+            cost += len(marks) / 2
     if len(marks) > 5:
-        cost += _EXAMPLE_WORTH * len(marks) / 4 * max(sum(not trial.is_named for trial in chosen) - is_nameless, 0)
+        # Among many examples, a rule that does not name the field may serve a few by coincidence.
+        cost += _EXAMPLE_WORTH * len(marks) / 4 * _needless_nameless(chosen)
     return _EXAMPLE_WORTH * (marks.count(True) - marks.count(False)) - cost
+
+
+def _needless_nameless(chosen: Sequence[TriedRule]) -> int:
+    """How many of the rules do not name the field. Where none does, one of them is needed."""
+    nameless = sum(not trial.is_named for trial in chosen)
+    return nameless - 1 if nameless == len(chosen) else nameless
 
 
 def _is_safe_fallback(trial: TriedRule, chosen: Sequence[TriedRule]) -> bool:
     """It is cheap, names the field, reads another spot, and never contradicts what is known."""
-    if trial.candidate.cost > _FALLBACK_COST or not trial.may_stand_in or False in trial.marks:
+    if trial.candidate.cost > _FALLBACK_COST or not trial.may_stand_in:
         return False
-    if len(trial.marks) > 2 and sum(map(bool, trial.marks)) < 2:
+    if False in trial.marks:
+        return False
+    if len(trial.marks) > 2 and trial.marks.count(True) < 2:
         return False
     if any(trial.candidate.place == other.candidate.place for other in chosen):
         return False
-    known = zip(*(other.unlabelled for other in chosen), strict=True)
-    firsts = (next((value for value in column if value is not None), None) for column in known)
-    return all(None in (first, own) or first == own for first, own in zip(firsts, trial.unlabelled, strict=True))
+    columns = zip(*(other.unlabelled for other in chosen), strict=True)
+    for known, own in zip(map(first_found, columns), trial.unlabelled, strict=True):
+        if None not in (known, own) and known != own:
+            return False
+    return True
 
 
 def _differs_in_case(expected: Expected, value: Any) -> bool:
     """Such a match is accepted, but may be only a mention, as of a brand in a web address."""
-    given, got = (expected.text, value) if isinstance(expected, ExampleValue) and isinstance(value, str) else ("", "")
-    return given != got and given.lower() == got.lower()
+    if not isinstance(expected, ExampleValue) or not isinstance(value, str):
+        return False
+    return expected.text != value and expected.text.lower() == value.lower()
 
 
 def _surplus(expected: Expected, value: Any) -> float:
-    """One or two entries stand for a longer list; more are probably all of it."""
+    """The cost of a list's length. One or two entries stand for a longer list; more are probably all of it."""
     if not isinstance(expected, list) or not isinstance(value, list):
         return 0.0
-    if len(expected) > 2:
-        return 2.0 + math.log2(len(value) / len(expected)) if len(value) > len(expected) else 0.0
-    return 1.5 * (len(value) == 1)
+    if len(expected) <= 2:
+        return 1.5 if len(value) == 1 else 0.0
+    if len(value) > len(expected):
+        return 2.0 + math.log2(len(value) / len(expected))
+    return 0.0

@@ -1,7 +1,7 @@
 """What a wrapper must know besides its fields' rules: the locale and the currency."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -28,18 +28,23 @@ _AUTOMATIC = {"automatic": True, "optional": True}
 def agreed_locale(pages: Sequence[Page]) -> str | None:
     """The pages' language, if their prices use its decimal mark. A theme's default `lang` often does not."""
     languages = {page.language for page in pages}
-    if len(languages) != 1 or (language := languages.pop()) is None:
+    language = languages.pop() if len(languages) == 1 else None
+    if language is None:
         return None
     try:
         own = get_decimal_symbol(Locale.parse(language.replace("-", "_")), numbering_system="latn")
     except (ValueError, UnknownLocaleError):
         return None
-    marks = set()
-    for page in pages[:3]:
-        text = text_of(page.root)[:_TEXT_READ]
-        amounts = (text[amount.start : amount.end] for amount in find_amounts(text, Context()) if amount.sign)
-        marks |= {found[1] for amount in amounts if (found := re.search(r"([.,])\d\d$", amount))}
+    marks = {mark for page in pages[:3] for mark in _decimal_marks(page)}
     return language if marks == {own} else None
+
+
+def _decimal_marks(page: Page) -> Iterator[str]:
+    text = text_of(page.root)[:_TEXT_READ]
+    for amount in find_amounts(text, Context()):
+        found = re.search(r"([.,])\d\d$", text[amount.start : amount.end])
+        if found and amount.sign:
+            yield found[1]
 
 
 def currency_rule(root: Field, field: Field, price: Rules, given: Sequence[tuple[ScopeView, Any]]) -> dict[str, Rules]:
@@ -50,7 +55,9 @@ def currency_rule(root: Field, field: Field, price: Rules, given: Sequence[tuple
             targets.append(Target(view, ExampleValue.read(value, field.type, view.context)))
     first = alternatives(price)[0]
     tester = RuleTester(root, field, targets)
-    if not targets or ("selector" in first and all(reproduced(tester, first))):
+    if not targets:
+        return {}
+    if "selector" in first and all(reproduced(tester, first)):
         return {}
     if all(reproduced(tester, {})):
         return {field.name: {"optional": True}}

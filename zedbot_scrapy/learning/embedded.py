@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborNode
 
 from zedbot_scrapy.learning.candidates import RuleCandidate, is_named
 from zedbot_scrapy.learning.names import CHOSEN, ELSEWHERE, FieldHints, name_cost, words_of
-from zedbot_scrapy.learning.occurrences import ExampleValue, ScopeView
+from zedbot_scrapy.learning.occurrences import ExampleValue, ScopeView, is_wordy
 from zedbot_scrapy.learning.patterns import escape
 from zedbot_scrapy.page.css import css_string
 from zedbot_scrapy.page.items import scalar_text
@@ -23,7 +24,15 @@ Path = tuple[str | int, ...]
 
 _KEPT = 4
 _DEPTH = 14
+_MOST_MENTIONS = 21
 _ASSIGNED = re.compile(r"""([A-Za-z_][\w.-]{1,40})(\\?["']?\s*[:=]\s*\[?\\?["']?)\Z""")
+
+
+class _Hit(NamedTuple):
+    """Where a document holds the value, and the options that read it there."""
+
+    path: Path
+    options: RuleJson
 
 
 def embedded_candidates(view: ScopeView, wanted: ExampleValue, hints: FieldHints) -> list[RuleCandidate]:
@@ -32,16 +41,22 @@ def embedded_candidates(view: ScopeView, wanted: ExampleValue, hints: FieldHints
     found = [*_in_markup(view, wanted, hints), *_in_json(view, wanted, hints), *_in_code(view, wanted, hints)]
     if wanted.type in ("availability", "number"):  # Scripts are full of flags and small numbers.
         found = [candidate for candidate in found if is_named(candidate.rule, hints)]
-    return sorted({candidate.key: candidate for candidate in found}.values(), key=lambda found: found.cost)[: 3 * _KEPT]
+    distinct = {candidate.key: candidate for candidate in found}
+    return sorted(distinct.values(), key=lambda candidate: candidate.cost)[: 3 * _KEPT]
 
 
 def _in_markup(view: ScopeView, wanted: ExampleValue, hints: FieldHints) -> Iterator[RuleCandidate]:
     """Properties other than the one that the schema names for the field."""
-    machine = view.context.for_machines
-    for item in view.page.markup.items[:200] if view.is_page else ():
+    if not view.is_page:
+        return
+    for item in view.page.markup.items[:200]:
+        if not item.types:
+            continue
         for name, values in item.properties.items():
             text = values[0] if isinstance(values[0], str) else values[0].text("name")
-            if item.types and text and wanted.trace in text.lower() and wanted.is_read_from(text, machine):
+            if not text or wanted.trace not in text.lower():
+                continue
+            if wanted.is_read_from(text, view.context.for_machines):
                 rivals = len(view.page.markup.of_type(item.types)) - 1
                 cost = 1.2 + name_cost(name, hints) + min(rivals, 2)
                 yield RuleCandidate({"itemtype": min(item.types), "itemprop": name}, cost, "markup")
@@ -49,35 +64,49 @@ def _in_markup(view: ScopeView, wanted: ExampleValue, hints: FieldHints) -> Iter
 
 def _in_json(view: ScopeView, wanted: ExampleValue, hints: FieldHints) -> Iterator[RuleCandidate]:
     trace = wanted.trace
-    sources: list[tuple[LexborNode, str | None, str]]
-    sources = [(node, None, node.text()) for node in view.scope.css("script:not([type*='ld+json'])")]
-    sources += [entry for entry in view.attributes if entry[2][0] in "{["]
-    for node, attribute, text in sources:
+    for node, attribute, text in _json_holders(view):
         if trace not in text.lower():
             continue
-        hits = [hit for document in json_values(text) for hit in _paths(document, (), wanted, trace, view)]
-        for path, options in sorted(hits, key=lambda hit: _path_cost(hit[0], hints))[:_KEPT]:
+        hits = [hit for document in json_values(text) for hit in _hits(document, (), wanted, trace, view)]
+        hits.sort(key=lambda hit: _path_cost(hit.path, hints))
+        for path, options in hits[:_KEPT]:
             rule: RuleJson = {"json": _expression(path)}
             cost = 2.0 + _path_cost(path, hints) + 0.5 * len(options)
             if attribute is not None and re.fullmatch("[a-z][a-z0-9_-]*", attribute):
-                rule, options = {"selector": f"[{attribute}]", **rule}, {"use_attribute": attribute, **options}
+                rule = {"selector": f"[{attribute}]"} | rule
+                options = {"use_attribute": attribute} | options
                 cost += min(len(view.finder.matches(rule["selector"])) - 1, 2)
-            yield RuleCandidate(rule | ({"options": options} if options else {}), cost, node.mem_id)
+            if options:
+                rule["options"] = options
+            yield RuleCandidate(rule, cost, node.mem_id)
 
 
-def _paths(data: Any, path: Path, wanted: ExampleValue, trace: str, view: ScopeView) -> Iterator[tuple[Path, RuleJson]]:
+def _json_holders(view: ScopeView) -> Iterator[tuple[LexborNode, str | None, str]]:
+    """Each script, and each attribute that may hold JSON: its element, the attribute's name, and the text."""
+    for node in view.scope.css("script:not([type*='ld+json'])"):
+        yield node, None, node.text()
+    for node, name, value in view.attributes:
+        if value.startswith(("{", "[")):
+            yield node, name, value
+
+
+def _hits(data: Any, path: Path, wanted: ExampleValue, trace: str, view: ScopeView) -> Iterator[_Hit]:
     if isinstance(data, dict | list):
-        if len(path) < _DEPTH:
-            for key, value in data.items() if isinstance(data, dict) else enumerate(data[:20]):
-                yield from _paths(value, (*path, key), wanted, trace, view)
-    elif (text := scalar_text(data)) and trace in text.lower() and len(text) < 3 * len(wanted.text) + 40:
-        is_numeric = wanted.type in ("money", "number")
-        if is_numeric and sum(map(str.isalpha, text)) > 3:
+        if len(path) >= _DEPTH:
             return
-        if wanted.is_read_from(text, view.context.for_machines):
-            yield path, {}
-        elif wanted.type == "money" and text.isdecimal() and Decimal(text) == Decimal(wanted.value) * 100:
-            yield path, {"divide": 100}
+        entries = data.items() if isinstance(data, dict) else enumerate(data[:20])
+        for key, value in entries:
+            yield from _hits(value, (*path, key), wanted, trace, view)
+        return
+    text = scalar_text(data)
+    if not text or trace not in text.lower() or len(text) >= 3 * len(wanted.text) + 40:
+        return
+    if wanted.is_numeric and is_wordy(text):
+        return
+    if wanted.is_read_from(text, view.context.for_machines):
+        yield _Hit(path, {})
+    elif wanted.type == "money" and text.isdecimal() and Decimal(text) == Decimal(wanted.value) * 100:
+        yield _Hit(path, {"divide": 100})
 
 
 def _path_cost(path: Path, hints: FieldHints) -> float:
@@ -99,17 +128,20 @@ def _expression(path: Path) -> str:
 
 def _in_code(view: ScopeView, wanted: ExampleValue, hints: FieldHints) -> Iterator[RuleCandidate]:
     """Values in scripts that are no JSON, such as `sku: 'A-1'`."""
-    is_money = wanted.type == "money"
-    spelled = escape(str(wanted.value).rstrip("0").rstrip(".")) + r"\.?0*" if is_money else escape(wanted.text)
+    if wanted.type == "money":
+        spelled = escape(str(wanted.value).rstrip("0").rstrip(".")) + r"\.?0*"
+    else:
+        spelled = escape(wanted.text)
     for script in view.scope.css("script:not([type*='json'])"):
         text = script.text()
-        for count, found in enumerate(re.finditer(rf"""{spelled}(?=\\?["']|\s*[,;}}\n])""", text)):
-            if count > 20:
-                break
-            if assigned := _ASSIGNED.search(text[max(found.start() - 60, 0) : found.start()]):
-                key, joint = assigned.groups()
-                body = r"""([^"'\\]+)""" if joint[-1] in "\"'" else r"([\w.]+)"
-                pattern = r"\b" + escape(key) + re.sub(r"\s+", r"\\s*", escape(joint)) + body
-                selector = f"script:contains({css_string(tidy(key + joint))})"
-                cost = 3.0 + name_cost(key, hints) + min(text.count(key + joint) - 1, 2)
-                yield RuleCandidate({"selector": selector, "options": {"regex": pattern}}, cost, script.mem_id)
+        mentions = re.finditer(rf"""{spelled}(?=\\?["']|\s*[,;}}\n])""", text)
+        for found in islice(mentions, _MOST_MENTIONS):
+            assigned = _ASSIGNED.search(text[max(found.start() - 60, 0) : found.start()])
+            if assigned is None:
+                continue
+            key, joint = assigned.groups()
+            body = r"""([^"'\\]+)""" if joint[-1] in "\"'" else r"([\w.]+)"
+            pattern = r"\b" + escape(key) + re.sub(r"\s+", r"\\s*", escape(joint)) + body
+            selector = f"script:contains({css_string(tidy(key + joint))})"
+            cost = 3.0 + name_cost(key, hints) + min(text.count(key + joint) - 1, 2)
+            yield RuleCandidate({"selector": selector, "options": {"regex": pattern}}, cost, script.mem_id)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from selectolax.lexbor import LexborNode
 
@@ -17,18 +18,24 @@ from zedbot_scrapy.page.text import text_of
 from zedbot_scrapy.wrapper.editing import RuleJson, without
 
 _FRAMES = 4
+_STARTS = 12
+"""How many occurrences of one value are tried as the place around which the others stand."""
 _MOST_ENTRIES = 500
 
 
 @dataclass(frozen=True, slots=True)
 class EntryFrame:
+    """One way to cut a list into entries: an element for each, or a separator within one element."""
+
     selector: str
     separator: str | None
     cost: float
 
     @property
     def rule(self) -> RuleJson:
-        return {"selector": self.selector} | ({"options": {"unflatten": self.separator}} if self.separator else {})
+        if self.separator:
+            return {"selector": self.selector, "options": {"unflatten": self.separator}}
+        return {"selector": self.selector}
 
 
 def entry_views(view: ScopeView, frame: EntryFrame) -> list[ScopeView]:
@@ -42,30 +49,23 @@ def parallel_occurrences(view: ScopeView, values: Sequence[ExampleValue]) -> lis
     """Ways to pick one occurrence for each value so that they stand alike and close together, the best first."""
     sampled = values if len(values) <= 4 else [*values[:3], values[-1]]
     found = [view.occurrences(value) for value in sampled]
-    choices: list[tuple[int, float, int, list[Occurrence]]] = []
-    for first in found[0][:12]:
-        picked = [first]
-        for occurrences in found[1:]:
-            if alike := [occurrence for occurrence in occurrences if occurrence.attribute == first.attribute]:
-                picked.append(
-                    min(alike, key=lambda s: _distance(view, first.node, s.node) + (s.node.tag != first.node.tag))
-                )
-        spread = sum(_distance(view, first.node, occurrence.node) for occurrence in picked)
-        choices.append((-len(picked), spread, len(choices), picked))
-    return [choice[-1] for choice in sorted(choices)[:5]]
+    choices = [_beside(view, first, found[1:]) for first in found[0][:_STARTS]]
+
+    def rank(picked: list[Occurrence]) -> tuple[int, float]:
+        return -len(picked), _spread(view, [occurrence.node for occurrence in picked])
+
+    return sorted(choices, key=rank)[:5]
 
 
 def frames(view: ScopeView, entries: Sequence[Expected], hints: FieldHints) -> list[EntryFrame]:
+    """The likeliest ways to cut the page's list so that each example is one entry."""
     records = [entry for entry in entries[:3] if isinstance(entry, dict)]
-    # A group's heading may stand outside its entries.
-    variants = [records, *([[without(entry, ["group"]) for entry in records]] if "group" in records[0] else [])]
-    found: list[EntryFrame] = []
-    for variant in variants:
-        if clusters := [cluster for record in variant if (cluster := _cluster(view, record))]:
-            # Entries that each hold their heading are more often whole groups, of which only one row would be read.
-            extra = 2.0 * ("group" in variant[0])
-            cuts = (*_nested(view, clusters, hints), *_flat(view, clusters[0], hints))
-            found += [replace(frame, cost=frame.cost + extra) for frame in cuts]
+    found = _frames_for(view, records, hints)
+    if "group" in records[0]:
+        # Entries that each hold their heading are more often whole groups, of which only one row would be read.
+        found = [replace(frame, cost=frame.cost + 2.0) for frame in found]
+        # A group's heading may stand outside its entries.
+        found += _frames_for(view, [without(record, ["group"]) for record in records], hints)
     return sorted(dict.fromkeys(found), key=lambda frame: frame.cost)[:_FRAMES]
 
 
@@ -73,65 +73,106 @@ def heading_candidates(view: ScopeView, wanted: ExampleValue) -> Iterator[RuleCa
     """Rules for a value that stands before its entry and is shared with the next ones."""
     for occurrence in ScopeView(view.page, view.context).occurrences(wanted)[:5]:
         for node in ancestry(occurrence.node, view.page.root)[:4]:
-            if tag_of(node) != "*" and wanted.is_read_from(text_of(node), view.context):
-                classes = node.attrs.sget("class")
-                test = f"[@class='{classes}']" if classes and "'" not in classes else ""
-                is_heading = node.tag in ("thead", "caption", "h2", "h3", "h4", "h5") or bool(test)
-                yield RuleCandidate({"xpath": f"preceding::{node.tag}{test}[1]"}, 3 if is_heading else 6)
+            if tag_of(node) == "*" or not wanted.is_read_from(text_of(node), view.context):
+                continue
+            classes = node.attrs.sget("class")
+            test = f"[@class='{classes}']" if classes and "'" not in classes else ""
+            is_heading = node.tag in ("thead", "caption", "h2", "h3", "h4", "h5") or bool(test)
+            yield RuleCandidate({"xpath": f"preceding::{node.tag}{test}[1]"}, 3 if is_heading else 6)
 
 
 def leaves(expected: Expected) -> Iterator[ExampleValue]:
     if isinstance(expected, ExampleValue):
         yield expected
-    else:
-        for entry in expected.values() if isinstance(expected, dict) else expected or ():
+    elif isinstance(expected, dict):
+        yield from leaves(list(expected.values()))
+    elif isinstance(expected, list):
+        for entry in expected:
             yield from leaves(entry)
+
+
+def _beside(view: ScopeView, first: Occurrence, others: Sequence[Sequence[Occurrence]]) -> list[Occurrence]:
+    """Return `first`, and for each other value the occurrence that is most like it and nearest to it."""
+
+    def unlikeness(other: Occurrence) -> float:
+        distance = _distance(view, first.node, other.node)
+        return distance if other.node.tag == first.node.tag else distance + 1
+
+    picked = [first]
+    for occurrences in others:
+        alike = [occurrence for occurrence in occurrences if occurrence.attribute == first.attribute]
+        if alike:
+            picked.append(min(alike, key=unlikeness))
+    return picked
+
+
+def _frames_for(view: ScopeView, records: Sequence[Expected], hints: FieldHints) -> list[EntryFrame]:
+    clusters = [_cluster(view, record) for record in records]
+    clusters = [cluster for cluster in clusters if cluster]
+    if not clusters:
+        return []
+    return [*_nested(view, clusters, hints), *_flat(view, clusters[0], hints)]
+
+
+def _spread(view: ScopeView, nodes: Sequence[LexborNode]) -> float:
+    return sum(_distance(view, nodes[0], node) for node in nodes)
 
 
 def _distance(view: ScopeView, one: LexborNode, other: LexborNode) -> float:
     """Steps through the tree, and a little for each sibling between, so that flat lists have neighbours too."""
     top = common_ancestor([one, other], view.scope)
-    paths = ancestry(one, top), ancestry(other, top)
-    if not all(paths):
-        return sum(map(len, paths))
+    way_up = ancestry(one, top)
+    way_down = ancestry(other, top)
+    steps = len(way_up) + len(way_down)
+    if not way_up or not way_down:
+        return steps
     order = [child.mem_id for child in top.iter()]
-    gap = order.index(paths[1][-1].mem_id) - order.index(paths[0][-1].mem_id)
-    return sum(map(len, paths)) + min(0.01 * abs(gap) + 0.015 * (gap < 0), 0.9)
+    offset = order.index(way_down[-1].mem_id) - order.index(way_up[-1].mem_id)
+    sideways = 0.01 * abs(offset)
+    if offset < 0:
+        sideways += 0.015  # Of two neighbours, the following one wins.
+    return steps + min(sideways, 0.9)
 
 
 def _cluster(view: ScopeView, record: Expected) -> list[LexborNode]:
     """The tightest set of nodes that shows the record's values."""
-    found = [
-        nodes for wanted in leaves(record) if (nodes := [occurrence.node for occurrence in view.occurrences(wanted)])
-    ]
-    clusters = (
-        [min(nodes, key=lambda node: _distance(view, seed, node)) for nodes in found]
-        for seed in min(found, key=len, default=[])[:12]
-    )
-    return min(clusters, key=lambda nodes: sum(_distance(view, nodes[0], node) for node in nodes), default=[])
+    found = []
+    for wanted in leaves(record):
+        nodes = [occurrence.node for occurrence in view.occurrences(wanted)]
+        if nodes:
+            found.append(nodes)
+    seeds = min(found, key=len, default=[])[:_STARTS]
+    clusters = [[min(nodes, key=partial(_distance, view, seed)) for nodes in found] for seed in seeds]
+    return min(clusters, key=partial(_spread, view), default=[])
 
 
 def _nested(view: ScopeView, clusters: Sequence[Sequence[LexborNode]], hints: FieldHints) -> Iterator[EntryFrame]:
-    """Each entry has an element of its own."""
+    """Frames in which each entry has an element of its own."""
     chains = [ancestry(common_ancestor(cluster, view.scope), view.scope) for cluster in clusters]
     depth = min(map(len, chains))
-    for level, nodes in enumerate(list(zip(*(chain[len(chain) - depth :] for chain in chains), strict=True))[:3]):
+    aligned = [chain[len(chain) - depth :] for chain in chains]
+    levels = list(zip(*aligned, strict=True))
+    for level, nodes in enumerate(levels[:3]):
         if len({node.mem_id for node in nodes}) < len(nodes):
             return
         for step in view.finder.list_selectors(nodes, hints)[:1]:
-            is_alone = len(view.finder.matches(step.css)) == 1
-            yield EntryFrame(step.css, None, step.cost + 0.3 * level + 3 * is_alone)
+            cost = step.cost + 0.3 * level
+            if len(view.finder.matches(step.css)) == 1:
+                cost += 3
+            yield EntryFrame(step.css, None, cost)
 
 
 def _flat(view: ScopeView, cluster: Sequence[LexborNode], hints: FieldHints) -> Iterator[EntryFrame]:
-    """Entries run on as siblings, and each begins with the same kind of element."""
+    """A frame in which entries run on as siblings, and each begins with the same kind of element."""
     holder = common_ancestor(cluster, view.scope)
-    inside = {path[-1].mem_id for node in cluster if (path := ancestry(node, holder))}
+    paths = [ancestry(node, holder) for node in cluster]
+    inside = {path[-1].mem_id for path in paths if path}
     parts = [child for child in holder.iter() if child.mem_id in inside]
     if not parts:
         return
     names = [step.css for step in named_steps(parts[0]) if step.cost <= GENERATED][:1]
-    for separator in (f"> {name}" for name in (tag_of(parts[0]), *names)):
+    for name in (tag_of(parts[0]), *names):
+        separator = f"> {name}"
         starts = {node.mem_id for node in compile_css(separator).all(holder)}
         if len(starts & inside) == 1:
             step = view.finder.selectors(holder, hints)[0]

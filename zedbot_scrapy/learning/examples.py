@@ -33,7 +33,12 @@ def read_examples(path: Path, schema: Field, fetch: Fetcher, encoding: str = "ut
         raise ZedBotError(f"{path}: the file holds no example. Give a page's url and at least one value.")
     wanted = [row.url for row in rows if row.page is None]
     fetched = fetch(wanted) if wanted else {}
-    return [Example(page, row.values) for row in rows if (page := row.page or fetched.get(row.url))]
+    examples = []
+    for row in rows:
+        page = row.page or fetched.get(row.url)
+        if page:
+            examples.append(Example(page, row.values))
+    return examples
 
 
 def example_from(row: Mapping[str, Any], where: str, schema: Field) -> Example:
@@ -41,10 +46,14 @@ def example_from(row: Mapping[str, Any], where: str, schema: Field) -> Example:
 
 
 def page_from(row: Mapping[str, Any], where: str) -> Page:
-    url, html = (row.get("url"), row.get("html")) if isinstance(row, Mapping) else (None, None)
+    given = row if isinstance(row, Mapping) else {}
+    url = given.get("url")
+    html = given.get("html")
     if not isinstance(url, str) or not isinstance(html, str | bytes):
         raise PageError(f'{where}: a page needs "url" and "html", both as text.')
-    return Page(url.strip(), html) if isinstance(html, str) else Page.from_bytes(url.strip(), html)
+    if isinstance(html, bytes):
+        return Page.from_bytes(url.strip(), html)
+    return Page(url.strip(), html)
 
 
 def _objects(path: Path, schema: Field, encoding: str) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -60,8 +69,10 @@ def _objects(path: Path, schema: Field, encoding: str) -> Iterator[tuple[str, di
 
 def _row(row: dict[str, Any], where: str, folder: Path, schema: Field) -> _ExampleRow:
     values = _values(row.get("values"), where, schema)
-    if not isinstance(url := row.get("url"), str) or not (url := url.strip()):
+    url = row.get("url")
+    if not isinstance(url, str) or not url.strip():
         raise ZedBotError(f'{where}: the example has no "url".')
+    url = url.strip()
     if row.get("html") not in (None, ""):
         return _ExampleRow(url, page_from(row, where), values)
     if absolute_url("", url):
@@ -86,10 +97,18 @@ def _record(given: Mapping[Any, Any], parent: Field) -> dict[str, Any]:
     """Fields by the schema's spelling of their names. An empty text says nothing, unlike null."""
     record = {}
     for key, value in given.items():
-        name = known if (known := field_name(str(key), parent)) in parent.children else str(key).strip()
-        if name and (value.strip() if isinstance(value, str) else value not in ([], {})):
+        name = field_name(str(key), parent)
+        if name not in parent.children:
+            name = str(key).strip()
+        if name and not _is_empty(value):
             record[name] = _nested(value, parent.children.get(name) or Field(name))
     return record
+
+
+def _is_empty(value: Any) -> bool:
+    if isinstance(value, str):
+        return not value.strip()
+    return value in ([], {})
 
 
 def _nested(value: Any, field: Field) -> Any:

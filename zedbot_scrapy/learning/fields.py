@@ -1,7 +1,9 @@
 """Learn the rule for one field: a value, a list of values, a record or a list of records."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from selectolax.lexbor import LexborNode
@@ -13,7 +15,7 @@ from zedbot_scrapy.learning.candidates import (
     list_candidates,
     node_candidates,
 )
-from zedbot_scrapy.learning.choice import Expected, RuleTester, Target, TriedRule, agrees, choose
+from zedbot_scrapy.learning.choice import Expected, RuleTester, Target, TriedRule, agrees, choose, first_found
 from zedbot_scrapy.learning.embedded import embedded_candidates
 from zedbot_scrapy.learning.entries import (
     EntryFrame,
@@ -45,20 +47,34 @@ def _learn_alternatives(tester: RuleTester) -> list[TriedRule]:
     chosen: list[TriedRule] = []
     studied = 0
     for number, target in enumerate(tester.targets):
-        mark = next((trial.marks[number] for trial in chosen if trial.marks[number] is not None), None)
-        # Where some rule names the field, a target that only nameless ones serve may yet teach a better one.
-        named = [trial.marks[number] for trial in trials.values() if trial and trial.is_named and any(trial.marks)]
-        is_served = mark and (any(named) or not named)
-        if target.expected is None or studied >= _MOST_STUDIED or (is_served and studied >= _ALWAYS_STUDIED):
+        if target.expected is None or studied >= _MOST_STUDIED:
+            continue
+        if studied >= _ALWAYS_STUDIED and _is_served(number, chosen, trials.values()):
             continue
         studied += 1
         for candidate in _shortlist(_candidates(tester, target)):
             if candidate.key not in trials:
                 trials[candidate.key] = tester.run(candidate)
-        is_single_value = isinstance(target.expected, ExampleValue) and target.view.is_page
-        fallbacks = is_single_value * (2 if len(tester.targets) < _MANY else tester.field.name == "price")
-        chosen = choose([trial for trial in trials.values() if trial], fallbacks=fallbacks)
+        chosen = choose([trial for trial in trials.values() if trial], fallbacks=_fallbacks(tester, target))
     return chosen
+
+
+def _is_served(number: int, chosen: Sequence[TriedRule], trials: Iterable[TriedRule | None]) -> bool:
+    """Whether the rules so far read this target, so that studying it would teach nothing."""
+    if not first_found(trial.marks[number] for trial in chosen):
+        return False
+    # Where some rule names the field, a target that only nameless ones serve may yet teach a better one.
+    named = [trial for trial in trials if trial and trial.is_named and any(trial.marks)]
+    return not named or any(trial.marks[number] for trial in named)
+
+
+def _fallbacks(tester: RuleTester, target: Target) -> int:
+    """How many rules may follow for layouts that no example shows. Many examples show most layouts."""
+    if not isinstance(target.expected, ExampleValue) or not target.view.is_page:
+        return 0
+    if len(tester.targets) < _MANY:
+        return 2
+    return 1 if tester.field.name == "price" else 0
 
 
 def as_rules(chosen: Sequence[TriedRule]) -> Rules | None:
@@ -73,15 +89,19 @@ def field_for(parent: Field, name: str, sample: Any) -> Field:
 def _learn_children(field: Field, targets: Sequence[Target], unlabelled: Sequence[ScopeView]) -> RuleCandidate | None:
     """The `children` of a record's rule, at their mean cost. Each target expects a dict."""
     records = [(target.view, target.expected) for target in targets if isinstance(target.expected, dict)]
-    children, cost = {}, 0.0
+    children = {}
+    cost = 0.0
     for name in dict.fromkeys(name for _, record in records for name in record):
         own = [Target(view, record[name]) for view, record in records if name in record]
-        tester = RuleTester(field, field_for(field, name, own[0].expected), own, unlabelled)
-        if (rules := as_rules(chosen := _learn_alternatives(tester))) is not None:
-            cost += sum(trial.candidate.cost for trial in chosen)
-            children[name] = (
-                shortest(flagged(rules, "multiple")) if tester.field.multiple > (name in field.children) else rules
-            )
+        child = field_for(field, name, own[0].expected)
+        chosen = _learn_alternatives(RuleTester(field, child, own, unlabelled))
+        rules = as_rules(chosen)
+        if rules is None:
+            continue
+        if child.multiple and name not in field.children:
+            rules = shortest(flagged(rules, "multiple"))
+        children[name] = rules
+        cost += sum(trial.candidate.cost for trial in chosen)
     return RuleCandidate({"children": children}, cost / len(children)) if children else None
 
 
@@ -90,43 +110,57 @@ def record_list_candidates(tester: RuleTester, target: Target) -> Iterator[RuleC
     assert isinstance(target.expected, list)
     for frame in frames(target.view, target.expected, FieldHints.for_field(tester.field.name)):
         taught, others = _entry_targets(tester, frame)
-        if taught and (inner := _learn_children(tester.field, taught, others[:_UNLABELLED_ENTRIES])):
+        inner = _learn_children(tester.field, taught, others[:_UNLABELLED_ENTRIES])
+        if inner:
             yield RuleCandidate(frame.rule | inner.rule, frame.cost + 0.6 * inner.cost)
 
 
 def _shortlist(candidates: Iterator[RuleCandidate]) -> list[RuleCandidate]:
     """The cheapest ones, with room for every place: the examples may yet rule out the cheapest place."""
-    ranked, counts = list[tuple[float, int, RuleCandidate]](), dict[object, int]()
-    for candidate in sorted(candidates, key=lambda candidate: candidate.cost):
-        counts[candidate.place] = counts.get(candidate.place, 0) + 1
-        ranked.append((candidate.cost + 0.3 * counts[candidate.place], len(ranked), candidate))
-    return sorted((entry[2] for entry in sorted(ranked)[:_TRIED_PER_TARGET]), key=lambda candidate: candidate.cost)
+    counts: Counter[object] = Counter()
+    ranked = []
+    for candidate in sorted(candidates, key=attrgetter("cost")):
+        counts[candidate.place] += 1
+        ranked.append((candidate.cost + 0.3 * counts[candidate.place], candidate))
+    ranked.sort(key=itemgetter(0))
+    kept = [candidate for _, candidate in ranked[:_TRIED_PER_TARGET]]
+    return sorted(kept, key=attrgetter("cost"))
 
 
 def _candidates(tester: RuleTester, target: Target) -> Iterator[RuleCandidate]:
-    view, expected, field = target.view, target.expected, tester.field
+    view = target.view
+    field = tester.field
     if view.is_page and field.itemprops and not tester.parent.itemprops:
         yield RuleCandidate({}, 0.3, "markup")
-    if isinstance(expected, ExampleValue):
-        hints = FieldHints.for_field(field.name, expected.text, view.known)
-        occurrences = likeliest(view, expected, hints)
-        is_free = expected.type == "money" and float(expected.value) == 0
-        if is_free:  # A zero stands somewhere on every page, so it must look like a price and be called one.
-            occurrences = [s for s in occurrences if s.attribute is None and _shows_free(view, s.node, expected)]
-        found = [own for occurrence in occurrences for own in node_candidates(view, occurrence, expected, hints)]
-        found += embedded_candidates(view, expected, hints)
-        yield from (candidate for candidate in found if not is_free or is_named(candidate.rule, hints))
-        if not occurrences and not view.is_page:
-            yield from heading_candidates(view, expected)
-    elif isinstance(expected, dict):
-        if inner := _learn_children(replace(field, itemprops=(field.name,)), tester.targets, tester.unlabelled):
-            yield replace(inner, cost=2.0)
-    elif expected and isinstance(first := expected[0], ExampleValue):
-        values = [entry for entry in expected if isinstance(entry, ExampleValue)]
-        for occurrences in parallel_occurrences(view, values):
-            yield from list_candidates(view, occurrences, first, FieldHints.for_field(field.name))
-    elif expected:
-        yield from record_list_candidates(tester, target)
+    match target.expected:
+        case ExampleValue() as wanted:
+            yield from _value_candidates(view, field, wanted)
+        case dict():
+            inner = _learn_children(replace(field, itemprops=(field.name,)), tester.targets, tester.unlabelled)
+            if inner:
+                yield replace(inner, cost=2.0)
+        case [ExampleValue() as first, *_] as entries:
+            values = [entry for entry in entries if isinstance(entry, ExampleValue)]
+            for occurrences in parallel_occurrences(view, values):
+                yield from list_candidates(view, occurrences, first, FieldHints.for_field(field.name))
+        case [_, *_]:
+            yield from record_list_candidates(tester, target)
+
+
+def _value_candidates(view: ScopeView, field: Field, wanted: ExampleValue) -> list[RuleCandidate]:
+    hints = FieldHints.for_field(field.name, wanted.text, view.known)
+    occurrences = likeliest(view, wanted, hints)
+    # A zero stands somewhere on every page, so it must look like a price and be called one.
+    is_free = wanted.type == "money" and float(wanted.value) == 0
+    if is_free:
+        occurrences = [each for each in occurrences if each.attribute is None and _shows_free(view, each.node, wanted)]
+    found = [own for occurrence in occurrences for own in node_candidates(view, occurrence, wanted, hints)]
+    found += embedded_candidates(view, wanted, hints)
+    if is_free:
+        found = [candidate for candidate in found if is_named(candidate.rule, hints)]
+    if not occurrences and not view.is_page:
+        found += heading_candidates(view, wanted)
+    return found
 
 
 def _shows_free(view: ScopeView, node: LexborNode, free: ExampleValue) -> bool:
@@ -140,23 +174,27 @@ def _entry_targets(tester: RuleTester, frame: EntryFrame) -> tuple[list[Target],
     others: list[ScopeView] = []
     for target in tester.targets[:3]:
         views = entry_views(target.view, frame)
-        for entry in target.expected[:4] if isinstance(target.expected, list) else ():
-            if views and (count := max(counts := [_shown(view, entry) for view in views])):
-                view = views.pop(counts.index(count))
-                view.known = [wanted.text for wanted in leaves(entry) if wanted.type == "text"]
-                taught.append(Target(view, entry))
+        entries = target.expected[:4] if isinstance(target.expected, list) else []
+        for entry in entries:
+            counts = [_shown(view, entry) for view in views]
+            if not any(counts):
+                continue
+            view = views.pop(counts.index(max(counts)))
+            view.known = [wanted.text for wanted in leaves(entry) if wanted.type == "text"]
+            taught.append(Target(view, entry))
         others += views
     return taught, others
 
 
 def _shown(view: ScopeView, expected: Expected) -> int:
-    if isinstance(expected, ExampleValue):
-        occurrences = view.occurrences(expected)
-        exact = (
-            s.attribute or expected.is_read_from(view.shown_text(s.node, expected), view.context) for s in occurrences
-        )
-        return 2 * bool(occurrences) + any(exact)
-    return sum(_shown(view, wanted) for wanted in leaves(expected))
+    """How well the scope shows an entry: 2 for each of its values, and 3 for one that fills an element."""
+    if not isinstance(expected, ExampleValue):
+        return sum(_shown(view, wanted) for wanted in leaves(expected))
+    occurrences = view.occurrences(expected)
+    for occurrence in occurrences:
+        if occurrence.attribute or expected.is_read_from(view.shown_text(occurrence.node, expected), view.context):
+            return 3
+    return 2 if occurrences else 0
 
 
 def reproduced(tester: RuleTester, rules: Rules) -> list[bool]:

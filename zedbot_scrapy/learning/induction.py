@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urljoin
 
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.learning.choice import Expected, RuleTester, Target, agrees
+from zedbot_scrapy.learning.choice import Expected, RuleTester, Target, agrees, first_found
 from zedbot_scrapy.learning.context import agreed_locale, currency_rule
 from zedbot_scrapy.learning.entries import leaves
 from zedbot_scrapy.learning.fields import field_for, learn_field, reproduced
@@ -16,7 +16,7 @@ from zedbot_scrapy.page.css import compile_css
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.urls.resolving import absolute_url
 from zedbot_scrapy.values import Context, Unreadable
-from zedbot_scrapy.wrapper.editing import Rules, alternatives, flagged, shortest
+from zedbot_scrapy.wrapper.editing import RuleJson, Rules, alternatives, flagged, shortest
 from zedbot_scrapy.wrapper.loading import check_locale
 from zedbot_scrapy.wrapper.schema import STAMPED_FIELDS, Field, load_schema
 
@@ -45,6 +45,12 @@ class Miss:
     nearest: str | None = None
     """The page's most similar text, where the value is not on the page."""
 
+    def __str__(self) -> str:
+        sentence = f"{str(self.value)[:200]!r} {self.reason} ({self.url})."
+        if self.nearest:
+            sentence += f" The nearest text is {self.nearest!r}."
+        return sentence
+
 
 @dataclass(frozen=True, slots=True)
 class FieldReport:
@@ -58,7 +64,7 @@ class FieldReport:
 
 @dataclass(frozen=True, slots=True)
 class Learned:
-    wrapper: dict[str, Any] | None
+    wrapper: RuleJson | None
     """The wrapper's JSON; None if no field was learned."""
     fields: tuple[FieldReport, ...]
     unguarded: tuple[str, ...] = ()
@@ -67,12 +73,7 @@ class Learned:
     @property
     def complaints(self) -> list[str]:
         """A sentence for each value that was not reproduced."""
-        return [
-            f"{field.name}: {str(miss.value)[:200]!r} {miss.reason} ({miss.url})."
-            + (f" The nearest text is {miss.nearest!r}." if miss.nearest else "")
-            for field in self.fields
-            for miss in field.misses
-        ]
+        return [f"{field.name}: {miss}" for field in self.fields for miss in field.misses]
 
 
 def induce(
@@ -104,18 +105,30 @@ def induce(
         rule, reports = _learn_record(root, examples, views, others, keep)
     if not rule.get("children"):
         return Learned(None, reports)
-    head: dict[str, Any] = {"format": 1, "schema": schema if isinstance(schema, str) else schema.name}
-    if start := absolute_url(examples[0].page.url, ""):
-        head["start_urls"] = [urljoin(start, "/")]
-    head |= {"locale": stated} if stated else {}
-    if sum(not _is_optional(report.rule) for report in reports if report.rule is not None) == 2:
-        head["threshold"] = OVER_HALF
+    head = _head(schema, examples[0].page, stated, reports)
     if "selector" in rule:
         return Learned(head | rule, reports)
-    wrapper, unguarded = add_guard(head | rule, root, [view.page for view in (*views, *others)], negatives)
-    if "selector" in wrapper and not any(compile_css(wrapper["selector"]).first(page.root) for page in negatives):
-        wrapper.pop("threshold", None)  # The selector tells the pages apart, so a product with no price is kept.
+    positives = [view.page for view in views + others]
+    wrapper, unguarded = add_guard(head | rule, root, positives, negatives)
+    if "selector" in wrapper:
+        guard = compile_css(wrapper["selector"])
+        if not any(guard.first(page.root) for page in negatives):
+            wrapper.pop("threshold", None)  # The selector tells the pages apart, so a product with no price is kept.
     return Learned(wrapper, reports, unguarded)
+
+
+def _head(schema: str | Field, page: Page, locale: str | None, reports: Sequence[FieldReport]) -> RuleJson:
+    """The wrapper's keys that are no rules."""
+    head: RuleJson = {"format": 1, "schema": schema if isinstance(schema, str) else schema.name}
+    start = absolute_url(page.url, "")
+    if start:
+        head["start_urls"] = [urljoin(start, "/")]
+    if locale:
+        head["locale"] = locale
+    required = [report for report in reports if report.rule is not None and not _is_optional(report.rule)]
+    if len(required) == 2:
+        head["threshold"] = OVER_HALF
+    return head
 
 
 def _texts(root: Field, values: Any) -> list[str]:
@@ -129,52 +142,60 @@ def _learn_record(
     views: Sequence[ScopeView],
     others: Sequence[ScopeView],
     keep: Callable[[FieldReport], bool],
-) -> tuple[dict[str, Any], tuple[FieldReport, ...]]:
+) -> tuple[RuleJson, tuple[FieldReport, ...]]:
     records = [example.values for example in examples if isinstance(example.values, Mapping)]
+    shown = list(zip(views, records, strict=True))
     children: dict[str, Rules] = {}
     reports = []
     for name in dict.fromkeys(name for record in records for name in record):
         if name in STAMPED_FIELDS:
             raise ZedBotError(f"{name}: every record already has this field. Choose another name.")
-        given = [(view, record[name]) for view, record in zip(views, records, strict=True) if name in record]
-        sample = next((value for _, value in given if value is not None), None)
-        report = _learn(root, field_for(root, name, sample), given, others)
-        if (rules := report.rule) is not None and keep(report):
-            tester = RuleTester(root, field_for(root, name, sample), [])
-            if name not in root.children and tester.field.multiple:
-                rules = shortest(flagged(rules, "multiple"))
-            if _may_be_missing(root, name, tester.values(rules, [*views, *others])):
-                rules = shortest(flagged(rules, "optional"))
-            children[name] = rules
+        given = [(view, record[name]) for view, record in shown if name in record]
+        field = field_for(root, name, first_found(value for _, value in given))
+        report = _learn(root, field, given, others)
         reports.append(report)
+        if report.rule is not None and keep(report):
+            children[name] = _with_flags(root, field, report.rule, [*views, *others])
     if all(map(_is_optional, children.values())):
         children = {name: shortest(flagged(rules, "optional", False)) for name, rules in children.items()}
     for name, field in root.children.items():
         if field.type == "currency" and field.read_from in children and name not in children:
-            given = [
-                (view, record.get(name) or record.get(field.read_from))
-                for view, record in zip(views, records, strict=True)
-            ]
+            given = [(view, record.get(name) or record.get(field.read_from)) for view, record in shown]
             children |= currency_rule(root, field, children[field.read_from], given)
     return {"children": children}, tuple(replace(report, rule=children.get(report.name)) for report in reports)
 
 
+def _with_flags(root: Field, field: Field, rules: Rules, views: Sequence[ScopeView]) -> Rules:
+    """Mark the rules as a list's where no schema says so, and as optional where a good record may lack the field."""
+    if field.multiple and field.name not in root.children:
+        rules = shortest(flagged(rules, "multiple"))
+    values = RuleTester(root, field, []).values(rules, views)
+    if _may_be_missing(root, field.name, values):
+        rules = shortest(flagged(rules, "optional"))
+    return rules
+
+
 def _learn_listing(
     root: Field, examples: Sequence[Example], views: Sequence[ScopeView]
-) -> tuple[dict[str, Any], tuple[FieldReport, ...]]:
+) -> tuple[RuleJson, tuple[FieldReport, ...]]:
     field = replace(root, name="records", multiple=True, itemprops=())
-    report = _learn(Field("page"), field, [(v, e.values) for v, e in zip(views, examples, strict=True)], [])
-    return ({"multiple": True} | alternatives(report.rule)[0] if report.rule else {}), (report,)
+    given = [(view, example.values) for view, example in zip(views, examples, strict=True)]
+    report = _learn(Field("page"), field, given, [])
+    if not report.rule:
+        return {}, (report,)
+    return {"multiple": True} | alternatives(report.rule)[0], (report,)
 
 
 def _learn(
     parent: Field, field: Field, given: Sequence[tuple[ScopeView, Any]], others: Sequence[ScopeView]
 ) -> FieldReport:
-    targets, shown, misses = [], [], []
+    targets = []
+    readable = []
+    misses = []
     for view, value in given:
         try:
             targets.append(Target(view, _expected(value, field, view.context)))
-            shown.append(value)
+            readable.append(value)
         except Unreadable as error:
             misses.append(Miss(view.page.url, value, f"cannot be read as {_shape(field)}: {error}"))
     tester = RuleTester(parent, field, targets, others)
@@ -182,8 +203,9 @@ def _learn(
     sound = [target for target in targets if len(targets) == 1 or _is_on_page(tester, target)]
     rules = learn_field(replace(tester, targets=sound or targets))
     marks = [False] * len(targets) if rules is None else reproduced(tester, rules)
-    for target, value, mark in zip(targets, shown, marks, strict=True):
-        if not mark and (rules is not None or value is not None):
+    for target, value, is_right in zip(targets, readable, marks, strict=True):
+        is_rightly_blank = rules is None and value is None
+        if not is_right and not is_rightly_blank:
             misses.append(_miss(tester, target, value, rules))
     return FieldReport(field.name, rules, sum(marks), len(given), tuple(misses))
 
@@ -218,20 +240,23 @@ def _is_on_page(tester: RuleTester, target: Target) -> bool:
 
 def _miss(tester: RuleTester, target: Target, value: Any, rules: Rules | None) -> Miss:
     view = target.view
-    if absent := next((wanted for wanted in leaves(target.expected) if not view.occurrences(wanted)), None):
-        return Miss(view.page.url, absent.text, "is not on the page", view.nearest_text(absent.text))
+    for wanted in leaves(target.expected):
+        if not view.occurrences(wanted):
+            return Miss(view.page.url, wanted.text, "is not on the page", view.nearest_text(wanted.text))
     got = None if rules is None else tester.values(rules, [view])[0]
-    return Miss(
-        view.page.url, value, "is on the page, but no sound rule reads it" if got is None else f"is read as {got!r}"
-    )
+    if got is None:
+        return Miss(view.page.url, value, "is on the page, but no sound rule reads it")
+    return Miss(view.page.url, value, f"is read as {got!r}")
 
 
 def _may_be_missing(root: Field, name: str, values: Sequence[Any]) -> bool:
     """Whether a page without the field can still be a good record."""
-    if (field := root.children.get(name)) is None:
+    field = root.children.get(name)
+    if field is not None and (field.role == "label" or name == "price"):
+        return False
+    if field is None or name in ("sku", "availability"):
         return None in values
-    is_core = field.role == "label" or name == "price"
-    return not is_core and (None in values or name not in ("sku", "availability"))
+    return True
 
 
 def _is_optional(rules: Rules) -> bool:

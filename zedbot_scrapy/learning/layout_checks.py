@@ -26,10 +26,11 @@ def with_layout_check(tester: RuleTester, rule: RuleJson) -> RuleJson:
     right = [node for target, node in shown if _is_right(tester, rule, target)]
     if right:
         build = _build_of(right)
-    elif old := sorted({css for target, node in shown for css in _other_amounts(target, node)}):
-        build = f":scope:not(:has({', '.join(old)}))"
     else:
-        return rule
+        old = sorted({css for target, node in shown for css in _other_amounts(target, node)})
+        if not old:
+            return rule
+        build = f":scope:not(:has({', '.join(old)}))"
     # Added to the selector itself, a failed test would pass on to the next match, which is another product's price.
     return {"within": rule["selector"]} | rule | {"selector": build}
 
@@ -37,22 +38,28 @@ def with_layout_check(tester: RuleTester, rule: RuleJson) -> RuleJson:
 def without_notice(tester: RuleTester, rule: RuleJson) -> list[RuleJson]:
     """The name's rule, after one that leaves out a notice such as "Sold out" where the title has one."""
     nodes = [node for _, node in _shown_nodes(tester, rule)]
-    if not nodes or "options" in rule or any(own_text_of(node) != text_of(node) for node in nodes):
+    if not nodes or "options" in rule:
+        return [rule]
+    if any(own_text_of(node) != text_of(node) for node in nodes):
         return [rule]
     notice = ", ".join(f"[class*={word} i]" for word in NOTICES)
-    return [{"within": [rule["selector"], f":scope:has({notice})"]} | rule | {"selector": "."}, rule]
+    own_text = {"within": [rule["selector"], f":scope:has({notice})"]} | rule | {"selector": "."}
+    return [own_text, rule]
 
 
 def _shown_nodes(tester: RuleTester, rule: RuleJson) -> list[tuple[Target, LexborNode]]:
     """The element on each page whose text the rule reads. None for a rule that reads data."""
     if "selector" not in rule or "json" in rule or "use_attribute" in rule.get("options", {}):
         return []
-    found = ((target, compile_css(rule["selector"]).first(target.view.scope)) for target in tester.targets)
-    return [
-        (target, node)
-        for target, node in found
-        if node is not None and node.tag not in ("script", "title", "input") and not node.attrs.get("content")
-    ]
+    selector = compile_css(rule["selector"])
+    shown = []
+    for target in tester.targets:
+        node = selector.first(target.view.scope)
+        if node is None or node.tag in ("script", "title", "input"):
+            continue
+        if not node.attrs.get("content"):
+            shown.append((target, node))
+    return shown
 
 
 def _is_right(tester: RuleTester, rule: RuleJson, target: Target) -> bool:
@@ -69,7 +76,12 @@ def _build_of(nodes: Sequence[LexborNode]) -> str:
     near = [css for css in near if _on_none(f":has({css})", nodes)]
     parent = _any_of({_class_or_tag(node.parent) for node in nodes if node.parent})
     own = _any_of(set(map(_exactly, nodes)))
-    return f"{parent and parent + ' > '}{own}:scope" + (f":not(:has({', '.join(near)}))" if near else "")
+    selector = f"{own}:scope"
+    if parent:
+        selector = f"{parent} > {selector}"
+    if near:
+        selector += f":not(:has({', '.join(near)}))"
+    return selector
 
 
 def _on_none(css: str, nodes: Sequence[LexborNode]) -> bool:
@@ -83,10 +95,13 @@ def _class_or_tag(node: LexborNode) -> str:
 
 def _exactly(node: LexborNode) -> str:
     """The tag with all of its classes and no more, unless one of them changes from page to page."""
-    if (classes := node.attrs.get("class")) is None:
-        return f"{tag_of(node)}:not([class])"
-    is_steady = all(name_cost(name) < PASSING for name in classes.split())
-    return tag_of(node) + (f"[class={css_string(classes)}]" if is_steady else "")
+    tag = tag_of(node)
+    classes = node.attrs.get("class")
+    if classes is None:
+        return f"{tag}:not([class])"
+    if all(name_cost(name) < PASSING for name in classes.split()):
+        return f"{tag}[class={css_string(classes)}]"
+    return tag
 
 
 def _any_of(forms: set[str]) -> str:
@@ -97,9 +112,9 @@ def _any_of(forms: set[str]) -> str:
 
 def _other_amounts(target: Target, box: LexborNode) -> list[str]:
     """The classes of the old price and the saving, in a box that a rule is to read only off sale."""
-    price, context = target.expected, target.view.context
+    price = target.expected
+    if not isinstance(price, ExampleValue):
+        return []
     numbered = [child for child in box.iter() if child.is_element_node and re.search(r"\d", text_of(child))]
-    others = (
-        node for node in numbered if isinstance(price, ExampleValue) and not price.span_in(text_of(node), context)
-    )
+    others = [node for node in numbered if not price.span_in(text_of(node), target.view.context)]
     return [css for css in map(_class_or_tag, others) if css[0] in ".["]

@@ -11,11 +11,22 @@ from functools import lru_cache
 from zedbot_scrapy.vocabulary import table
 
 _WORDS = table("selector_words")
-_STATES, _STYLING, ELSEWHERE, SALE = (frozenset(_WORDS[kind]) for kind in ("states", "styling", "elsewhere", "sale"))
+_STATES = frozenset(_WORDS["states"])
+_STYLING = frozenset(_WORDS["styling"])
+ELSEWHERE = frozenset(_WORDS["elsewhere"])
+SALE = frozenset(_WORDS["sale"])
 NOTICES = _WORDS["notices"]
 
-CHOSEN, STYLING, GENERATED, PASSING = 1.2, 3.0, 4.0, 7.0
+CHOSEN = 1.2
+"""A name that a person chose for what the element is: `product-price`."""
+STYLING = 3.0
+"""A name for how it looks: `text-lg`."""
+GENERATED = 4.0
+"""A name that a build tool made up: `css-1x2y3z`."""
+PASSING = 7.0
+"""A name for one product or one state: `post-1042`, `is-active`."""
 
+_LONGEST_NAME = 80
 _PIECE = re.compile(r"[^\W_]+")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
 _HASH = re.compile(r"\d[a-zA-Z]+\d|^\d+[a-zA-Z]{3}|[a-zA-Z]\d+[a-zA-Z]|[A-Z]{2}[a-z]{1,2}[A-Z]|[a-z][A-Z][a-z]?[A-Z]")
@@ -37,29 +48,40 @@ class FieldHints:
     @classmethod
     def for_field(cls, name: str, value: str = "", known: Sequence[str] = ()) -> "FieldHints":
         own = [word for word in words_of(name) if len(word) > 2]
-        related = (word for key in (name, "_".join(own)) for word in _WORDS.get(f"field {key}", ()))
-        return cls(frozenset((*own, *related)), frozenset(_WORDS.get(f"rival {name}", ())), value, tuple(known))
+        words = set(own)
+        for key in (name, "_".join(own)):
+            words.update(_WORDS.get(f"field {key}", ()))
+        rivals = _WORDS.get(f"rival {name}", ())
+        return cls(frozenset(words), frozenset(rivals), value, tuple(known))
 
     def names_field(self, text: str) -> bool:
         words = words_of(text)
         joined = "".join(words)
-        return any(word in words or (len(word) > 4 and word in joined) for word in self.words)
+        if not self.words.isdisjoint(words):
+            return True
+        # Names run words together, as in `productprice`. A short word would be found by chance.
+        return any(word in joined for word in self.words if len(word) > 4)
 
     def names_rival(self, text: str) -> bool:
         return not self.rivals.isdisjoint(words_of(text))
 
     def repeats_value(self, text: str) -> bool:
-        value = "".join(words_of(self.value))
-        return len(value) > 2 and value in "".join(words_of(text))
+        value = _letters(self.value)
+        return len(value) > 2 and value in _letters(text)
 
     def is_data(self, text: str) -> bool:
         """Whether a text that might pass for a label holds one of the record's values, or is a part of one."""
-        own, others = "".join(words_of(text)), ("".join(words_of(value)) for value in self.known)
-        is_part = len(own) > 5 and not text.endswith(":") and not self.names_field(text)
-        return self.repeats_value(text) or any(
-            other == own or (len(other) > 4 and other in own) or (is_part and own in other and len(other) < 80)
-            for other in others
-        )
+        if self.repeats_value(text):
+            return True
+        own = _letters(text)
+        others = [_letters(value) for value in self.known]
+        if own in others:
+            return True
+        if any(other in own for other in others if len(other) > 4):
+            return True
+        if len(own) <= 5 or text.endswith(":") or self.names_field(text):
+            return False
+        return any(own in other for other in others if len(other) < _LONGEST_NAME)
 
 
 NO_HINTS = FieldHints()
@@ -85,24 +107,46 @@ def stem_of(name: str) -> str | None:
     if changing is None:
         return None
     numbered = re.fullmatch(r"([a-zA-Z]{4,})\d+", changing[0])
-    stem = name[: changing.start()] + (numbered[1] if numbered else "")
+    stem = name[: changing.start()]
+    if numbered:
+        stem += numbered[1]
     return stem if len(stem) > 4 and _own_cost(stem) == CHOSEN else None
+
+
+def _letters(text: str) -> str:
+    return "".join(words_of(text))
 
 
 @lru_cache(maxsize=8192)
 def _own_cost(name: str) -> float:
-    words, pieces = words_of(name), _PIECE.findall(name)
-    if not words or len(name) > 80:
+    words = words_of(name)
+    if not words or len(name) > _LONGEST_NAME or _is_state(words):
         return PASSING
-    if "".join(words) in _STATES or (words[0] in ("is", "has", "no") and words[1:]) or words[-1] in ("odd", "even"):
-        return PASSING
-    if all(word in _STYLING or len(word) < 2 or (word.isdigit() and len(word) < 3) for word in words):
+    if all(map(_is_styling, words)):
         return STYLING if name.islower() or len(words) < 3 else GENERATED
-    if any(map(_is_hash, pieces)) or _TOOL_PREFIX.match(name) or max(map(len, words)) < 3:
+    if _is_generated(name):
         return GENERATED
     if any(word.isdigit() for word in words):
         return PASSING if re.search(r"\d{3}|[-_]\d+$", name) else STYLING
     return STYLING if "--" in name else CHOSEN
+
+
+def _is_state(words: Sequence[str]) -> bool:
+    if "".join(words) in _STATES or words[-1] in ("odd", "even"):
+        return True
+    return len(words) > 1 and words[0] in ("is", "has", "no")
+
+
+def _is_styling(word: str) -> bool:
+    if word in _STYLING:
+        return True
+    return len(word) < (3 if word.isdigit() else 2)
+
+
+def _is_generated(name: str) -> bool:
+    if _TOOL_PREFIX.match(name) or any(map(_is_hash, _PIECE.findall(name))):
+        return True
+    return all(len(word) < 3 for word in words_of(name))
 
 
 def _changes(piece: str) -> bool:
@@ -112,4 +156,7 @@ def _changes(piece: str) -> bool:
 def _is_hash(piece: str) -> bool:
     if re.fullmatch(r"[a-z]?(?=.*\d)(?=.*[a-f])[0-9a-f]{6,}", piece):
         return True
-    return len(piece) > 3 and piece.isascii() and bool(_HASH.search(piece)) and len(piece) < 3 * len(words_of(piece))
+    if len(piece) <= 3 or not piece.isascii():
+        return False
+    has_short_words = len(piece) < 3 * len(words_of(piece))
+    return has_short_words and _HASH.search(piece) is not None

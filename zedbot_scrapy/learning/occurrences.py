@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import Any
 from unicodedata import normalize
 
@@ -22,6 +22,7 @@ from zedbot_scrapy.values.money import format_money
 from zedbot_scrapy.values.split_amounts import price_text_of
 
 _MOST = 60
+_MOST_MENTIONS = 20 * _MOST
 _SHORT = 120
 # Any of these reads as an availability, so finding one says nothing.
 _FLAG = re.compile(r"true|false|-?\d+")
@@ -43,13 +44,20 @@ class ExampleValue:
 
     @classmethod
     def read(cls, given: Any, leaf_type: str, context: Context) -> "ExampleValue":
-        """Raises Unreadable."""
+        """Read a value as the user gave it. Raises Unreadable."""
         text = normalize("NFC", scalar_text(given) or "")
-        return cls(
-            tidy(text),
-            leaf_type,
-            read_value(leaf_type, text, context if isinstance(given, str) else context.for_machines),
-        )
+        if not isinstance(given, str):
+            context = context.for_machines
+        return cls(tidy(text), leaf_type, read_value(leaf_type, text, context))
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether the value is read out of a text, and is not the text itself."""
+        return self.type not in ("text", "html", "url")
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.type in ("money", "number")
 
     def equals(self, value: Any) -> bool:
         if self.type == "text" and isinstance(value, str):
@@ -81,16 +89,19 @@ class ExampleValue:
 
     def span_in(self, text: str, context: Context) -> tuple[int, int] | None:
         """Where the value stands in a longer text, as whole words."""
-        if self.type in ("money", "number"):
+        if self.is_numeric:
             for amount in find_amounts(text, context):
                 if self.value in (format_money(amount.value), float(amount.value)):
                     return amount.start, amount.end
             return None
         letters = squeeze(self.text)
+        if not letters:
+            return None
         kept = [at for at, character in enumerate(text) if character != " "]
         plain = "".join(text[at].lower()[0] for at in kept).translate(_LOOK_ALIKES)
-        for found in re.finditer(re.escape(letters), plain) if letters else ():
-            start, end = kept[found.start()], kept[found.end() - 1] + 1
+        for found in re.finditer(re.escape(letters), plain):
+            start = kept[found.start()]
+            end = kept[found.end() - 1] + 1
             if not _splits_word(text, start) and not _splits_word(text, end):
                 return start, end
         return None
@@ -98,6 +109,8 @@ class ExampleValue:
 
 @dataclass(frozen=True, slots=True)
 class Occurrence:
+    """A place that holds a value: an element's text, or one of its attributes."""
+
     node: LexborNode
     attribute: str | None = None
 
@@ -108,7 +121,9 @@ class ScopeView:
     def __init__(
         self, page: Page, context: Context, scope: LexborNode | None = None, known: Sequence[str] = ()
     ) -> None:
-        self.page, self.context, self.scope = page, context, scope or page.root
+        self.page = page
+        self.context = context
+        self.scope = scope or page.root
         self.known = known
         """The values that the example gives. They are data, so none of them is a label."""
         self.finder = SelectorFinder(self.scope)
@@ -122,9 +137,11 @@ class ScopeView:
 
     def occurrences(self, wanted: ExampleValue) -> list[Occurrence]:
         """The innermost elements that hold the value, text before attributes."""
-        nodes = self._typed(wanted) if wanted.type not in ("text", "html", "url") else self._literal(wanted.text)
+        nodes = self._typed(wanted) if wanted.is_typed else self._literal(wanted.text)
         shown = {node.mem_id: Occurrence(node) for node in nodes}
-        return [*list(shown.values())[:_MOST], *list(self._in_attributes(wanted))[:_MOST]]
+        in_text = list(shown.values())[:_MOST]
+        in_attributes = list(self._in_attributes(wanted))[:_MOST]
+        return in_text + in_attributes
 
     def shown_text(self, node: LexborNode, wanted: ExampleValue) -> str:
         return price_text_of(node) if wanted.type == "money" else text_of(node)
@@ -132,8 +149,11 @@ class ScopeView:
     def nearest_text(self, text: str) -> str | None:
         texts = {tidy(node.text_content or "")[:200] for node, _ in self._texts}
         # A high cut-off is much quicker, and mostly enough.
-        near = (get_close_matches(text[:200], texts, n=1, cutoff=cutoff) for cutoff in (0.6, 0.0))
-        return next((found[0] for found in near if found), None)
+        for cutoff in (0.6, 0.0):
+            near = get_close_matches(text[:200], texts, n=1, cutoff=cutoff)
+            if near:
+                return near[0]
+        return None
 
     @cached_property
     def attributes(self) -> list[tuple[LexborNode, str, str]]:
@@ -146,21 +166,29 @@ class ScopeView:
 
     @cached_property
     def _texts(self) -> list[tuple[LexborNode, str]]:
-        nodes = (node for node in descendants(self.scope, UNSHOWN_TAGS) if node.is_text_node)
-        return [(node, squeeze(text)) for node in nodes if (text := node.text_content or "").strip()]
+        texts = []
+        for node in descendants(self.scope, UNSHOWN_TAGS):
+            text = node.text_content if node.is_text_node else None
+            if text and text.strip():
+                texts.append((node, squeeze(text)))
+        return texts
 
     @cached_property
     def _joined(self) -> tuple[str, list[int]]:
-        return "".join(text for _, text in self._texts), list(accumulate(len(text) for _, text in self._texts))
+        """All texts as one, and where each of them ends in it."""
+        texts = [text for _, text in self._texts]
+        return "".join(texts), list(accumulate(map(len, texts)))
 
     def _literal(self, text: str) -> Iterator[LexborNode]:
+        letters = squeeze(text)
+        if not letters:
+            return
         whole, ends = self._joined
-        for count, found in enumerate(re.finditer(re.escape(squeeze(text)), whole) if squeeze(text) else ()):
-            if count > 20 * _MOST:
-                return
-            first, last = (self._texts[bisect_right(ends, at)][0] for at in (found.start(), found.end() - 1))
+        for found in islice(re.finditer(re.escape(letters), whole), _MOST_MENTIONS):
+            first, first_text = self._texts[bisect_right(ends, found.start())]
+            last, _ = self._texts[bisect_right(ends, found.end() - 1)]
             holder = common_ancestor([first.parent or first, last.parent or last], self.scope)
-            is_whole = found.end() - found.start() == len(squeeze(first.text_content or ""))
+            is_whole = len(letters) == len(first_text)
             if is_whole or ExampleValue(text, "text", text).span_in(text_of(holder), self.context):
                 yield holder
 
@@ -171,35 +199,54 @@ class ScopeView:
                 continue
             if wanted.type == "availability" and _FLAG.fullmatch(squeezed):
                 continue
-            reach = 3 if wanted.type == "money" else 1
-            for holder in [*ancestry(node.parent, self.scope), self.scope][:reach]:
-                text = self.shown_text(holder, wanted)
-                if wanted.is_read_from(text[: 4 * _SHORT], self.context) or wanted.span_in(text, self.context):
-                    yield holder
-                    break
-                if len(text) > _SHORT:
-                    break
+            holder = self._holder_of(node.parent, wanted)
+            if holder is not None:
+                yield holder
+
+    def _holder_of(self, element: LexborNode, wanted: ExampleValue) -> LexborNode | None:
+        """The element that shows the value. An amount may be split over several, so it is looked for above too."""
+        reach = 3 if wanted.type == "money" else 1
+        for holder in [*ancestry(element, self.scope), self.scope][:reach]:
+            text = self.shown_text(holder, wanted)
+            if wanted.is_read_from(text[: 4 * _SHORT], self.context) or wanted.span_in(text, self.context):
+                return holder
+            if len(text) > _SHORT:
+                break
+        return None
 
     def _in_attributes(self, wanted: ExampleValue) -> Iterator[Occurrence]:
-        trace, machine = wanted.trace, self.context.for_machines
-        longest = 40 if wanted.type not in ("text", "html", "url") else 2 * len(str(wanted.value)) + 200
+        trace = wanted.trace
+        machine = self.context.for_machines
+        longest = 40 if wanted.is_typed else 2 * len(str(wanted.value)) + 200
         for node, name, value in self.attributes:
             if len(value) > longest or trace not in value.lower():
                 continue
-            if wanted.type in ("money", "number") and sum(map(str.isalpha, value)) > 3:
+            if wanted.is_numeric and is_wordy(value):
                 continue
             if wanted.type == "availability" and _FLAG.fullmatch(value.lower()):
                 continue
-            if wanted.is_read_from(value, machine) or (
-                wanted.type == "text" and _describes_page(node, name) and wanted.span_in(tidy(value), machine)
-            ):
+            is_found = wanted.is_read_from(value, machine)
+            if not is_found and wanted.type == "text" and _describes_page(node, name):
+                is_found = wanted.span_in(tidy(value), machine) is not None
+            if is_found:
                 yield Occurrence(node, name)
 
 
+def is_wordy(text: str) -> bool:
+    """Whether a text has more letters than a number with its currency's code."""
+    return sum(map(str.isalpha, text)) > 3
+
+
 def _describes_page(node: LexborNode, name: str) -> bool:
-    return (node.tag, name) == ("meta", "content") or (name == "href" and node.attrs.get("rel") == "canonical")
+    if name == "href":
+        return node.attrs.get("rel") == "canonical"
+    return node.tag == "meta" and name == "content"
 
 
 def _splits_word(text: str, at: int) -> bool:
     pair = text[max(at - 1, 0) : at + 1]
-    return len(pair) == 2 and (pair.isdigit() or (pair.isalpha() and pair.isascii() and not pair[1].isupper()))
+    if len(pair) < 2:
+        return False
+    if pair.isdigit():
+        return True
+    return pair.isalpha() and pair.isascii() and not pair[1].isupper()

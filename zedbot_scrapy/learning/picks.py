@@ -43,59 +43,87 @@ def learn_rule(
     """
     by_scope: dict[int, list[Pick]] = {}
     for pick in picks:
-        by_scope.setdefault((pick.scope or pick.page.root).mem_id, []).append(pick)
-    targets, candidates = [], list[RuleCandidate]()
+        scope = pick.scope or pick.page.root
+        by_scope.setdefault(scope.mem_id, []).append(pick)
+    targets = []
+    candidates: list[RuleCandidate] = []
     for together in by_scope.values():
-        view = ScopeView.of(together[0].page, locale, together[0].scope)
-        seen = [_located(pick, field, view) for pick in together]
-        occurrence, wanted = seen[0 if field.multiple else -1]
-        hints = FieldHints.for_field(field.name, "" if field.multiple else wanted.text)
-        if field.multiple:
-            targets.append(Target(view, [value for _, value in seen]))
-            candidates += list_candidates(view, [place for place, _ in seen], wanted, hints)
-        else:
-            targets.append(Target(view, wanted))
-            candidates += node_candidates(view, occurrence, wanted, hints)
-    others = [ScopeView.of(page, locale) for page in unlabelled if all(target.view.is_page for target in targets)]
-    others += [ScopeView.of(pick.page, locale, peer) for pick in picks[:1] for peer in _peers(pick.scope)]
+        target, found = _study(together, field, locale)
+        targets.append(target)
+        candidates += found
+    if not any(pick.part for pick in picks):
+        # A whole element is meant, however long its text is on another page.
+        uncut = [found for found in candidates if "regex" not in found.rule.get("options", {})]
+        candidates = uncut or candidates
+
+    others = []
+    if all(target.view.is_page for target in targets):
+        others = [ScopeView.of(page, locale) for page in unlabelled]
+    for first in picks[:1]:
+        others += [ScopeView.of(first.page, locale, peer) for peer in _peers(first.scope)]
     tester = RuleTester(Field("record"), replace(field, children={}), targets, others)
-    if not any(pick.part for pick in picks):  # A whole element is meant, however long its text is on another page.
-        candidates = [found for found in candidates if "regex" not in found.rule.get("options", {})] or candidates
     cheapest = {candidate.key: candidate for candidate in sorted(candidates, key=lambda found: -found.cost)}
-    trials = [trial for candidate in cheapest.values() if (trial := tester.run(candidate))]
-    if (rules := as_rules(choose(trials, fallbacks=0))) is None:
+    trials = [trial for trial in map(tester.run, cheapest.values()) if trial]
+    rules = as_rules(choose(trials, fallbacks=0))
+    if rules is None:
         raise ZedBotError(f"{field.name}: no rule reads this. Pick the element that holds the whole value.")
     return rules
+
+
+def _study(picks: Sequence[Pick], field: Field, locale: str | None) -> tuple[Target, list[RuleCandidate]]:
+    """Return what the picks of one scope should give, and the rules that might read it."""
+    view = ScopeView.of(picks[0].page, locale, picks[0].scope)
+    seen = [_located(pick, field, view) for pick in picks]
+    occurrences = [occurrence for occurrence, _ in seen]
+    values = [value for _, value in seen]
+    if field.multiple:
+        candidates = list_candidates(view, occurrences, values[0], FieldHints.for_field(field.name))
+        return Target(view, list(values)), list(candidates)
+    wanted = values[-1]
+    candidates = node_candidates(view, occurrences[-1], wanted, FieldHints.for_field(field.name, wanted.text))
+    return Target(view, wanted), list(candidates)
 
 
 def _peers(scope: LexborNode | None) -> list[LexborNode]:
     """A list's other entries. They show that a text beside the pick is no label, but changes with the entry."""
     if scope is None or scope.parent is None or scope.tag == "html":
         return []
-    kind = (scope.tag, scope.attrs.get("class"))
-    alike = (
-        node for node in scope.parent.iter() if node.is_element_node and (node.tag, node.attrs.get("class")) == kind
-    )
-    return [node for node in alike if node.mem_id != scope.mem_id][:_PEERS]
+    peers = []
+    for node in scope.parent.iter():
+        if node.tag != scope.tag or node.mem_id == scope.mem_id:
+            continue
+        if node.attrs.get("class") == scope.attrs.get("class"):
+            peers.append(node)
+    return peers[:_PEERS]
 
 
 def _located(pick: Pick, field: Field, view: ScopeView) -> tuple[Occurrence, ExampleValue]:
     """The first of the node's text and its attributes that is a value of the field's type."""
-    node = pick.node
     try:
-        ancestry(node, view.scope)
+        ancestry(pick.node, view.scope)
     except ValueError:
         raise ZedBotError(f"{field.name}: pick an element inside the record that the field belongs to.") from None
-    text = pick.part or (price_text_of(node) if field.type == "money" else text_of(node))
-    names = [name for name in (default_attribute(node), "data-src", "alt") if name and node.attrs.get(name)]
-    sources = [
-        (name, node.attrs.sget(name)) for name in names if not pick.part and (name, field.type) != ("alt", "url")
-    ]
-    ordered: list[tuple[str | None, str]] = [*sources] if field.type == "url" and sources else [(None, text), *sources]
-    reasons = []
-    for attribute, given in ordered:
+    failures = []
+    for attribute, text in _texts(pick, field):
         try:
-            return Occurrence(node, attribute), ExampleValue.read(given, field.type, view.context)
+            return Occurrence(pick.node, attribute), ExampleValue.read(text, field.type, view.context)
         except Unreadable as error:
-            reasons.append(str(error))
-    raise ZedBotError(f"{field.name}: {ordered[0][1][:60]!r} cannot be read as {field.type}: {reasons[0]}.")
+            failures.append(f"{field.name}: {text[:60]!r} cannot be read as {field.type}: {error}.")
+    raise ZedBotError(failures[0])
+
+
+def _texts(pick: Pick, field: Field) -> list[tuple[str | None, str]]:
+    """What the pick may mean, each text with the attribute that holds it."""
+    if pick.part:
+        return [(None, pick.part)]
+    node = pick.node
+    names = [default_attribute(node), "data-src"]
+    if field.type != "url":
+        names.append("alt")
+    attributes: list[tuple[str | None, str]] = [
+        (name, node.attrs.sget(name)) for name in names if name and node.attrs.get(name)
+    ]
+    if field.type == "url" and attributes:
+        return attributes
+    text = price_text_of(node) if field.type == "money" else text_of(node)
+    return [(None, text), *attributes]

@@ -14,25 +14,33 @@ _NO_PLATFORMS = ("demo", "schemaorg")
 
 
 def proven_platform(sample: ShopSample, locale: str | None) -> str | None:
-    """It gives every product with its name and price, and no other page."""
+    """Name the platform whose wrapper gives every product with its name and price, and no other page."""
     for name, file in sorted(files.shipped("wrappers").items()):
-        wrapper = {"extends": name} | ({"locale": locale} if locale else {})
-        is_platform = name not in _NO_PLATFORMS and "start_urls" not in files.read_object(file)
-        if is_platform and read_with(wrapper, sample.products[:1])[0] and _is_right(wrapper, sample):
+        if name in _NO_PLATFORMS or "start_urls" in files.read_object(file):
+            continue
+        wrapper = {"extends": name}
+        if locale:
+            wrapper["locale"] = locale
+        reads_first_page = bool(read_with(wrapper, sample.products[:1])[0])
+        if reads_first_page and _reads_products(wrapper, sample) and not _reads_others(wrapper, sample):
             return name
     return None
 
 
-def _is_right(wrapper: dict[str, str], sample: ShopSample) -> bool:
-    records, loaded = read_with(wrapper, sample.products), load_wrapper(wrapper)
+def _reads_products(wrapper: dict[str, str], sample: ShopSample) -> bool:
+    records = read_with(wrapper, sample.products)
     for name, share in _LEAST_AGREEMENT.items():
-        marks = [is_same(name, record, each) for record, each in zip(records, sample.products, strict=True)]
+        marks = [is_same(name, record, product) for record, product in zip(records, sample.products, strict=True)]
         if sum(marks) < share * len(marks):
             return False
-    # The extractor passes over a product that shows no price, while its platform's wrapper knows it.
-    false_positives = (
-        "price" in record or not kinds_of(page.url) <= {UrlKind.PRODUCT}
-        for page in sample.others
-        for record in extract_records(page, loaded)
-    )
-    return all(records) and not any(false_positives)
+    return all(records)
+
+
+def _reads_others(wrapper: dict[str, str], sample: ShopSample) -> bool:
+    loaded = load_wrapper(wrapper)
+    for page in sample.others:
+        for record in extract_records(page, loaded):
+            # The extractor passes over a product that shows no price, while its platform's wrapper knows it.
+            if "price" in record or not kinds_of(page.url) <= {UrlKind.PRODUCT}:
+                return True
+    return False

@@ -44,14 +44,15 @@ def with_safeguards(learned: Learned, examples: Sequence[Example], *, checked: i
 def skipping_lookalikes(learned: Learned, examples: Sequence[Example]) -> Learned:
     """Examples show no listing or review page, so the extractor tells those, if it knows the examples for products."""
     wrapper = learned.wrapper
-    if wrapper is None or not _reads_one_product(wrapper) or not wrapper["children"].keys() >= {"name", "price"}:
+    if wrapper is None or not _reads_one_product(wrapper):
+        return learned
+    children = wrapper["children"]
+    if "name" not in children or "price" not in children:
         return learned
     automatic = automatic_wrapper(locale=wrapper.get("locale"))
     if not all(extract_records(example.page, automatic) for example in examples[:_CHECKED_EXAMPLES]):
         return learned
-    return replace(
-        learned, wrapper=without(wrapper, ["children"]) | SKIP_LOOKALIKES | {"children": wrapper["children"]}
-    )
+    return replace(learned, wrapper=without(wrapper, ["children"]) | SKIP_LOOKALIKES | {"children": children})
 
 
 def _reads_one_product(wrapper: Mapping[str, Any]) -> bool:
@@ -66,8 +67,9 @@ def backed_price(
     The automatic extractor reads a price where the rules find none, if it reads the first `checked` examples right.
     """
     tester = _tester("price", examples, locale)
-    kinds = [[each for each in examples if bool(_given(each, "regular_price")) is on] for on in (True, False)]
-    by_kind = [_tester("price", kind, locale) for kind in kinds]
+    on_sale = [example for example in examples if _given(example, "regular_price")]
+    off_sale = [example for example in examples if not _given(example, "regular_price")]
+    by_kind = [_tester("price", on_sale, locale), _tester("price", off_sale, locale)]
 
     def is_proven(rule: RuleJson) -> bool:
         marks = [reproduced(each, rule) for each in by_kind]
@@ -80,11 +82,15 @@ def backed_price(
 
 
 def _automatic_agrees(rules: Sequence[RuleJson], examples: Sequence[Example], locale: str | None) -> bool:
-    own = load_wrapper({"children": {"price": list(rules)}} | ({"locale": locale} if locale else {}))
+    written: RuleJson = {"children": {"price": list(rules)}}
+    if locale:
+        written["locale"] = locale
+    own = load_wrapper(written)
     automatic = automatic_wrapper(locale=locale)
     for example in examples:
-        prices = [{found.get("price") for found in extract_records(example.page, way)} for way in (own, automatic)]
-        if prices[0] - {None} and prices[0] != prices[1]:
+        by_rules = {record.get("price") for record in extract_records(example.page, own)}
+        by_extractor = {record.get("price") for record in extract_records(example.page, automatic)}
+        if any(by_rules) and by_rules != by_extractor:
             return False
     return True
 
@@ -94,11 +100,12 @@ def _given(example: Example, name: str) -> Any:
 
 
 def _tester(name: str, examples: Sequence[Example], locale: str | None) -> RuleTester:
-    root, targets = load_schema("product"), []
+    root = load_schema("product")
+    field = root.children[name]
+    targets = []
     for example in examples:
         view = ScopeView.of(example.page, locale)
         with suppress(Unreadable):
-            targets.append(
-                Target(view, ExampleValue.read(_given(example, name), root.children[name].type, view.context))
-            )
-    return RuleTester(root, root.children[name], targets)
+            wanted = ExampleValue.read(_given(example, name), field.type, view.context)
+            targets.append(Target(view, wanted))
+    return RuleTester(root, field, targets)

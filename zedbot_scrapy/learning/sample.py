@@ -1,14 +1,15 @@
 """A sample of a shop: its products as the automatic extractor reads them, and pages of every other kind."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
+from string import digits
 from typing import Any
 
 from selectolax.lexbor import LexborNode
 
-from zedbot_scrapy.extraction.automatic import ShopMemory
+from zedbot_scrapy.extraction.automatic import Reading, ShopMemory
 from zedbot_scrapy.extraction.locate import locate
 from zedbot_scrapy.frontier.scope import Scope
 from zedbot_scrapy.learning.side_pages import side_page_urls
@@ -25,7 +26,12 @@ _PROBES_A_KIND = 3
 """A listing with one tile, or a review page with no review, is built unlike the others."""
 _LONGEST_LABEL = 60
 
-_LinkKind = tuple[str, frozenset[UrlKind]]
+
+@dataclass(frozen=True, slots=True)
+class _LinkKind:
+    family: str
+    named: frozenset[UrlKind]
+    """What the address's own words say that it is."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,10 +51,7 @@ class ShopSample:
 
 
 def label_pages(pages: Sequence[Page], locale: str | None = None) -> ShopSample:
-    wrapper, memory = automatic_wrapper(locale=locale), ShopMemory()
-    for page in pages:  # The first round only shows the extractor what belongs to the shop's template.
-        memory.learn(locate(page, wrapper, memory))
-    readings = {page: reading for page in pages if (reading := locate(page, wrapper, memory)[0].reading)}
+    readings = _read_all(pages, locale)
     names = {page: reading.values.get("name", "") for page, reading in readings.items()}
     sold = [page for page, reading in readings.items() if reading.score >= DEFAULT_THRESHOLD and names[page]]
 
@@ -56,61 +59,99 @@ def label_pages(pages: Sequence[Page], locale: str | None = None) -> ShopSample:
         return any(names[other] in names[page] for other in sold if other is not page)
 
     def is_side_page(page: Page) -> bool:
-        return UrlKind.SIDE in kinds_of(page.url) or (says("reviews", names[page]) and repeats_a_product(page))
+        if UrlKind.SIDE in kinds_of(page.url):
+            return True
+        return says("reviews", names[page]) and repeats_a_product(page)
 
     # A review page may show all that its product's does.
-    if 2 * len(own := [page for page in sold if not is_side_page(page)]) > len(sold):
+    own = [page for page in sold if not is_side_page(page)]
+    if 2 * len(own) > len(sold):
         sold = own
-    kinds = {_kind_of(parse_address(page.url)) for page in sold}
-    sample = ShopSample([SampledProduct(page, readings[page].values, readings[page].score) for page in sold], [], [])
-    for page in (page for page in readings if page not in sold):
-        _, named = kind = _kind_of(parse_address(page.url))
-        is_at_products = kind in kinds and named == {UrlKind.PRODUCT}
-        is_doubtful = is_at_products and not readings[page].is_listing and not repeats_a_product(page)
-        (sample.doubtful if is_doubtful else sample.others).append(page)
+    product_kinds = {_kind_of(parse_address(page.url)) for page in sold}
+    sample = ShopSample(products=[], others=[], doubtful=[])
+    for page, reading in readings.items():
+        kind = _kind_of(parse_address(page.url))
+        is_at_products = kind in product_kinds and kind.named == {UrlKind.PRODUCT}
+        if page in sold:
+            sample.products.append(SampledProduct(page, reading.values, reading.score))
+        elif is_at_products and not reading.is_listing and not repeats_a_product(page):
+            sample.doubtful.append(page)
+        else:
+            sample.others.append(page)
     return sample
 
 
 def widen_sample(pages: Sequence[Page], fetch: Callable[[list[str]], Iterable[Page]], locale: str | None) -> ShopSample:
     """Add pages of each kind that these link to. A crawl goes for products, so it meets few that only look like one."""
     priced = [product.page for product in label_pages(pages, locale).products if "price" in product.values]
-    count, known = min(len(priced), _MOST_PROBES), {parse_address(page.url).key: page for page in pages}
-    first = list(dict.fromkeys([*side_page_urls(priced), *unsampled_urls(pages, count)]))
-    known |= {parse_address(page.url).key: page for page in fetch(first)}
-    second = [url for url in unsampled_urls([*known.values()], count // 2, only_new=True) if url not in first]
-    known |= {parse_address(page.url).key: page for page in fetch(second)}
-    return label_pages([*known.values()], locale)
+    count = min(len(priced), _MOST_PROBES)
+    known = _by_key(pages)
+    first = list(dict.fromkeys(side_page_urls(priced) + unsampled_urls(pages, count)))
+    known |= _by_key(fetch(first))
+    second = unsampled_urls(list(known.values()), count // 2, only_new=True)
+    known |= _by_key(fetch([url for url in second if url not in first]))
+    return label_pages(list(known.values()), locale)
 
 
 def unsampled_urls(pages: Sequence[Page], count: int, *, only_new: bool = False) -> list[str]:
     """Links of as many kinds as possible, by their address and their place on the page. Unseen kinds come first."""
-    addresses = [parse_address(page.url) for page in pages]
-    scope, taken, seen = Scope([page.url for page in pages]), {a.name for a in addresses}, set(map(_kind_of, addresses))
+    seen = {_kind_of(parse_address(page.url)) for page in pages}
     by_kind: dict[_LinkKind, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for link, node in _new_links(pages):
+        kind = _kind_of(link)
+        if UrlKind.SERVICE in kind.named:
+            continue
+        if says("reviews", node.text()[:_LONGEST_LABEL]):
+            kind = _LinkKind(kind.family, kind.named | {UrlKind.SIDE})
+        if only_new and kind in seen:
+            continue
+        by_kind[kind][_place_of(node)].append(link.url)
+    ranked = sorted(by_kind, key=lambda kind: (UrlKind.SIDE not in kind.named, kind in seen, -len(by_kind[kind])))
+    # Where products and listings share one form of address, only the link's place tells them apart.
+    queues = [_in_turn(by_kind[kind].values(), max(_PROBES_A_KIND, len(by_kind[kind]))) for kind in ranked]
+    return _in_turn(queues, count)
+
+
+def _read_all(pages: Sequence[Page], locale: str | None) -> dict[Page, Reading]:
+    wrapper = automatic_wrapper(locale=locale)
+    memory = ShopMemory()
+    for page in pages:  # The first round only shows the extractor what belongs to the shop's template.
+        memory.learn(locate(page, wrapper, memory))
+    readings = {page: locate(page, wrapper, memory)[0].reading for page in pages}
+    return {page: reading for page, reading in readings.items() if reading}
+
+
+def _by_key(pages: Iterable[Page]) -> dict[int, Page]:
+    return {parse_address(page.url).key: page for page in pages}
+
+
+def _new_links(pages: Sequence[Page]) -> Iterator[tuple[Address, LexborNode]]:
+    """Each link that may be followed and leads to none of these pages, once."""
+    scope = Scope([page.url for page in pages])
+    taken = {parse_address(page.url).name for page in pages}
     for page in pages:
         for href, node in links_of(page):
             link = scope.resolve(page.base_url, href)
             if link is None or link.name in taken or scope.refuses_link(link, node):
                 continue
             taken.add(link.name)
-            family, named = _kind_of(link)
-            kind = family, (named | {UrlKind.SIDE} if says("reviews", node.text()[:_LONGEST_LABEL]) else named)
-            if UrlKind.SERVICE not in named and not (only_new and kind in seen):
-                by_kind[kind][_place_of(node)].append(link.url)
-    ranked = sorted(by_kind, key=lambda kind: (UrlKind.SIDE not in kind[1], kind in seen, -len(by_kind[kind])))
-    # Where products and listings share one form of address, only the link's place tells them apart.
-    queues = [_in_turn(by_kind[kind].values(), max(_PROBES_A_KIND, len(by_kind[kind]))) for kind in ranked]
-    return _in_turn(queues, count)
+            yield link, node
 
 
 def _kind_of(address: Address) -> _LinkKind:
-    return address.family, frozenset(kinds_of(address.url))
+    return _LinkKind(address.family, frozenset(kinds_of(address.url)))
 
 
 def _place_of(link: LexborNode) -> str:
-    boxes = (link, link.parent or link)
-    return " ".join(f"{box.tag}.{box.attrs.sget('class').partition(' ')[0].rstrip('0123456789')}" for box in boxes)
+    """The link's tag and first class, and its parent's, without the numbers that tell siblings apart."""
+    steps = []
+    for node in (link, link.parent or link):
+        first_class = node.attrs.sget("class").partition(" ")[0]
+        steps.append(f"{node.tag}.{first_class.rstrip(digits)}")
+    return " ".join(steps)
 
 
 def _in_turn(queues: Iterable[list[str]], count: int) -> list[str]:
-    return list(islice(filter(None, chain.from_iterable(zip_longest(*queues))), count))
+    """Take the first of each queue, then the second of each, and so on."""
+    interleaved = chain.from_iterable(zip_longest(*queues))
+    return list(islice(filter(None, interleaved), count))

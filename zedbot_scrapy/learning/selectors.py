@@ -7,6 +7,7 @@ import heapq
 import math
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
@@ -18,6 +19,15 @@ _QUERIES = 60
 _KEPT = 10
 _LABEL_REACH = 4
 _LIST_REACH = 4
+_FINAL = -1
+"""The level of a selector that gets no further anchor."""
+
+
+class _Anchored(NamedTuple):
+    """A selector, and how many levels above the wanted node it begins."""
+
+    step: Step
+    level: int
 
 
 def selector_for(node: LexborNode, scope: LexborNode) -> str:
@@ -73,19 +83,19 @@ class SelectorFinder:
         if not chain:
             return [Step(0.5, ":scope")]
         anchors = [self._anchors(above, hints, labelled=level < _LABEL_REACH) for level, above in enumerate(chain)]
-        unique = [(n, step) for n, steps in enumerate(anchors) for step in steps if len(self.matches(step.css)) == 1]
+        unique = [
+            _Anchored(step, level)
+            for level, steps in enumerate(anchors)
+            for step in steps
+            if len(self.matches(step.css)) == 1
+        ]
         exact = [self._among_siblings(above, hints) for above in chain]
-        queue = [(step, 0) for step in (*named_steps(node, hints)[:5], self._bare(node), *extra)]
-        queue += [(step, 0) for step in neighbour_steps(node, hints)]
-        queue += _anchored(chain, anchors, exact, [step for step, _ in queue])
+        own = [*named_steps(node, hints)[:5], self._bare(node), *extra, *neighbour_steps(node, hints)]
+        queue = [_Anchored(step, 0) for step in own]
+        queue += _anchored(chain, anchors, exact, own)
         found = self._search(node, queue, unique)
-        # The path from a unique ancestor, or from the scope, always works.
-        sure = [_joined(step, exact[:level]) for level, step in unique] + [_joined(Step(1.0, ""), exact)]
-        # What looks like a label may be data, so one of them does without.
-        for steps in (sure, [step for step in sure if ":contains(" not in step.css]):
-            proven = (step for step in sorted(steps) if [n.mem_id for n in self.matches(step.css)] == [node.mem_id])
-            last_resort = next(proven, sure[-1])
-            found.setdefault(last_resort.css, last_resort.cost)
+        for step in self._last_resorts(node, unique, exact):
+            found.setdefault(step.css, step.cost)
         return sorted(Step(cost, css) for css, cost in found.items())
 
     def list_selectors(self, entries: Sequence[LexborNode], hints: FieldHints = NO_HINTS) -> list[Step]:
@@ -97,33 +107,42 @@ class SelectorFinder:
         peers = wanted | {peer.mem_id for chain in chains[:3] for peer in self._peers(chain)}
         found = []
         for step in sorted(set(self._list_candidates(chains, hints)))[:_QUERIES]:
-            if wanted <= (matched := {node.mem_id for node in self.matches(step.css)}):
-                strays, missed = len(matched - peers), len(peers - matched)
-                misfit = (3 + 3 * strays / len(matched) if strays else 0) + (
-                    1 + 3 * missed / len(peers) if missed else 0
-                )
-                found.append(Step(step.cost + misfit, step.css))
+            matched = {node.mem_id for node in self.matches(step.css)}
+            if wanted <= matched:
+                found.append(Step(step.cost + _misfit(matched, peers), step.css))
         paths = dict.fromkeys("> " + " > ".join(map(tag_of, reversed(chain))) for chain in chains)
-        return sorted([*found, Step(PASSING + 0.3 * len(chains[0]), ", ".join(paths))])[:_KEPT]
+        found.append(Step(PASSING + 0.3 * len(chains[0]), ", ".join(paths)))
+        return sorted(found)[:_KEPT]
 
-    def _search(
-        self, node: LexborNode, queue: list[tuple[Step, int]], unique: list[tuple[int, Step]]
-    ) -> dict[str, float]:
+    def _search(self, node: LexborNode, queue: list[_Anchored], unique: Sequence[_Anchored]) -> dict[str, float]:
+        """Try the cheapest selectors first, and anchor one that matches too much at a unique ancestor."""
         found: dict[str, float] = {}
         heapq.heapify(queue)
         for _ in range(_QUERIES):
-            if not queue or len(found) >= _KEPT or queue[0][0].cost > min(found.values(), default=math.inf) + GENERATED:
+            if not queue or len(found) >= _KEPT:
                 break
             step, level = heapq.heappop(queue)
+            if step.cost > min(found.values(), default=math.inf) + GENERATED:
+                break
             matches = self.matches(step.css)
             if matches and matches[0].mem_id == node.mem_id:
                 found.setdefault(step.css, step.cost + _ambiguity(matches))
-            if len(matches) > 1 and level >= 0:
-                # A neighbour step may begin at the parent, so the next anchor stands above that.
-                above = [anchor for at, anchor in unique if at > level + (") > " in step.css)]
-                for anchor in {*above[:2], *sorted(above)[:1]}:
-                    heapq.heappush(queue, (Step(step.cost + 0.3 + 0.4 * anchor.cost, f"{anchor.css} {step.css}"), -1))
+            if len(matches) > 1 and level != _FINAL:
+                for narrower in _narrowed(step, level, unique):
+                    heapq.heappush(queue, _Anchored(narrower, _FINAL))
         return found
+
+    def _last_resorts(self, node: LexborNode, unique: Sequence[_Anchored], exact: Sequence[Step]) -> Iterator[Step]:
+        """The path from a unique ancestor, or from the scope, always works."""
+        from_scope = _joined(Step(1.0, ""), exact)
+        paths = sorted([*(_joined(step, exact[:level]) for step, level in unique), from_scope])
+        # What looks like a label may be data, so one of them does without.
+        unlabelled = [step for step in paths if ":contains(" not in step.css]
+        for steps in (paths, unlabelled):
+            yield next((step for step in steps if self._matches_only(step, node)), from_scope)
+
+    def _matches_only(self, step: Step, node: LexborNode) -> bool:
+        return [match.mem_id for match in self.matches(step.css)] == [node.mem_id]
 
     def _bare(self, node: LexborNode) -> Step:
         step = bare_step(node)
@@ -132,8 +151,13 @@ class SelectorFinder:
 
     def _anchors(self, node: LexborNode, hints: FieldHints, *, labelled: bool) -> list[Step]:
         steps = [step for step in (*named_steps(node, hints)[:3], bare_step(node)) if step.cost <= GENERATED]
-        steps += neighbour_steps(node, hints) if labelled else ()
-        return sorted(Step(s.cost + 0.2 * math.log2(len(self.matches(s.css)) or 1), s.css) for s in steps)
+        if labelled:
+            steps += neighbour_steps(node, hints)
+        anchors = []
+        for step in steps:
+            count = max(len(self.matches(step.css)), 1)
+            anchors.append(Step(step.cost + 0.2 * math.log2(count), step.css))
+        return sorted(anchors)
 
     def _among_siblings(self, node: LexborNode, hints: FieldHints) -> Step:
         """The cheapest step that tells the node from its siblings."""
@@ -141,7 +165,8 @@ class SelectorFinder:
         siblings = [other for other in node.parent.iter() if other.is_element_node and other.mem_id != node.mem_id]
         if all(tag_of(node) not in ("*", other.tag) for other in siblings):
             return Step(0.5, tag_of(node))
-        position, ids = position_step(node), {other.mem_id for other in siblings}
+        position = position_step(node)
+        ids = {other.mem_id for other in siblings}
         for step in named_steps(node, hints)[:3]:
             if step.cost <= GENERATED and ids.isdisjoint(other.mem_id for other in self.matches(step.css)):
                 return min(Step(0.3 + 0.35 * step.cost, step.css), Step(position.cost + 0.6, position.css))
@@ -157,22 +182,24 @@ class SelectorFinder:
         return nodes
 
     def _list_candidates(self, chains: Sequence[Sequence[LexborNode]], hints: FieldHints) -> Iterator[Step]:
-        shared = [_shared_steps(level, hints) for level in zip(*chains, strict=False)]
-        tags = [{tag_of(node) for node in level} for level in zip(*chains, strict=False)]
-        path = [Step(0.3, next(iter(level)) if len(level) == 1 else "*") for level in tags]
-        own = [*shared[0], Step(self._bare(chains[0][0]).cost, path[0].css)]
-        yield from (step for step in own if step.css != "*")
-        top = ancestry(common_ancestor([chain[0] for chain in chains], self.scope), self.scope)
-        holders = [(len(chains[0]) - len(top) + n, node) for n, node in enumerate(top)]
-        anchors = [(level, step) for level, steps in enumerate(shared[:_LIST_REACH]) for step in steps]
-        anchors += [
-            (at, step) for at, node in holders for step in self._anchors(node, hints, labelled=at < _LIST_REACH)
-        ]
-        for level, anchor in anchors:
-            if level:
-                yield _joined(anchor, path[:level])
-                for step in (step for step in own if step.css != "*"):
-                    yield Step(anchor.cost + 0.15 * level + 0.3 * min(step.cost, 2), f"{anchor.css} {step.css}")
+        levels = list(zip(*chains, strict=False))
+        shared = [_shared_steps(nodes, hints) for nodes in levels]
+        path = [Step(0.3, _shared_tag(nodes)) for nodes in levels]
+        bare = Step(self._bare(chains[0][0]).cost, path[0].css)
+        own = [step for step in (*shared[0], bare) if step.css != "*"]
+        yield from own
+
+        top = ancestry(common_ancestor(levels[0], self.scope), self.scope)
+        holders = list(enumerate(top, start=len(chains[0]) - len(top)))
+        anchors = [_Anchored(step, level) for level, steps in enumerate(shared[:_LIST_REACH]) for step in steps]
+        for level, holder in holders:
+            anchors += [_Anchored(step, level) for step in self._anchors(holder, hints, labelled=level < _LIST_REACH)]
+        for anchor, level in anchors:
+            if not level:
+                continue
+            yield _joined(anchor, path[:level])
+            for step in own:
+                yield Step(anchor.cost + 0.15 * level + 0.3 * min(step.cost, 2), f"{anchor.css} {step.css}")
         for level, holder in holders[:3]:
             if level:
                 yield _joined(self.selectors(holder, hints)[0], path[:level])
@@ -181,21 +208,52 @@ class SelectorFinder:
 
 def _anchored(
     chain: Sequence[LexborNode], anchors: Sequence[Sequence[Step]], exact: Sequence[Step], own: Sequence[Step]
-) -> Iterator[tuple[Step, int]]:
-    """Candidates that start at an ancestor, each with that ancestor's level."""
+) -> Iterator[_Anchored]:
+    """Candidates that start at an ancestor."""
     plain = [Step(0.6, tag_of(node)) for node in chain]
-    named = sorted(step for step in own if step.cost <= GENERATED and ") > " not in step.css)[:2]
+    named = sorted(step for step in own if step.cost <= GENERATED and not _starts_at_parent(step))[:2]
     for level in range(1, len(chain)):
         for anchor in anchors[level]:
             for step in named:
                 cost = step.cost + 0.3 + 0.4 * anchor.cost + 0.04 * level
-                yield Step(cost, f"{anchor.css} {step.css}"), level
+                yield _Anchored(Step(cost, f"{anchor.css} {step.css}"), level)
             if level < 8:
-                yield _joined(anchor, exact[:level]), level
+                yield _Anchored(_joined(anchor, exact[:level]), level)
             if 1 < level < 5:
-                yield Step(anchor.cost + 0.4 + 0.45 * level, f"{anchor.css} {plain[0].css}"), level
+                yield _Anchored(Step(anchor.cost + 0.4 + 0.45 * level, f"{anchor.css} {plain[0].css}"), level)
             if level < 4:
-                yield _joined(anchor, plain[:level]), level
+                yield _Anchored(_joined(anchor, plain[:level]), level)
+
+
+def _narrowed(step: Step, level: int, unique: Sequence[_Anchored]) -> Iterator[Step]:
+    """The selector below each of the two nearest unique ancestors, and below the cheapest."""
+    if _starts_at_parent(step):
+        level += 1
+    above = [anchor.step for anchor in unique if anchor.level > level]
+    for anchor in {*above[:2], *sorted(above)[:1]}:
+        yield Step(step.cost + 0.3 + 0.4 * anchor.cost, f"{anchor.css} {step.css}")
+
+
+def _starts_at_parent(step: Step) -> bool:
+    """A step that goes by the words before a node names the parent that holds them."""
+    return ") > " in step.css
+
+
+def _misfit(matched: set[int], peers: set[int]) -> float:
+    """The cost of matching nodes outside the list, and of missing some of its entries."""
+    strays = matched - peers
+    missed = peers - matched
+    cost = 0.0
+    if strays:
+        cost += 3 + 3 * len(strays) / len(matched)
+    if missed:
+        cost += 1 + 3 * len(missed) / len(peers)
+    return cost
+
+
+def _shared_tag(nodes: Sequence[LexborNode]) -> str:
+    tags = set(map(tag_of, nodes))
+    return tags.pop() if len(tags) == 1 else "*"
 
 
 def _joined(anchor: Step, path: Sequence[Step]) -> Step:
@@ -208,7 +266,9 @@ def _ambiguity(matches: Sequence[LexborNode]) -> float:
     if len(matches) == 1:
         return 0.0
     alike = len({(node.text(strip=True), node.attrs.get("content")) for node in matches[:8]}) == 1
-    return 0.3 if alike and matches[0].text(strip=True) else 1.2 + 0.3 * math.log2(len(matches))
+    if alike and matches[0].text(strip=True):
+        return 0.3
+    return 1.2 + 0.3 * math.log2(len(matches))
 
 
 def _shared_steps(nodes: Sequence[LexborNode], hints: FieldHints) -> list[Step]:
@@ -218,7 +278,8 @@ def _shared_steps(nodes: Sequence[LexborNode], hints: FieldHints) -> list[Step]:
 
 def _kind(node: LexborNode) -> set[str]:
     steps = named_steps(node)
-    return {s.css for s in steps if s.cost <= CHOSEN} or {s.css for s in steps if s.cost <= GENERATED}
+    chosen = {step.css for step in steps if step.cost <= CHOSEN}
+    return chosen or {step.css for step in steps if step.cost <= GENERATED}
 
 
 def _alike(kind: set[str], node: LexborNode) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
@@ -22,19 +23,22 @@ def field_name(heading: str, parent: Field) -> str:
 
 def read_sheet(path: Path, schema: Field, encoding: str) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yield each page's place, for messages, and its `url` and `values`."""
-    pages: dict[str, tuple[str, list[dict[str, Any]]]] = {}
+    places: dict[str, str] = {}
+    records: dict[str, list[dict[str, Any]]] = defaultdict(list)
     url = ""
     for where, cells in _rows(path, schema, encoding):
         own = next((text for name, text in cells if name == "url"), "")
         record = _record([cell for cell in cells if cell != ("url", own)], schema, where)
         # A row with no address goes on with the lists of the row above.
-        if not own and not (url and all(isinstance(value, list) for value in record.values())):
+        goes_on = url and all(isinstance(value, list) for value in record.values())
+        if not own and not goes_on:
             raise ZedBotError(f"{where}: the row has no url.")
         if record or "://" in own:  # Else it is a remark under the table.
             url = own or url
-            pages.setdefault(url, (where, []))[1].append(record)
-    for url, (where, records) in pages.items():
-        yield where, {"url": url, "values": _merged(records)}
+            places.setdefault(url, where)
+            records[url].append(record)
+    for url, where in places.items():
+        yield where, {"url": url, "values": _merged(records[url])}
 
 
 def _rows(path: Path, schema: Field, encoding: str) -> Iterator[tuple[str, list[tuple[str, str]]]]:
@@ -48,7 +52,8 @@ def _rows(path: Path, schema: Field, encoding: str) -> Iterator[tuple[str, list[
         with open_sheet(path, is_header, encoding=encoding) as sheet:
             names = [field_name(cell, schema) for cell in sheet.header.cells]
             for row in sheet.rows():
-                if cells := [(name, cell) for name, cell in zip(names, row.cells, strict=True) if name and cell]:
+                cells = [(name, cell) for name, cell in zip(names, row.cells, strict=True) if name and cell]
+                if cells:
                     yield sheet.where(row), cells
     except NoHeaderError:
         raise ZedBotError(
@@ -67,9 +72,13 @@ def _record(cells: Sequence[tuple[str, str]], schema: Field, where: str) -> dict
             parts.setdefault(name, {})[part] = text
         elif field.multiple and not dot:
             record.setdefault(name, []).extend(_entries(text))
-        elif record.setdefault(column, value := _entries(text)[0] if field.children else text) != value:
-            raise ZedBotError(f"{where}: two columns are named {column!r}, and their values differ.")
-    return record | {name: [entry] if schema.children[name].multiple else entry for name, entry in parts.items()}
+        else:
+            value = _entries(text)[0] if field.children else text
+            if record.setdefault(column, value) != value:
+                raise ZedBotError(f"{where}: two columns are named {column!r}, and their values differ.")
+    for name, entry in parts.items():
+        record[name] = [entry] if schema.children[name].multiple else entry
+    return record
 
 
 def _as_typed(text: str, field: Field, where: str) -> str:
@@ -86,7 +95,8 @@ def _as_typed(text: str, field: Field, where: str) -> str:
 def _entries(text: str) -> list[Any]:
     """A cell of a list holds JSON, or one entry a line."""
     with suppress(ValueError, RecursionError):
-        if isinstance(data := json.loads(text), list | dict) and data:
+        data = json.loads(text)
+        if isinstance(data, list | dict) and data:
             return data if isinstance(data, list) else [data]
     return [line.strip() for line in text.splitlines() if line.strip()] or [text]
 
@@ -97,7 +107,8 @@ def _merged(records: Sequence[dict[str, Any]]) -> dict[str, Any] | list[dict[str
     for record in records:
         for name, value in record.items():
             if isinstance(value, list):
-                merged[name] = [*(known := merged.get(name, [])), *(entry for entry in value if entry not in known)]
+                known = merged.get(name, [])
+                merged[name] = [*known, *(entry for entry in value if entry not in known)]
             elif merged.setdefault(name, value) != value:
                 return [record for record in records if record]
     return merged

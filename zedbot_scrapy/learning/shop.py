@@ -16,7 +16,7 @@ from zedbot_scrapy.learning.platforms import proven_platform
 from zedbot_scrapy.learning.safeguards import SKIP_LOOKALIKES, with_safeguards
 from zedbot_scrapy.learning.sample import SampledProduct, ShopSample
 from zedbot_scrapy.page.document import Page
-from zedbot_scrapy.wrapper.editing import RuleJson, alternatives, without
+from zedbot_scrapy.wrapper.editing import RuleJson, alternatives, only, without
 from zedbot_scrapy.wrapper.loading import load_wrapper
 from zedbot_scrapy.wrapper.schema import load_schema
 
@@ -32,7 +32,8 @@ _SURE_SCORE = 0.95
 """From here on, a page that is built unlike the others is a product of another layout."""
 # Lists take the longest to learn, and look the same on every page.
 _LIST_EXAMPLES = 5
-_LONGEST_SELECTOR, _MOST_STEPS = 80, 4
+_LONGEST_SELECTOR = 80
+_MOST_STEPS = 4
 """Past these, a person would sooner write a rule anew than mend it."""
 
 
@@ -46,14 +47,14 @@ def learn_shop(sample: ShopSample, start_url: str, locale: str | None = None) ->
         )
     sample = replace(sample, products=_alike(sample.products, locale))
     stated = locale or agreed_locale([product.page for product in sample.products])
-    wrapper: dict[str, Any]
-    if platform := proven_platform(sample, stated):
-        wrapper = {"extends": platform, "start_urls": [start_url]} | ({"locale": stated} if stated else {})
-    else:
-        wrapper = _own_rules(sample, locale) | {"start_urls": [start_url]}
+    platform = proven_platform(sample, stated)
+    wrapper: RuleJson = {"extends": platform} if platform else _own_rules(sample, locale)
+    wrapper["start_urls"] = [start_url]
+    if platform and stated:
+        wrapper["locale"] = stated
     children = wrapper.get("children", {}) | missing_rules(wrapper, sample.products)
-    order = [name for name in load_schema("product").children if name in children]
-    wrapper |= {"children": {name: children[name] for name in order}} if children else {}
+    if children:
+        wrapper["children"] = only(children, load_schema("product").children)
     false_positives = () if platform else _false_positives(wrapper, sample.others)
     if false_positives or not all(read_with(wrapper, sample.products)):
         # No selector tells the pages apart, so the extractor says which are products.
@@ -64,7 +65,7 @@ def learn_shop(sample: ShopSample, start_url: str, locale: str | None = None) ->
     return Learned(wrapper, _reports(wrapper, sample.products), false_positives)
 
 
-def _own_rules(sample: ShopSample, locale: str | None) -> dict[str, Any]:
+def _own_rules(sample: ShopSample, locale: str | None) -> RuleJson:
     examples = [
         Example(product.page, _labels(product.values, with_lists=number < _LIST_EXAMPLES))
         for number, product in enumerate(sample.products)
@@ -89,18 +90,22 @@ def _reports(wrapper: Mapping[str, Any], products: Sequence[SampledProduct]) -> 
     if not any(ruled.values()):
         return ()
     bare = without(dict(wrapper), ["automatic"]) | {"children": {name: own or None for name, own in ruled.items()}}
-    records, reports = read_with(bare | {"threshold": 0}, products), []
-    for name in (name for name in _FIELDS if ruled.get(name)):
-        given = [(record, each) for record, each in zip(records, products, strict=True) if name in each.values]
-        odd = (each for record, each in given if not is_same(name, record, each))
-        misses = tuple(Miss(each.page.url, each.values[name], "is not what the rules read") for each in odd)
+    records = read_with(bare | {"threshold": 0}, products)
+    reports = []
+    for name in _FIELDS:
+        if not ruled.get(name):
+            continue
+        given = [(record, product) for record, product in zip(records, products, strict=True) if name in product.values]
+        odd = [product for record, product in given if not is_same(name, record, product)]
+        misses = tuple(Miss(product.page.url, product.values[name], "is not what the rules read") for product in odd)
         reports.append(FieldReport(name, children[name], len(given) - len(misses), len(given), misses))
     return tuple(report for report in reports if report.examples)
 
 
 def _alike(products: Sequence[SampledProduct], locale: str | None) -> list[SampledProduct]:
     """Leave out the pages whose name stands elsewhere than on most: the extractor took a listing for a product."""
-    report = induce([Example(each.page, {"name": each.values["name"]}) for each in products], locale=locale).fields[0]
+    examples = [Example(product.page, {"name": product.values["name"]}) for product in products]
+    report = induce(examples, locale=locale).fields[0]
     odd = {miss.url for miss in report.misses} if _is_kept(report) else set()
     return [product for product in products if product.page.url not in odd or product.score >= _SURE_SCORE]
 
@@ -109,7 +114,9 @@ def _labels(record: dict[str, Any], *, with_lists: bool) -> dict[str, Any]:
     # Saying that there is no old price keeps its rule from reading the current one.
     labels = {name: record.get(name) for name in _FIELDS if name in record or name == "regular_price"}
     labels |= {name: float(record[name]) for name in ("price", "regular_price") if name in record}
-    return labels | {name: record[name][:count] for name, count in _LISTS.items() if with_lists and record.get(name)}
+    if with_lists:
+        labels |= {name: record[name][:count] for name, count in _LISTS.items() if record.get(name)}
+    return labels
 
 
 def _is_kept(report: FieldReport) -> bool:
@@ -119,15 +126,19 @@ def _is_kept(report: FieldReport) -> bool:
     if report.name in CORE:
         return True
     rule, *others = alternatives(report.rule)
-    is_by_chance = report.name in _BY_CHANCE and not is_named(rule, FieldHints.for_field(report.name))
-    return not others and not is_by_chance and _is_readable(rule)
+    if report.name in _BY_CHANCE and not is_named(rule, FieldHints.for_field(report.name)):
+        return False
+    return not others and _is_readable(rule)
 
 
 def _is_readable(rule: RuleJson) -> bool:
     selector = re.sub(r"'[^']*'", "", rule.get("selector", ""))
-    is_short = len(selector) <= _LONGEST_SELECTOR and len(re.findall(r"[^ >+~]+", selector)) <= _MOST_STEPS
-    is_worded = all(name_cost(name) < GENERATED for name in re.findall(r"[.#]([\w-]+)", selector))
+    steps = re.findall(r"[^ >+~]+", selector)
+    if len(selector) > _LONGEST_SELECTOR or len(steps) > _MOST_STEPS or ":nth-" in selector:
+        return False
+    names = re.findall(r"[.#]([\w-]+)", selector)
+    if any(name_cost(name) >= GENERATED for name in names):
+        return False
     # A pattern that goes by no label may only copy a slip of the extractor's.
     pattern = rule.get("options", {}).get("regex")
-    is_labelled = pattern is None or _LABEL.search(pattern) is not None
-    return is_short and is_worded and is_labelled and ":nth-" not in selector
+    return pattern is None or _LABEL.search(pattern) is not None

@@ -15,7 +15,8 @@ def side_page_urls(products: Sequence[Page]) -> list[str]:
     """One address of each kind that many products link to, and that holds what is particular to their own."""
     addresses = [parse_address(page.url) for page in products]
     common = frozenset.intersection(*map(_parts, addresses)) if addresses else frozenset()
-    scope, fetched = Scope([page.url for page in products]), {address.name for address in addresses}
+    scope = Scope([page.url for page in products])
+    fetched = {address.name for address in addresses}
     kinds: dict[frozenset[str], dict[str, str]] = defaultdict(dict)
     for page, address in zip(products, addresses, strict=True):
         # The category or the way to the page may be left out of the link, so one telling part is enough.
@@ -24,10 +25,12 @@ def side_page_urls(products: Sequence[Page]) -> list[str]:
             link = scope.resolve(page.base_url, href)
             if link is None or link.name in fetched or own.isdisjoint(_parts(link)):
                 continue
-            if (added := _parts(link) - _parts(address)) and not scope.refuses_link(link, node):
+            added = _parts(link) - _parts(address)
+            if added and not scope.refuses_link(link, node):
                 kinds[added].setdefault(page.url, link.url)
     widest = sorted(kinds.values(), key=len, reverse=True)[:_MOST_KINDS]
-    return [next(iter(urls.values())) for urls in widest if len(urls) >= max(len(products) / 3, 2)]
+    fewest = max(len(products) / 3, 2)
+    return [next(iter(urls.values())) for urls in widest if len(urls) >= fewest]
 
 
 def _parts(address: Address) -> frozenset[str]:
@@ -35,4 +38,4 @@ def _parts(address: Address) -> frozenset[str]:
 
 
 def _numbered_pairs(address: Address) -> list[str]:
-    return ["=".join(pair) for pair in address.query if pair[1].isdigit()]
+    return [f"{key}={value}" for key, value in address.query if value.isdigit()]

@@ -24,24 +24,42 @@ def try_kept_pages(
 
     A guard knows one design only, so whether a page must give no record is judged as the shop serves it today.
     """
-    changed = [
-        each for each in fixtures if records_of(mended, each.page) not in (each.records, records_of(old, each.page))
-    ]
-    today, fields = fetch([each.page.url for each in changed]), Fields.of(old)
+    changed = [fixture for fixture in fixtures if _is_changed(old, mended, fixture)]
+    today = fetch([fixture.page.url for fixture in changed])
     conflicts = []
     for fixture in changed:
-        for loss in _losses(old, mended, fixture, fixture.page) if fixture.records else ():
-            if loss.found is not None and (not loss.field or fields.is_core(loss.field)):
-                conflicts.append((fixture, loss))
-        if page := today.get(fixture.page.url):
-            losses = _losses(old, mended, fixture, page)
-            conflicts += [(fixture, loss) for loss in losses if loss.expected is not None or not fixture.records]
+        losses = _misreadings(old, mended, fixture)
+        page = today.get(fixture.page.url)
+        if page:
+            losses += _losses_today(old, mended, fixture, page)
+        conflicts += [(fixture, loss) for loss in losses]
     return KeptPages(conflicts, changed)
+
+
+def _is_changed(old: Wrapper, mended: Wrapper, fixture: Fixture) -> bool:
+    records = records_of(mended, fixture.page)
+    return records != fixture.records and records != records_of(old, fixture.page)
+
+
+def _misreadings(old: Wrapper, mended: Wrapper, fixture: Fixture) -> list[Difference]:
+    """Wrong records and wrong core values on the page as it was kept."""
+    if not fixture.records:
+        return []
+    fields = Fields.of(old)
+    wrong = [loss for loss in _losses(old, mended, fixture, fixture.page) if loss.found is not None]
+    return [loss for loss in wrong if not loss.field or fields.is_core(loss.field)]
+
+
+def _losses_today(old: Wrapper, mended: Wrapper, fixture: Fixture, page: Page) -> list[Difference]:
+    losses = list(_losses(old, mended, fixture, page))
+    if not fixture.records:
+        return losses
+    return [loss for loss in losses if loss.expected is not None]
 
 
 def _losses(old: Wrapper, mended: Wrapper, fixture: Fixture, page: Page) -> Iterator[Difference]:
     """Where the old wrapper reads what the fixture expects, and the mended one does not."""
-    before = {(miss.record, miss.field) for miss in differences(fixture.records, records_of(old, page))}
+    before = list(differences(fixture.records, records_of(old, page)))
     for miss in differences(fixture.records, records_of(mended, page)):
-        if not any(number == miss.record and miss.field.startswith(field) for number, field in before):
+        if not any(miss.record == known.record and miss.field.startswith(known.field) for known in before):
             yield miss

@@ -10,15 +10,17 @@ from selectolax.lexbor import LexborNode
 
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.page.text import ancestors
-from zedbot_scrapy.wrapper.editing import alternatives
+from zedbot_scrapy.wrapper.editing import RuleJson, alternatives
 
-_MOST_SURROUNDINGS = _LEVELS = 4
+_MOST_SURROUNDINGS = 4
+_LEVELS = 4
 _NAME = r"[.#][A-Za-z_][\w-]*"
 # Quoted text and attribute tests come first, so that a dot inside them is passed over.
 _TOKEN = re.compile(rf"""'[^']*'|"[^"]*"|\[[^\]]*\]|(?P<name>{_NAME})""")
-_GAP = "\0"
-_EMPTY_START = re.compile(rf"(^|,\s*)(?:(?:{_GAP}+|:is\([{_GAP}\s,]+\))(?:\s*[>+~]\s*|\s+))+")
-_EMPTY_STEP = re.compile(rf"(?<![^\s>+~,(]){_GAP}+(?![^\s>+~,)])")
+_HOLE = "\0"
+"""Stands in a selector where a name was taken out."""
+_EMPTY_START = re.compile(rf"(^|,\s*)(?:(?:{_HOLE}+|:is\([{_HOLE}\s,]+\))(?:\s*[>+~]\s*|\s+))+")
+_EMPTY_STEP = re.compile(rf"(?<![^\s>+~,(]){_HOLE}+(?![^\s>+~,)])")
 
 
 def names_in_use(pages: Iterable[Page]) -> set[str]:
@@ -28,7 +30,8 @@ def names_in_use(pages: Iterable[Page]) -> set[str]:
 
 def surroundings(places: Sequence[Sequence[LexborNode]]) -> list[str]:
     """The names closest around a value on most pages, given the elements that show it on each."""
-    pages, distance = Counter[str](), dict[str, int]()
+    pages: Counter[str] = Counter()
+    distance: dict[str, int] = {}
     for nodes in places:
         near = {
             name: level
@@ -42,20 +45,26 @@ def surroundings(places: Sequence[Sequence[LexborNode]]) -> list[str]:
     return sorted(common, key=lambda name: (distance[name], name))[:_MOST_SURROUNDINGS]
 
 
-def loosened(rule: dict[str, Any], in_use: Set[str], within: str = "") -> dict[str, Any] | None:
+def loosened(rule: RuleJson, in_use: Set[str], within: str = "") -> RuleJson | None:
     """`within` takes the place of a container that has lost its name. None if the element itself has lost all."""
     if _has_lost_a_name(rule.get("within", []), in_use):
         return None
     if "selector" not in rule:
         return rule
-    gapped = _TOKEN.sub(lambda token: _GAP if token["name"] and token[0] not in in_use else token[0], rule["selector"])
-    gapped = _EMPTY_START.sub(rf"\g<1>{within} " if within else r"\1", gapped)
-    return None if _EMPTY_STEP.search(gapped) else rule | {"selector": gapped.replace(_GAP, "")}
+    holed = _TOKEN.sub(lambda token: _HOLE if _is_lost(token, in_use) else token[0], rule["selector"])
+    holed = _EMPTY_START.sub(rf"\g<1>{within} " if within else r"\1", holed)
+    if _EMPTY_STEP.search(holed):
+        return None
+    return rule | {"selector": holed.replace(_HOLE, "")}
 
 
 def _has_lost_a_name(steps: Any, in_use: Set[str]) -> bool:
     selectors = (step.get("selector", "") for step in alternatives(steps))
-    return any(token["name"] and token[0] not in in_use for css in selectors for token in _TOKEN.finditer(css))
+    return any(_is_lost(token, in_use) for css in selectors for token in _TOKEN.finditer(css))
+
+
+def _is_lost(token: re.Match[str], in_use: Set[str]) -> bool:
+    return token["name"] is not None and token["name"] not in in_use
 
 
 def _names(node: LexborNode) -> list[str]:

@@ -8,7 +8,7 @@ from zedbot_scrapy.errors import WrapperError
 from zedbot_scrapy.extraction.records import extract_records, run_wrapper
 from zedbot_scrapy.health.evidence import FEWEST, Fields
 from zedbot_scrapy.learning.guard import add_guard
-from zedbot_scrapy.learning.induction import Example, induce
+from zedbot_scrapy.learning.induction import Example, Learned, induce
 from zedbot_scrapy.learning.repair.free import free_rules
 from zedbot_scrapy.learning.repair.loosening import loosened, names_in_use, surroundings
 from zedbot_scrapy.learning.repair.proof import KnownPage, Mark, Tally, examine, field_types
@@ -66,33 +66,34 @@ class _Repairer:
         others: Sequence[Page],
         load: Callable[[RuleJson], Wrapper],
     ) -> None:
-        self._wrapper, self._training, self._held_out, self._others, self._load = (
-            wrapper,
-            training,
-            held_out,
-            others,
-            load,
-        )
+        self._wrapper = wrapper
+        self._training = training
+        self._held_out = held_out
+        self._pages = [*training, *held_out]
+        self._others = others
+        self._load = load
         self._fields = Fields.of(wrapper)
-        self._layout = self._failing_layout()
+        self._layout = _failing_layout(wrapper, training, self._fields)
+        self._is_listing = wrapper.layouts[self._layout].field.multiple
         self._root: RuleJson = dict(wrapper.data["layouts"][self._layout] if wrapper.spec.layouts else wrapper.data)
         self._learned: dict[str, Any] = {}
         self._names_in_use = names_in_use(known.page for known in training)
 
     def repair(self) -> Repair:
-        threshold, pages = self._wrapper.threshold(), [*self._training, *self._held_out]
+        threshold = self._wrapper.threshold()
         before = examine(self._wrapper, self._held_out, self._fields, threshold=threshold)
-        overall = examine(self._wrapper, pages, self._fields, threshold=threshold)
+        overall = examine(self._wrapper, self._pages, self._fields, threshold=threshold)
         if not _suspects(overall):
             return Repair(before, before)
         failure = Repair(before, before, refusal="no rule reads the stored values")
-        proven: list[tuple[int, Repair]] = []
+        proven: dict[int, Repair] = {}  # The first that mistakes so many pages.
         for draft in self._drafts():
             mended = self._compile(draft)
             after = examine(mended, self._held_out, self._fields, threshold=threshold)
             mistaken = [page.url for page in self._others if extract_records(page, mended)]
-            if (flaw := self._flaw(before, after, mistaken)) is None:
-                proven.append((len(mistaken), Repair(before, after, dict(mended.data))))
+            flaw = _flaw(before, after, mistaken, len(self._others))
+            if flaw is None:
+                proven.setdefault(len(mistaken), Repair(before, after, dict(mended.data)))
                 if not mistaken:  # Each stands for a kind of page, so even one is worth a larger change.
                     break
             elif any(tally.is_broken for tally in overall.values()):
@@ -100,38 +101,27 @@ class _Repairer:
             else:
                 failure = Repair(before, before)  # A few odd pages are beyond any rule.
                 break
-        return min(proven, key=lambda entry: entry[0])[1] if proven else failure
+        return proven[min(proven)] if proven else failure
 
     def _drafts(self) -> Iterator[RuleJson]:
         """The smallest change first."""
         in_place = None
         if self._share_read(self._root, threshold=0) >= _LEAST_READ:
-            yield (in_place := self._excusing(self._mended(self._root)))
-        if self._wrapper.layouts[self._layout].field.multiple:
+            in_place = self._excusing(self._mended(self._root))
+            yield in_place
+        if self._is_listing:
             yield from self._new_listing()
-        elif (rootless := self._rootless()) == self._root and in_place:
+            return
+        rootless = self._rootless()
+        if in_place and rootless == self._root:
             yield self._guarded(in_place)
         elif rootless:
             yield self._guarded(self._excusing(self._mended(rootless)))
 
-    def _flaw(self, before: Mapping[str, Tally], after: Mapping[str, Tally], mistaken: Sequence[str]) -> str | None:
-        for name, tally in after.items():
-            if tally.is_core and tally.marks and not (tally.is_proven or (tally.works and before[name].works)):
-                return f"{name} is right on {tally.right} of the {tally.marks.total()} products held back for the proof"
-            if before[name].right and before[name].works and not tally.works:
-                return f"the new rules would lose {name}"
-            if name == "regular_price" and not tally.works and len(tally.wrong_on) > len(before[name].wrong_on):
-                return f"the new rules would read a wrong {name}, as on {tally.wrong_on[0]}"
-        if sum(tally.misses for tally in after.values()) >= sum(tally.misses for tally in before.values()):
-            return "no new rule does better than the old on the pages held back for the proof"
-        if len(mistaken) > _MOST_MISTAKEN * len(self._others):
-            return f"{len(mistaken)} pages without a product would give a record, such as {mistaken[0]}"
-        return None
-
     def _mended(self, root: RuleJson) -> RuleJson:
         """Replace each broken rule for which a better one can be learned and proven."""
-        suspects = _suspects(self._tallies(root, [*self._training, *self._held_out]))
-        if not self._wrapper.layouts[self._layout].field.multiple:
+        suspects = _suspects(self._tallies(root, self._pages))
+        if not self._is_listing:
             self._learn(suspects)
         # A field without a rule is read from another, which may be all that needs mending.
         for name in sorted(suspects, key=lambda name: name not in root["children"]):
@@ -140,28 +130,35 @@ class _Repairer:
 
     def _with_best_rules(self, root: RuleJson, name: str) -> RuleJson:
         """Rules compete without their fallback, which would make dead ones look as good as any."""
-        old, fallback = _split(root["children"].get(name, []))
+        written = root["children"].get(name, [])
+        old = _own_rules(written)
 
         def rank(rules: list[RuleJson]) -> tuple[int, int]:
             return self._tally(_with_rule(root, name, rules), name, self._training).rank
 
         best = min([old, *self._choices(old, name)], key=rank)
-        for _ in range(_MOST_ROUNDS if self._fields.is_core(name) else 0):
-            if not (more := self._learn_missed(_with_rule(root, name, best), name)):
+        rounds = _MOST_ROUNDS if self._fields.is_core(name) else 0
+        for _ in range(rounds):
+            more = self._learn_missed(_with_rule(root, name, best), name)
+            if not more:
                 break
             best = min([best, more, best + more, more + best], key=rank)
-        if name == "price" and (pages := [each.page for each in self._training if each.is_free]):
-            best = min([best, *([rule, *best] for rule in free_rules(pages, self._surroundings(name)))], key=rank)
-        draft = _with_rule(root, name, best + fallback)
-        return draft if best is not old and self._tally(draft, name, self._held_out).is_proven else root
+        free_pages = [known.page for known in self._training if known.is_free]
+        if name == "price" and free_pages:
+            with_free = [[rule, *best] for rule in free_rules(free_pages, self._surroundings(name))]
+            best = min([best, *with_free], key=rank)
+        if best is old:
+            return root
+        draft = _with_rule(root, name, best + _fallbacks(written))
+        return draft if self._tally(draft, name, self._held_out).is_proven else root
 
     def _learn(self, names: Sequence[str]) -> None:
-        if not (wanted := [name for name in names if name not in self._learned]):
+        wanted = [name for name in names if name not in self._learned]
+        if not wanted:
             return
-        records = [(known.page, known.records[0]) for known in self._training]
-        examples = [Example(page, only(record, wanted)) for page, record in records]
-        learned = induce(examples, schema=field_types(self._wrapper), locale=self._wrapper.spec.locale)
-        if _split(self._root["children"].get("price", []))[1]:
+        examples = [Example(known.page, only(known.records[0], wanted)) for known in self._training]
+        learned = self._induce(examples)
+        if _fallbacks(self._root["children"].get("price", [])):
             # As `learn` wrote them, the rules must leave a layout that they have not seen to the fallback.
             learned = with_safeguards(learned, examples, checked=0)
         children = (learned.wrapper or {}).get("children", {})
@@ -169,31 +166,38 @@ class _Repairer:
 
     def _learn_missed(self, root: RuleJson, name: str) -> list[RuleJson]:
         """Rules for the pages that the draft misses. Among meaningless class names, one induction settles for few."""
-        if self._wrapper.layouts[self._layout].field.multiple or self._tally(root, name, self._training).works:
+        if self._is_listing or self._tally(root, name, self._training).works:
             return []
-        missed = [each for each in self._training if self._tally(root, name, [each]).misses]
-        examples = [Example(each.page, {name: value}) for each in missed if (value := each.records[0].get(name))]
+        missed = [known for known in self._training if self._tally(root, name, [known]).misses]
+        examples = [
+            Example(known.page, only(known.records[0], [name])) for known in missed if known.records[0].get(name)
+        ]
         if len(examples) < FEWEST:
             return []
-        learned = induce(examples, schema=field_types(self._wrapper), locale=self._wrapper.spec.locale).wrapper
-        return alternatives((learned or {}).get("children", {}).get(name, []))
+        learned = self._induce(examples).wrapper or {}
+        return alternatives(learned.get("children", {}).get(name, []))
+
+    def _induce(self, examples: Sequence[Example]) -> Learned:
+        return induce(examples, schema=field_types(self._wrapper), locale=self._wrapper.spec.locale)
 
     def _choices(self, old: list[RuleJson], name: str) -> list[list[RuleJson]]:
         """The plainest first. The old rule may need only loosening, or may still serve some pages."""
         kept = only(old[0], FIELD_KEYS) if old else {"optional": True}
         if old and "multiple" in old[0].get("options", {}):
             kept["multiple"] = old[0]["options"]["multiple"]
-        learned = _split(self._learned.get(name, []))[0]
+        learned = _own_rules(self._learned.get(name, []))
         new = [rule | kept for rule in flagged(learned, "optional", False)]
-        loose = [
-            [freed for rule in old if (freed := loosened(rule, self._names_in_use, within))]
-            for within in (*self._surroundings(name), "")
-        ]
+        loose = [self._loosened(old, within) for within in (*self._surroundings(name), "")]
         choices = [*loose, new[:1], new, *(rules + new for rules in loose), new + loose[-1]]
         return [rules for at, rules in enumerate(choices) if rules and rules != old and rules not in choices[:at]]
 
+    def _loosened(self, rules: Sequence[RuleJson], within: str) -> list[RuleJson]:
+        freed = [loosened(rule, self._names_in_use, within) for rule in rules]
+        return [rule for rule in freed if rule]
+
     def _surroundings(self, name: str) -> list[str]:
-        return surroundings([nodes for known in self._training if (nodes := known.places(name))])
+        places = [known.places(name) for known in self._training]
+        return surroundings([nodes for nodes in places if nodes])
 
     def _excusing(self, root: RuleJson) -> RuleJson:
         """Rules that stay broken must not pull good records below the threshold."""
@@ -223,9 +227,9 @@ class _Repairer:
             "threshold": self._wrapper.threshold(),
         }
         # The proof forgives a few misses, but a page that the guard turns away is a product lost.
-        pages = [known.page for known in (*self._training, *self._held_out)]
-        guard = add_guard(rules, field_types(self._wrapper), pages, self._others)[0].get("selector")
-        guarded = root | {"selector": guard} if guard else root
+        pages = [known.page for known in self._pages]
+        with_guard, _ = add_guard(rules, field_types(self._wrapper), pages, self._others)
+        guarded = root | only(with_guard, ["selector"])
         # In the file, the new selector takes the old one's place, or else stands before the rules.
         order = list(self._root | root)
         order.insert(order.index("selector" if "selector" in order else "children"), "selector")
@@ -235,20 +239,11 @@ class _Repairer:
         """Where a page has many records, the rules depend on the entry's element, so it is learned with them."""
         names = self._root["children"].keys()
         examples = [Example(each.page, [_filled(record, names) for record in each.records]) for each in self._training]
-        learned = induce(examples, schema=field_types(self._wrapper), locale=self._wrapper.spec.locale).wrapper
+        learned = self._induce(examples).wrapper
         if learned is None:
             return
         self._learned = learned["children"]
         yield self._mended(without(self._root, _ROOT_KEYS) | only(learned, (*_ROOT_KEYS, "multiple")))
-
-    def _failing_layout(self) -> int:
-        layouts, failures = self._wrapper.layouts, [0] * len(self._wrapper.layouts)
-        for known in self._training if layouts[1:] else ():
-            for found in run_wrapper(known.page, self._wrapper)[:1]:
-                marks = known.marks([found], self._fields.names)
-                misses = sum(mark not in (Mark.RIGHT, Mark.CHANGED) for _, mark in marks)
-                failures[layouts.index(found.refined.located.rule)] += misses
-        return failures.index(max(failures))
 
     def _compile(self, root: RuleJson) -> Wrapper:
         if not self._wrapper.spec.layouts:
@@ -262,17 +257,64 @@ class _Repairer:
     def _tally(self, root: RuleJson, name: str, known_pages: Sequence[KnownPage]) -> Tally:
         """One field's tally, from only the rules that bear on it."""
         field = self._wrapper.schema.children.get(name)
-        needed = {name, field and field.read_from, "availability", *self._fields.labels}
+        needed = {name, "availability", *self._fields.labels}
+        if field and field.read_from:
+            needed.add(field.read_from)
         children = {key: rules for key, rules in root["children"].items() if key in needed}
-        draft = self._compile(root if self._wrapper.spec.layouts else root | {"children": children or root["children"]})
+        if children and not self._wrapper.spec.layouts:
+            root = root | {"children": children}
+        draft = self._compile(root)
         return examine(draft, known_pages, replace(self._fields, names=[name]), threshold=0)[name]
 
     def _share_read(self, root: RuleJson, threshold: float) -> float:
         wrapper = self._compile(root)
-        found = (run_wrapper(known.page, wrapper) for known in self._training)
-        return sum(any(not threshold or each.passes(threshold) for each in page) for page in found) / len(
-            self._training
-        )
+        read = 0
+        for known in self._training:
+            found = run_wrapper(known.page, wrapper)
+            if threshold:
+                found = [each for each in found if each.passes(threshold)]
+            if found:
+                read += 1
+        return read / len(self._training)
+
+
+def _failing_layout(wrapper: Wrapper, known_pages: Sequence[KnownPage], fields: Fields) -> int:
+    """The number of the layout that misses most."""
+    if len(wrapper.layouts) == 1:
+        return 0
+    failures = [0] * len(wrapper.layouts)
+    for known in known_pages:
+        for found in run_wrapper(known.page, wrapper)[:1]:
+            marks = known.marks([found], fields.names)
+            misses = sum(mark not in (Mark.RIGHT, Mark.CHANGED) for _, mark in marks)
+            failures[wrapper.layouts.index(found.refined.located.rule)] += misses
+    return failures.index(max(failures))
+
+
+def _flaw(before: Mapping[str, Tally], after: Mapping[str, Tally], mistaken: Sequence[str], others: int) -> str | None:
+    """Why a draft is no repair. `mistaken` are those of the `others` pages without a product that gave a record."""
+    for name, tally in after.items():
+        flaw = _field_flaw(name, before[name], tally)
+        if flaw:
+            return flaw
+    if sum(tally.misses for tally in after.values()) >= sum(tally.misses for tally in before.values()):
+        return "no new rule does better than the old on the pages held back for the proof"
+    if len(mistaken) > _MOST_MISTAKEN * others:
+        return f"{len(mistaken)} pages without a product would give a record, such as {mistaken[0]}"
+    return None
+
+
+def _field_flaw(name: str, before: Tally, after: Tally) -> str | None:
+    is_sound = after.is_proven or (after.works and before.works)
+    if after.is_core and after.marks and not is_sound:
+        return f"{name} is right on {after.right} of the {after.marks.total()} products held back for the proof"
+    if after.works:
+        return None
+    if before.right and before.works:
+        return f"the new rules would lose {name}"
+    if name == "regular_price" and len(after.wrong_on) > len(before.wrong_on):
+        return f"the new rules would read a wrong {name}, as on {after.wrong_on[0]}"
+    return None
 
 
 def _filled(record: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
@@ -283,11 +325,15 @@ def _suspects(tallies: Mapping[str, Tally]) -> list[str]:
     return [name for name, tally in tallies.items() if tally.is_broken or tally.excused >= FEWEST]
 
 
-def _split(written: Any) -> tuple[list[RuleJson], list[RuleJson]]:
-    """A field's own rules, and its fallback: an automatic alternative that comes after them."""
+def _own_rules(written: Any) -> list[RuleJson]:
+    """A field's rules without their fallback."""
     rules = alternatives(written)
-    fallback = [rule for rule in rules[1:] if rule.get("automatic")]
-    return rules[:1] + [rule for rule in rules[1:] if rule not in fallback], fallback
+    return rules[:1] + [rule for rule in rules[1:] if not rule.get("automatic")]
+
+
+def _fallbacks(written: Any) -> list[RuleJson]:
+    """The automatic alternative that comes after a field's own rules, if it has one."""
+    return [rule for rule in alternatives(written)[1:] if rule.get("automatic")]
 
 
 def _with_rule(root: RuleJson, name: str, rules: list[RuleJson]) -> RuleJson:

@@ -29,6 +29,8 @@ _LEAST_RIGHT = 0.25
 
 
 class Mark(Enum):
+    """How a rule fared on one page."""
+
     RIGHT = auto()
     WRONG = auto()
     BLANK = auto()
@@ -73,12 +75,16 @@ class Tally:
     @property
     def works(self) -> bool:
         total = self.marks.total()
-        harmful = self.marks[Mark.WRONG] + (self.marks[Mark.BLANK] if self.is_core else 0)
+        harmful = self.marks[Mark.WRONG]
+        if self.is_core:
+            harmful += self.marks[Mark.BLANK]
         return harmful <= _MOST_WRONG * total and self.misses <= _MOST_BLANK * total
 
     @property
     def is_broken(self) -> bool:
-        return not self.works or (self.is_core and self.marks[Mark.BLANK] >= FEWEST)
+        if not self.works:
+            return True
+        return self.is_core and self.marks[Mark.BLANK] >= FEWEST
 
     @property
     def is_proven(self) -> bool:
@@ -94,7 +100,9 @@ class KnownPage:
     """A page as it is now, with the records that it gave in the baseline."""
 
     def __init__(self, page: Page, stored: Sequence[Record], wrapper: Wrapper) -> None:
-        self.page, self._stored, self._fields = page, stored, Fields.of(wrapper)
+        self.page = page
+        self._stored = stored
+        self._fields = Fields.of(wrapper)
         self._schema = field_types(wrapper)
         self._view = ScopeView.of(page, wrapper.spec.locale)
         self._is_listing = wrapper.layouts[0].field.multiple
@@ -102,38 +110,43 @@ class KnownPage:
     @cached_property
     def records(self) -> list[dict[str, Any]]:
         """Those still on the page, with their prices brought up to date. What is out of date is left out."""
-        labels = self._fields.labels
-        present = (
-            old for old in self._stored if all(self._occurrences(name, old[name]) for name in labels if name in old)
-        )
-        return [self._updated(old) for old in present]
+        return [self._updated(old) for old in self._stored if self._is_present(old)]
 
     @property
     def is_free(self) -> bool:
         return amount_of(self.records[0].get("price")) == 0
 
     def marks(self, found: Sequence[Extraction], names: Sequence[str]) -> Iterator[tuple[str, Mark]]:
-        records, backed = [each.record for each in found], {name for each in found for name in _left_to_automatic(each)}
+        records = [each.record for each in found]
+        backed = {name for each in found for name in _left_to_automatic(each)}
         for expected, new in pair_up(self.records, records, self._fields, is_listing=self._is_listing):
             for name in names:
-                if mark := self._mark(name, expected, new or {}):
-                    yield name, _BACKED_MARKS.get(mark, mark) if name in backed else mark
+                mark = self._mark(name, expected, new or {})
+                if mark is None:
+                    continue
+                if name in backed:
+                    mark = _BACKED_MARKS.get(mark, mark)
+                yield name, mark
 
     def places(self, name: str) -> list[LexborNode]:
         """The elements that show the first record's value."""
         value = self.records[0].get(name)
         return [] if value is None else [seen.node for seen in self._occurrences(name, value)]
 
+    def _is_present(self, old: Record) -> bool:
+        return all(self._occurrences(name, old[name]) for name in self._fields.labels if name in old)
+
     def _mark(self, name: str, expected: Record, new: Record) -> Mark | None:
-        wanted, value = expected.get(name), new.get(name)
+        wanted = expected.get(name)
+        value = new.get(name)
         if name == "price" and name not in expected:
             return self._mark_new_price(value, new)
         if wanted is None:
-            return Mark.WRONG if name in _PRICES and name in expected and value is not None else None
-        if value is None and name == "price" and new and not amount_of(wanted):
-            return Mark.FREE
+            must_be_blank = name in _PRICES and name in expected
+            return Mark.WRONG if must_be_blank and value is not None else None
         if value is None:
-            return Mark.CHANGED if may_be_blank(name, new) else Mark.BLANK
+            was_free = name == "price" and not amount_of(wanted)
+            return Mark.FREE if was_free and new else _mark_blank(name, new)
         if _agrees(wanted, value):
             return Mark.RIGHT
         if name == "price":
@@ -143,19 +156,23 @@ class KnownPage:
 
     def _mark_new_price(self, value: Any, new: Record) -> Mark:
         if value is None:
-            return Mark.CHANGED if may_be_blank("price", new) else Mark.BLANK
-        is_old = value == self._second_opinion.get("regular_price") or not self._live_occurrences(value)
-        is_plausible = self._is_listing or is_plausible_move(self._stored[0]["price"], value)
-        return (
-            Mark.CHANGED if value == self._second_opinion.get("price") or (is_plausible and not is_old) else Mark.WRONG
-        )
+            return _mark_blank("price", new)
+        if value == self._second_opinion.get("price"):
+            return Mark.CHANGED
+        if value == self._second_opinion.get("regular_price") or not self._live_occurrences(value):
+            return Mark.WRONG
+        if self._is_listing or is_plausible_move(self._stored[0]["price"], value):
+            return Mark.CHANGED
+        return Mark.WRONG
 
     def _updated(self, old: Record) -> dict[str, Any]:
         """A stored price that is now struck out would teach a rule to read the wrong one."""
         record = {name: old.get(name) for name in self._fields.names}
-        if not amount_of(price := record.get("price")):  # Nothing to pay is seldom written as a number.
+        price = record.get("price")
+        if not amount_of(price):  # Nothing to pay is seldom written as a number.
             return record
-        now, usual = (self._second_opinion.get(name) for name in _PRICES)
+        now = self._second_opinion.get("price")
+        usual = self._second_opinion.get("regular_price")
         if now is not None and now != price and usual == price:
             news = {"price": now, "regular_price": usual}
         elif now == price or self._live_occurrences(price):
@@ -178,7 +195,8 @@ class KnownPage:
         field = self._schema.children[name]
         while isinstance(value, list | dict) and value:
             key = 0 if isinstance(value, list) else next(iter(value))
-            field, value = field.children.get(str(key), field), value[key]
+            field = field.children.get(str(key), field)
+            value = value[key]
         try:
             return self._view.occurrences(ExampleValue.read(value, field.type, self._view.context))
         except Unreadable:
@@ -205,6 +223,10 @@ def examine(
     return tallies
 
 
+def _mark_blank(name: str, record: Record) -> Mark:
+    return Mark.CHANGED if may_be_blank(name, record) else Mark.BLANK
+
+
 def _left_to_automatic(found: Extraction) -> list[str]:
     """The fields whose value comes from an automatic alternative that stands after other rules."""
     read = {note.rule for note in found.refined.notes if note.rule.source is Source.AUTOMATIC and not note.reason}
@@ -215,7 +237,8 @@ def _agrees(wanted: Any, value: Any) -> bool:
     """A list or a group agrees if most of it does, since its counts and entries come and go."""
     if not isinstance(wanted, list | dict):
         return squeeze(str(wanted)) == squeeze(str(value))
-    old, new = set(_leaves(wanted)), set(_leaves(value))
+    old = set(_leaves(wanted))
+    new = set(_leaves(value))
     return 2 * len(old & new) >= max(len(old), len(new))
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from zedbot_scrapy.errors import WrapperError
 from zedbot_scrapy.wrapper import files
+from zedbot_scrapy.wrapper.editing import RuleJson, only
 from zedbot_scrapy.wrapper.loading import Wrapper, load_wrapper
 
 
@@ -15,13 +16,16 @@ def current_wrapper(name: str, origin: str, stored: Mapping[str, Any]) -> Wrappe
     """The wrapper as it is today, given the name, the file and the content that a run had."""
     if not origin.lower().endswith(".json"):  # A crawl by URL alone has no file.
         return load_wrapper(stored, name=name)
-    return load_wrapper(origin if Path(origin).is_file() and not files.is_shipped(name, origin) else name)
+    if Path(origin).is_file() and not files.is_shipped(name, origin):
+        return load_wrapper(origin)
+    return load_wrapper(name)
 
 
 def load_draft(wrapper: Wrapper, data: Mapping[str, Any]) -> Wrapper:
     """Compile other content as if it stood in the wrapper's file."""
     folder = Path(wrapper.origin).resolve().parent
-    if (schema := folder / wrapper.spec.schema_name).suffix == ".json" and schema.is_file():
+    schema = folder / wrapper.spec.schema_name
+    if schema.suffix == ".json" and schema.is_file():
         data = {**data, "schema": str(schema)}
     return load_wrapper(data, name=wrapper.name, schema_folders=[folder.parent / "schemas"])
 
@@ -43,10 +47,10 @@ def save(wrapper: Wrapper, mended: Mapping[str, Any], path: Path) -> Path | None
     return copy
 
 
-def _edited(written: dict[str, Any], before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, Any]:
+def _edited(written: RuleJson, before: Mapping[str, Any], after: Mapping[str, Any]) -> RuleJson:
     """Change only what differs, so that a file which extends another goes on doing so."""
     if "extends" not in written:
-        return {**after, **({"schema": written["schema"]} if "schema" in written else {})}
+        return dict(after) | only(written, ["schema"])
     changes = {key: after.get(key) for key in {**before, **after} if before.get(key) != after.get(key)}
     changes.pop("schema", None)
     if "children" in changes:

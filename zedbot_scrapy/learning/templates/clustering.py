@@ -47,10 +47,14 @@ def traits_of(tree: TextTree) -> PageTraits:
     while pending:
         parent, parent_kind = pending.pop()
         for child in parent.children:
-            if child.tag != TEXT:
-                marks = child.plain_marks
-                joints.update([hash((parent.tag, child.tag, m)) for m in marks] or [hash((parent_kind, child.tag))])
-                pending.append((child, child.tag + "".join(marks)))
+            if child.tag == TEXT:
+                continue
+            marks = child.plain_marks
+            if marks:
+                joints.update(hash((parent.tag, child.tag, mark)) for mark in marks)
+            else:
+                joints.add(hash((parent_kind, child.tag)))
+            pending.append((child, child.tag + "".join(marks)))
     return PageTraits(frozenset(map(hash, tree.texts)), frozenset(joints))
 
 
@@ -67,7 +71,11 @@ class _Spread:
         counts = Counter[int]()
         for page in pages:
             counts.update(page)
-        return cls(*(frozenset(t for t, n in counts.items() if n > share * len(pages)) for share in (0.9, 0.5, 0.1)))
+
+        def on_more_than(share: float) -> frozenset[int]:
+            return frozenset(trait for trait, count in counts.items() if count > share * len(pages))
+
+        return cls(firm=on_more_than(0.9), usual=on_more_than(0.5), known=on_more_than(0.1))
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +113,8 @@ def cluster(pages: Sequence[PageTraits]) -> Clusters:
     rest: list[int] = []
     for members in sorted(_gather(holders.values(), pages, least), key=len, reverse=True):
         group = _PageGroup.of(members, pages)
-        if home := _home_of(group, clusters, len(pages)):
+        home = _home_of(group, clusters, len(pages))
+        if home:
             home.members.extend(members)
         elif len(clusters) < (MAX_CLUSTERS if len(members) >= least else _MAX_WITH_SMALL_ONES):
             clusters.append(_Cluster(group, members))
@@ -116,9 +125,13 @@ def cluster(pages: Sequence[PageTraits]) -> Clusters:
 
 
 def _home_of(group: _PageGroup, clusters: Sequence[_Cluster], sample: int) -> _Cluster | None:
-    apart = sorted((len(each.founder.joints.usual ^ group.joints.usual), n) for n, each in enumerate(clusters))
-    near = (clusters[n] for distance, n in apart if distance <= _NEARLY_NEAREST * apart[0][0])
-    return next((each for each in near if _are_one_type(each.founder, group, sample)), None)
+    distances = [len(each.founder.joints.usual ^ group.joints.usual) for each in clusters]
+    for number in sorted(range(len(clusters)), key=distances.__getitem__):
+        if distances[number] > _NEARLY_NEAREST * min(distances):
+            break
+        if _are_one_type(clusters[number].founder, group, sample):
+            return clusters[number]
+    return None
 
 
 def _telling_chunks(pages: Sequence[PageTraits], least: int) -> dict[int, tuple[int, ...]]:
@@ -134,16 +147,19 @@ def _gather(candidates: Iterable[tuple[int, ...]], pages: Sequence[PageTraits], 
     """Each page once: with others that share a chunk, else with others that are built alike, else alone."""
     free = set(range(len(pages)))
     for candidate in sorted(set(candidates), key=lambda members: (-len(members), members))[:_TRIES]:
-        if len(members := [n for n in candidate if n in free]) >= least:
+        members = [n for n in candidate if n in free]
+        if len(members) >= least:
             alike = _built_like(_PageGroup.of(members, pages).joints.usual, members, pages)
             if len(alike) >= least:
                 free.difference_update(alike)
                 yield alike
     for leader in sorted(free)[:_TRIES]:
         if leader in free:
-            free.difference_update(alike := _built_like(pages[leader].joints, sorted(free), pages))
+            alike = _built_like(pages[leader].joints, sorted(free), pages)
+            free.difference_update(alike)
             yield alike
-    yield from ([n] for n in sorted(free))
+    for loner in sorted(free):
+        yield [loner]
 
 
 def _built_like(joints: frozenset[int], members: Iterable[int], pages: Sequence[PageTraits]) -> list[int]:
@@ -154,10 +170,10 @@ def _built_like(joints: frozenset[int], members: Iterable[int], pages: Sequence[
 def _are_one_type(larger: _PageGroup, smaller: _PageGroup, sample: int) -> bool:
     """The fewer the pages, the more they must differ to be two types, since some of it is chance."""
     is_sure = larger.size >= _LEAST_PAGES or (larger.size > 1 and sample >= 5 * _LEAST_PAGES)
+    counts_chunks = is_sure or smaller.size > 2
     own = [
-        len(one.joints.firm - other.joints.known)
-        + min(len(one.chunks.firm - other.chunks.known), _CHUNKS_COUNTED) * (is_sure or smaller.size > 2)
-        for one, other in ((larger, smaller), (smaller, larger))
+        _own_traits(larger, smaller, counts_chunks=counts_chunks),
+        _own_traits(smaller, larger, counts_chunks=counts_chunks),
     ]
     # An optional part sets one group apart. A second type also lacks something of the first.
     difference = min(own) + min(max(own), 5 * min(own) + max(own) / 3)
@@ -165,3 +181,11 @@ def _are_one_type(larger: _PageGroup, smaller: _PageGroup, sample: int) -> bool:
     if is_sure:
         return difference <= _DIFFERENCE * min(shared, _SHARED_COUNTED)
     return difference <= _CHANCE_DIFFERENCE[min(larger.size, 3)] * shared
+
+
+def _own_traits(group: _PageGroup, other: _PageGroup, *, counts_chunks: bool) -> int:
+    """How many traits nearly all of the group's pages have, and hardly any of the other's."""
+    count = len(group.joints.firm - other.joints.known)
+    if counts_chunks:
+        count += min(len(group.chunks.firm - other.chunks.known), _CHUNKS_COUNTED)
+    return count

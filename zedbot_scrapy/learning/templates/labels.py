@@ -33,9 +33,11 @@ class Labels:
         self._found = {tree: _labels_on(tree) for tree in trees}
         pages = Counter(text for found in self._found.values() for text in {label.text for label in found.values()})
         firm = {label.text for found in self._found.values() for label in found.values() if label.firm}
-        least = {True: max(2, len(trees) / 4), False: max(2, len(trees) * 0.6)}
+        least_if_firm = max(2, len(trees) / 4)
+        least = max(2, len(trees) * 0.6)
         values = {text for text in _in_fixed_settings(self._found.values()) - firm if pages[text] < len(trees)}
-        self.recurring = {text for text, count in pages.items() if count >= least[text in firm]} - values
+        frequent = {text for text, count in pages.items() if count >= (least_if_firm if text in firm else least)}
+        self.recurring = frequent - values
         shown = Counter(text for tree in trees for text in tree.root.texts)
         self.fixed = self.recurring | {text for text, count in shown.items() if count >= 0.9 * len(trees)}
         """The texts that belong to the template."""
@@ -54,15 +56,18 @@ class Labels:
 
     def within(self, node: TreeNode) -> set[str]:
         """The labels of the template that lie in the node."""
-        places, found = self._places[node.tree], self._found[node.tree]
+        places = self._places[node.tree]
+        found = self._found[node.tree]
         inside = places[bisect_left(places, node.span.start) : bisect_left(places, node.span.end)]
         return {found[place].text for place in inside} & self.recurring
 
     def beside(self, tree: TextTree, span: Span) -> Label | None:
         """The label that a value begins with, or else the one just before it."""
-        found, before = self._found[tree], tree.before(span)
-        if (own := found.get(span.start)) and own.firm and own.text in self.recurring:
+        found = self._found[tree]
+        own = found.get(span.start)
+        if own and own.firm and own.text in self.recurring:
             return own
+        before = tree.before(span)
         label = None if before is None else found.get(before)
         return label if label and span.end <= label.reach else None
 
@@ -81,14 +86,19 @@ def _in_fixed_settings(pages: Collection[Mapping[int, Label]]) -> set[str]:
 
 
 def _labels_on(tree: TextTree) -> dict[int, Label]:
-    labels = {n: Label(label, n + 1, True) for n, text in enumerate(tree.texts) if (label := leading_label(text))}
+    labels = {}
+    for position, text in enumerate(tree.texts):
+        leading = leading_label(text)
+        if leading:
+            labels[position] = Label(leading, reach=position + 1, firm=True)
     pending = [tree.root]
     while pending:
         parent = pending.pop()
         shown = [child for child in parent.children if child.span.end > child.span.start]
         pending += shown
         for child in shown[:-1]:
-            if found := _as_label(child, parent, leads_pair=len(shown) == 2):
+            found = _as_label(child, parent, leads_pair=len(shown) == 2)
+            if found:
                 labels.setdefault(child.span.start, found)
     return labels
 
@@ -96,12 +106,16 @@ def _labels_on(tree: TextTree) -> dict[int, Label]:
 def _as_label(node: TreeNode, parent: TreeNode, *, leads_pair: bool) -> Label | None:
     start, end = node.span
     text, following = node.tree.texts[start : start + 2]
-    is_alone = end - start == 1 or (end - start == 2 and following in _COLONS)
-    if not is_alone or len(text) > _LONGEST or not any(map(str.isalpha, text)) or leading_label(text):
+    length = 2 if following in _COLONS else 1
+    if end - start > length or len(text) > _LONGEST:
+        return None
+    if not any(map(str.isalpha, text)) or leading_label(text):
         return None
     firm = text.endswith(_COLONS) or following.startswith(_COLONS) or node.tag in _FIRM_TAGS
-    may_lead = leads_pair and node.tag not in ("title", "h1", "option", "a") and "a" not in node.shape
-    if firm or node.tag in _HEADING_TAGS or may_lead:
-        setting = (parent.tag, *parent.plain_marks, node.tag, *node.plain_marks)
-        return Label(text, parent.span.end, firm or (leads_pair and node.tag == "td"), setting)
-    return None
+    is_row_heading = leads_pair and node.tag == "td"
+    is_link = node.tag == "a" or "a" in node.shape
+    may_lead = leads_pair and not is_link and node.tag not in ("title", "h1", "option")
+    if not firm and not may_lead and node.tag not in _HEADING_TAGS:
+        return None
+    setting = (parent.tag, *parent.plain_marks, node.tag, *node.plain_marks)
+    return Label(text, parent.span.end, firm or is_row_heading, setting)

@@ -1,4 +1,4 @@
-"""Inferlink's template learner: what pages share once each splits them, and the gaps are the slots."""
+"""Inferlink's template learner: what pages share once each splits them, and the rest are the slots."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -27,39 +27,62 @@ class _Stretch:
     start: int
     end: int
 
+    @property
+    def tokens(self) -> Sequence[str]:
+        return self.page.tokens[self.start : self.end]
+
+    def token_at(self, offset: int) -> str:
+        return self.page.tokens[self.start + offset]
+
+    def end_of_element(self, offset: int) -> int:
+        """The offset of the closing tag of the element in which a token stands."""
+        return self.page.ends[max(self.start + offset, 0)] - self.start
+
+    def follows_a_tag(self, offset: int, reach: int) -> bool:
+        position = self.start + offset
+        return any(map(is_tag, self.page.tokens[max(position - reach, 0) : position]))
+
+    def between(self, left: int, right: int) -> "_Stretch":
+        return replace(self, start=self.start + left + 1, end=self.start + right)
+
     def text_at(self, offset: int) -> str:
         return self.tree.texts[self.page.places[self.start + offset]]
 
     def labels(self) -> set[str]:
-        offsets = (n for n, token in enumerate(self.page.tokens[self.start : self.end]) if not is_tag(token))
+        offsets = (n for n, token in enumerate(self.tokens) if not is_tag(token))
         return {leading_label(text) or text for text in set(map(self.text_at, offsets))}
 
 
 def learn_landmarks(trees: Sequence[TextTree], labels: Labels) -> Landmarks:
     """Every gap has a slot."""
-    pages = [_Stretch(tree, page := tokenize(tree), 0, len(page.tokens)) for tree in trees]
+    pages = []
+    for tree in trees:
+        page = tokenize(tree)
+        pages.append(_Stretch(tree, page, 0, len(page.tokens)))
     tokens = tuple(_decompose(pages, labels))
     return Landmarks(tokens, {n: str(n) for n, token in enumerate(tokens) if token == GAP})
 
 
 def _decompose(stretches: Sequence[_Stretch], labels: Labels) -> Iterator[str]:
-    sequences = [stretch.page.tokens[stretch.start : stretch.end] for stretch in stretches]
+    sequences = [stretch.tokens for stretch in stretches]
     found = grow(sequences, [column for column in split(sequences) if _is_fixed(column, stretches, labels)])
     columns = [column for column in found if _is_fixed(column, stretches, labels)]
-    bounds = _with_ends([(-1,) * len(sequences), *columns, tuple(map(len, sequences))], stretches)
-    for left, right in pairwise(bounds):
-        gaps = [
-            replace(s, start=s.start + a + 1, end=s.start + b) for s, a, b in zip(stretches, left, right, strict=True)
-        ]
-        if any(gap.end > gap.start for gap in gaps):
-            sharing = _sharing_a_row(gaps, labels)
-            yield from _decompose(sharing, labels) if 1 < len(sharing) < len(gaps) else [GAP]
+    before_all = tuple(-1 for _ in sequences)
+    after_all = tuple(map(len, sequences))
+    for left, right in pairwise(_with_ends([before_all, *columns, after_all], stretches)):
+        inner = list(map(_Stretch.between, stretches, left, right))
+        if any(stretch.end > stretch.start for stretch in inner):
+            sharing = _sharing_a_row(inner, labels)
+            if 1 < len(sharing) < len(inner):
+                yield from _decompose(sharing, labels)
+            else:
+                yield GAP
         yield from sequences[0][right[0] : right[0] + 1]
 
 
 def _is_fixed(column: Column, stretches: Sequence[_Stretch], labels: Labels) -> bool:
     """Five values often share a word by chance. Within a text that varies, only a leading label is a landmark."""
-    if is_tag(stretches[0].page.tokens[stretches[0].start + column[0]]):
+    if is_tag(stretches[0].token_at(column[0])):
         return True
     texts = {stretch.text_at(n) for n, stretch in zip(column, stretches, strict=True)}
     if len(texts) == 1 and texts <= labels.fixed:
@@ -68,8 +91,7 @@ def _is_fixed(column: Column, stretches: Sequence[_Stretch], labels: Labels) -> 
     if label is None or others:
         return False
     size = len(notation.words(label))
-    places = ((stretch.page.tokens, stretch.start + n) for n, stretch in zip(column, stretches, strict=True))
-    return all(any(map(is_tag, tokens[max(n - size, 0) : n])) for tokens, n in places)
+    return all(stretch.follows_a_tag(n, size) for n, stretch in zip(column, stretches, strict=True))
 
 
 def _with_ends(columns: Sequence[Column], stretches: Sequence[_Stretch]) -> Iterator[Column]:
@@ -77,20 +99,22 @@ def _with_ends(columns: Sequence[Column], stretches: Sequence[_Stretch]) -> Iter
     yield columns[0]
     for left, right in pairwise(columns):
         while True:
-            end = tuple(s.page.ends[max(s.start + n, 0)] - s.start for s, n in zip(stretches, left, strict=True))
-            closers = {s.page.tokens[s.start + n] for s, n in zip(stretches, end, strict=True)}
+            end = tuple(map(_Stretch.end_of_element, stretches, left))
+            closers = set(map(_Stretch.token_at, stretches, end))
             if len(closers) > 1 or end == left or not all(map(lt, end, right)):
                 break
-            yield (left := end)
+            yield end
+            left = end
         yield right
 
 
-def _sharing_a_row(gaps: Sequence[_Stretch], labels: Labels) -> list[_Stretch]:
-    """The gaps that hold the commonest label. A row that only some pages have is learned from those pages."""
-    held = [gap.labels() & labels.recurring for gap in gaps]
+def _sharing_a_row(stretches: Sequence[_Stretch], labels: Labels) -> list[_Stretch]:
+    """The stretches that hold the commonest label. A row that only some pages have is learned from those pages."""
+    held = [stretch.labels() & labels.recurring for stretch in stretches]
     counts = Counter(label for each in held for label in sorted(each))
-    best = max((label for label in counts if counts[label] < len(gaps)), key=counts.__getitem__, default=None)
-    return [gap for gap, each in zip(gaps, held, strict=True) if best in each]
+    partial = [label for label in counts if counts[label] < len(stretches)]
+    best = max(partial, key=counts.__getitem__, default=None)
+    return [stretch for stretch, each in zip(stretches, held, strict=True) if best in each]
 
 
 def write_landmarks(landmarks: Landmarks, numbers: Mapping[str, str], readings: Mapping[TextTree, Found]) -> list[str]:
@@ -115,7 +139,8 @@ def _pieces(tokens: Sequence[str], slots: Mapping[int, str], kept: set[int]) -> 
     for position, original in enumerate(tokens):
         token = original if position in kept else GAP
         if token == GAP:
-            yield from [notation.field(slots.get(position))] * (last != GAP)
+            if last != GAP:
+                yield notation.field(slots.get(position))
         elif is_tag(token):
             yield token
         else:

@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.extraction.records import Record, extract_records
@@ -17,10 +17,12 @@ from zedbot_scrapy.learning.templates.recognition import recognise
 from zedbot_scrapy.learning.templates.roadrunner import learn_grammar, write_grammar
 from zedbot_scrapy.learning.templates.slots import Slot, choose_slots
 from zedbot_scrapy.page.document import Page
+from zedbot_scrapy.wrapper.editing import RuleJson
 from zedbot_scrapy.wrapper.loading import load_wrapper
 from zedbot_scrapy.wrapper.schema import load_schema
 from zedbot_scrapy.wrapper.template import parse_template
 from zedbot_scrapy.wrapper.template.grammar import Term
+from zedbot_scrapy.wrapper.template.landmarks import Landmarks
 
 Method = Literal["roadrunner", "landmarks"]
 T = TypeVar("T")
@@ -31,7 +33,7 @@ _SIGNS = 4
 
 @dataclass(frozen=True, slots=True)
 class Layout:
-    rule: dict[str, Any]
+    rule: RuleJson
     trees: Sequence[TextTree]
     records: Sequence[Record]
     """What the rule reads on the pages that it was learned from."""
@@ -39,27 +41,31 @@ class Layout:
 
 def sample(pages: Sequence[T], size: int) -> list[T]:
     """Seeded, so that the same pages always give the same template."""
-    return [pages[n] for n in sorted(random.Random(0).sample(range(len(pages)), min(size, len(pages))))]
+    numbers = random.Random(0).sample(range(len(pages)), min(size, len(pages)))
+    return [pages[number] for number in sorted(numbers)]
 
 
 def learn_layout(pages: Sequence[Page], method: Method) -> Layout:
     """Learn from pages of one type. Raises ZedBotError, with the reason, where they give no template."""
     trees = [tree_of(page) for page in pages]
     labels = Labels(trees)
-    pattern = (
-        learn_grammar(trees, labels) if method == "roadrunner" else learn_landmarks(sample(trees, SAMPLE_SIZE), labels)
-    )
+    pattern: Term | Landmarks
+    if method == "roadrunner":
+        pattern = learn_grammar(trees, labels)
+    else:
+        pattern = learn_landmarks(sample(trees, SAMPLE_SIZE), labels)
     readings = {tree: find_slots(pattern, tree)[0] for tree in trees}
     slots = choose_slots(list(enumerate(readings.values())), trees, labels)
     if not slots:
         raise ZedBotError("no text varies from page to page")
     numbers = number_slots(slots)
-    template: dict[str, Any] = (
-        {"grammar": write_grammar(pattern, numbers)}
-        if isinstance(pattern, Term)
-        else {"landmarks": write_landmarks(pattern, numbers, readings)}
-    )
-    if guards := {numbers[key]: label for key, label in _firm_labels(slots)}:
+    template: RuleJson = {}
+    if isinstance(pattern, Term):
+        template["grammar"] = write_grammar(pattern, numbers)
+    else:
+        template["landmarks"] = write_landmarks(pattern, numbers, readings)
+    guards = {numbers[key]: label for key, label in _firm_labels(slots)}
+    if guards:
         template["labels"] = guards
     try:
         parse_template(template)
@@ -83,17 +89,25 @@ def _firm_labels(slots: Sequence[Slot]) -> Iterator[tuple[str, str]]:
             yield slot.key, slot.label.text
 
 
-def tell_apart(layout: Layout, others: Sequence[Layout]) -> dict[str, Any]:
+def tell_apart(layout: Layout, others: Sequence[Layout]) -> RuleJson:
     """The layout's rule, with the signs of each other type whose pages its template would also accept."""
     template = parse_template(layout.rule["template"])
-    own = frozenset[str]().union(*map(signs_of, layout.trees))
+    own = {sign for tree in layout.trees for sign in signs_of(tree)}
     unless: list[list[str]] = []
     for other in others:
-        if other is not layout and any(match_tree(template, tree) for tree in sample(other.trees, 3)):
-            seen = Counter(sign for tree in other.trees for sign in signs_of(tree) - own)
-            sure = [sign for sign, pages in seen.items() if pages >= 0.9 * len(other.trees) and len(sign) < 60]
-            signs = sorted(sure, key=lambda sign: (-seen[sign], not sign.startswith((".", "#")), sign))[:_SIGNS]
-            if signs and signs not in unless:
-                unless.append(signs)
-    extra = {"unless": unless} if unless else {}
-    return layout.rule | {"template": layout.rule["template"] | extra}
+        if other is layout or not any(match_tree(template, tree) for tree in sample(other.trees, 3)):
+            continue
+        signs = _surest_signs(other, own)
+        if signs and signs not in unless:
+            unless.append(signs)
+    if not unless:
+        return layout.rule
+    return layout.rule | {"template": layout.rule["template"] | {"unless": unless}}
+
+
+def _surest_signs(layout: Layout, excluded: set[str]) -> list[str]:
+    """What nearly all of the layout's pages have. Classes and ids come before texts."""
+    seen = Counter(sign for tree in layout.trees for sign in signs_of(tree) - excluded)
+    sure = [sign for sign, pages in seen.items() if pages >= 0.9 * len(layout.trees) and len(sign) < 60]
+    sure.sort(key=lambda sign: (-seen[sign], not sign.startswith((".", "#")), sign))
+    return sure[:_SIGNS]

@@ -43,43 +43,67 @@ def write_rules(
                 rules[name] = _alternatives(found.slots, numbers, required=found.always)
                 if found.is_reworded:
                     rules[_unused(f"{name}_text", rules)] = _alternatives(found.slots, numbers, required=False)
-        if not holds:
-            rule = _rule(slot, numbers, required=slot in telling)
-            name = _label_name(slot) or f"{'list' if slot.children else 'slot'}_{rule['slot']}"
-            # The whole text stays beside its pieces, since a few values may share words by chance.
-            for each, its_rule in [(name, rule), *(_piece_rules(name, slot, rule["slot"]) if with_pieces else ())]:
-                rules[_unused(_as_text(each, slot, schema), {*rules, *recognised})] = its_rule
+        if holds:
+            continue
+        rule = _rule(slot, numbers, required=slot in telling)
+        kind = "list" if slot.children else "slot"
+        name = _label_name(slot) or f"{kind}_{rule['slot']}"
+        # The whole text stays beside its pieces, since a few values may share words by chance.
+        named = [(name, rule)]
+        if with_pieces:
+            named += _piece_rules(name, slot, rule["slot"])
+        for name, rule in named:
+            rules[_unused(_as_text(name, slot, schema), {*rules, *recognised})] = rule
     return rules
 
 
 def _piece_rules(name: str, slot: Slot, number: str) -> Iterator[tuple[str, RuleJson]]:
     label = _own_label(slot)
     pieces = pieces_of([text for _, text in slot.values])
-    for n, piece in enumerate(pieces, 1):
-        if pieces[1:] or piece.before != label or not piece.pattern.endswith("$"):
-            is_labelled = piece.before != label and leading_label(f"{piece.before} …") == piece.before
-            rule = {"slot": number, "optional": True, "options": {"regex": piece.pattern}}
-            yield _snake_case(piece.before) if is_labelled else f"{name}_part_{n}", rule
+    for position, piece in enumerate(pieces, 1):
+        follows_own_label = piece.before == label
+        if follows_own_label and len(pieces) == 1 and piece.pattern.endswith("$"):
+            continue  # The slot's own rule reads just this.
+        rule = {"slot": number, "optional": True, "options": {"regex": piece.pattern}}
+        if not follows_own_label and leading_label(f"{piece.before} …") == piece.before:
+            yield _snake_case(piece.before), rule
+        else:
+            yield f"{name}_part_{position}", rule
 
 
 def _as_text(name: str, slot: Slot, schema: Field) -> str:
     """A name under which the schema leaves the slot's text as it is."""
-    if (field := schema.children.get(name)) is None and name not in STAMPED_FIELDS:
+    field = schema.children.get(name)
+    if field is None and name not in STAMPED_FIELDS:
         return name
-    is_plain = field and field.type == "text" and not (field.multiple or field.children)
-    return f"{name}_list" if slot.children else name if is_plain else f"{name}_text"
+    if slot.children:
+        return f"{name}_list"
+    if field is None or field.type != "text" or field.multiple or field.children:
+        return f"{name}_text"
+    return name
 
 
 def _telling(slots: Sequence[Slot], recognised: int) -> set[Slot]:
     """The slots that the score counts beside the recognised ones. Few, since side boxes come and go."""
     if recognised >= _LEAST_COUNTED:
         return set()
-    steady = [slot for slot in slots if slot.always and slot.spans[0][1].start > 0]  # Any page has a title.
+    steady = [slot for slot in slots if slot.always and not _is_title(slot)]
     labelled = {slot for slot in steady if slot.label and slot.label.firm}
     if recognised + len(labelled) >= _LEAST_COUNTED:
         return labelled
-    most_varied = sorted(steady, key=lambda slot: -len(set(dict(slot.values).values())))
+    most_varied = sorted(steady, key=_variety, reverse=True)
     return labelled.union(most_varied[: 2 * _LEAST_COUNTED])
+
+
+def _is_title(slot: Slot) -> bool:
+    """Any page has a title, so it tells nothing."""
+    _, span = slot.spans[0]
+    return span.start == 0
+
+
+def _variety(slot: Slot) -> int:
+    by_page = dict(slot.values)
+    return len(set(by_page.values()))
 
 
 def _alternatives(slots: Sequence[Slot], numbers: Mapping[str, str], *, required: bool) -> RuleJson | list[RuleJson]:
@@ -95,7 +119,9 @@ def _rule(slot: Slot, numbers: Mapping[str, str], *, required: bool) -> RuleJson
         rule["optional"] = True
     if leaf.children:
         rule["children"] = write_rules(leaf.children, numbers, Field(""), {})
-    elif label := _own_label(leaf):
+        return rule
+    label = _own_label(leaf)
+    if label:
         rule["options"] = {"replace": [label, ""]}
     return rule
 
@@ -111,7 +137,9 @@ def _own_label(slot: Slot) -> str | None:
 
 
 def _label_name(slot: Slot) -> str:
-    label = slot.label or (slot.children[0].label if _is_plain_list(slot) else None)
+    label = slot.label
+    if label is None and _is_plain_list(slot):
+        label = slot.children[0].label
     return _snake_case(label.text) if label else ""
 
 
@@ -120,4 +148,7 @@ def _snake_case(text: str) -> str:
 
 
 def _unused(name: str, taken: Collection[str]) -> str:
-    return next(each for each in (f"{name}_{n}" if n > 1 else name for n in count(1)) if each not in taken)
+    if name not in taken:
+        return name
+    numbered = (f"{name}_{number}" for number in count(2))
+    return next(each for each in numbered if each not in taken)

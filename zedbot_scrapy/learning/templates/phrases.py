@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 
-from zedbot_scrapy.extraction.templates.splitting import split
+from zedbot_scrapy.extraction.templates.splitting import Column, split
 from zedbot_scrapy.wrapper.template.notation import WORD
 
 _LEAST_VALUES = 3
@@ -20,27 +20,39 @@ class Piece:
 
 
 def pieces_of(values: Sequence[str]) -> list[Piece]:
-    """The gaps between the landmarks that hold a word. Shared digits and punctuation belong to the value."""
+    """The stretches between the landmarks that hold a word. Shared digits and punctuation belong to the value."""
     values = list(dict.fromkeys(values))
     if len(values) < _LEAST_VALUES or any(len(value) > _LONGEST_VALUE for value in values):
         return []
     landmarks = [text for text in _landmarks(values) if re.search(r"[^\W\d]{2}", text)]
+    if not landmarks:
+        return []
     pieces = []
-    for before, after in pairwise(["", *landmarks, ""]) if landmarks else ():
+    for before, after in pairwise(["", *landmarks, ""]):
         pattern = f"{_literal(before) or '^'}(.+?){_literal(after) or '$'}"
-        found = [match[1].strip() if (match := re.search(pattern, value)) else "" for value in values]
-        if all(found) and len(set(found)) > 1:
+        matches = [re.search(pattern, value) for value in values]
+        found = {match[1].strip() if match else "" for match in matches}
+        if all(found) and len(found) > 1:
             pieces.append(Piece(before, pattern))
     return pieces
 
 
 def _landmarks(values: Sequence[str]) -> list[str]:
-    columns = split([WORD.findall(value) for value in values])
+    """The runs of words that all values share, as the first one spells them."""
+    runs: list[list[Column]] = []
+    for column in split([WORD.findall(value) for value in values]):
+        # Within one landmark, every value moves on by a token at each step.
+        if runs and all(now == before + 1 for now, before in zip(column, runs[-1][-1], strict=True)):
+            runs[-1].append(column)
+        else:
+            runs.append([column])
     words = list(WORD.finditer(values[0]))
-    # Within one landmark, every value moves on by a token at each step.
-    runs = groupby(enumerate(columns), lambda pair: [position - pair[0] for position in pair[1]])
-    spans = ([words[column[0]] for _, column in run] for _, run in runs)
-    return [values[0][span[0].start() : span[-1].end()] for span in spans]
+    landmarks = []
+    for run in runs:
+        first = words[run[0][0]]
+        last = words[run[-1][0]]
+        landmarks.append(values[0][first.start() : last.end()])
+    return landmarks
 
 
 def _literal(text: str) -> str:

@@ -34,31 +34,51 @@ def recognise(
     readings = [read_product(page, context) for page, context in zip(pages, contexts, strict=True)]
     # The price on a listing is some product's, and not the page's.
     are_products = 2 * sum(reading.score >= DEFAULT_THRESHOLD for reading in readings) >= len(pages)
+    names = _RECOGNISED if are_products else ("name",)
+    leaves = [slot for slot in slots if not slot.children]
     recognised = {}
-    for name in _RECOGNISED if are_products else ["name"]:
-        known = {n: value for n, reading in enumerate(readings) if (value := reading.values.get(name)) is not None}
+    for name in names:
+        field = schema.children[name]
+        known = {n: each.values[name] for n, each in enumerate(readings) if each.values.get(name) is not None}
         shown = {n: trees[n].span_of(each.nodes[name]) for n, each in enumerate(readings) if name in each.nodes}
-        agreeing = {}
-        overlaps = {slot: _overlaps(slot, shown) for slot in slots if not slot.children}
-        for slot in sorted(overlaps, key=overlaps.__getitem__, reverse=True):
-            texts = ((n, _without_label(text, slot)) for n, text in slot.values if n in known or name in _RARE)
-            values = {n: _read(schema.children[name].type, text, contexts[n]) for n, text in texts}
-            values = {n: value for n, value in values.items() if value is not None}
-            # One page where it differs, such as one with a discount, shows that the slot is something else.
-            if len(values) > 1 and values.items() <= known.items():
-                agreeing[slot] = set(values)
+        overlaps = {slot: _overlaps(slot, shown) for slot in leaves}
+        ranked = sorted(overlaps, key=overlaps.__getitem__, reverse=True)
+        agreeing = {slot: _agreeing_pages(slot, field, known, contexts) for slot in ranked}
         chosen, covered = _cover(agreeing, overlaps)
-        if chosen and 2 * len(covered) > (len(known) if name in _RARE else len(pages)):
-            is_reworded = any(known.get(n) != _without_label(text, slot) for slot in chosen for n, text in slot.values)
-            always = len(covered) == len(pages) or chosen[0].always
-            is_typed = schema.children[name].type != "text"
-            recognised[name] = Recognised(chosen, always, is_typed and is_reworded)
+        expected = len(known) if name in _RARE else len(pages)
+        if 2 * len(covered) <= expected:
+            continue
+        differs = any(known.get(n) != _without_label(text, slot) for slot in chosen for n, text in slot.values)
+        recognised[name] = Recognised(
+            slots=chosen,
+            always=len(covered) == len(pages) or chosen[0].always,
+            is_reworded=differs and field.type != "text",
+        )
     return recognised
+
+
+def _agreeing_pages(slot: Slot, field: Field, known: Mapping[int, object], contexts: Sequence[Context]) -> set[int]:
+    """The pages on which the slot holds the field's known value."""
+    values = {}
+    for page, text in slot.values:
+        if page in known or field.name in _RARE:
+            value = _read(field.type, _without_label(text, slot), contexts[page])
+            if value is not None:
+                values[page] = value
+    # One page where it differs, such as one with a discount, shows that the slot is something else.
+    if len(values) > 1 and values.items() <= known.items():
+        return set(values)
+    return set()
 
 
 def _overlaps(slot: Slot, shown: Mapping[int, Span | None]) -> int:
     """On how many pages the slot is where the value was read. A title or a list price may only repeat it."""
-    return sum(bool((span := shown.get(n)) and own.start < span.end and span.start < own.end) for n, own in slot.spans)
+    count = 0
+    for page, own in slot.spans:
+        span = shown.get(page)
+        if span and own.start < span.end and span.start < own.end:
+            count += 1
+    return count
 
 
 def _cover(agreeing: Mapping[Slot, set[int]], overlaps: Mapping[Slot, int]) -> tuple[list[Slot], set[int]]:

@@ -78,7 +78,9 @@ class _Learner:
         for n, pairs in enumerate(rounds):
             for place, node in pairs:
                 met[owner[place]][n].append((place, node))
-        terms, absences = [], {tuple(range(len(rounds))): 0}
+        terms = []
+        # Parts that are present in the same rounds form one optional. Those of every round have the number 0.
+        optionals = {tuple(range(len(rounds))): 0}
         for part in parts:
             if part not in met:
                 continue
@@ -87,7 +89,9 @@ class _Learner:
                 term = Term(LIST, self._terms(part.parts, inner, lists + 1), slot=str(next(self.numbers)))
             else:
                 term = self.element([node for pairs in met[part].values() for _, node in pairs], lists)
-            terms.append(replace(term, optional=absences.setdefault(tuple(met[part]), len(absences))))
+            present_in = tuple(met[part])
+            optional = optionals.setdefault(present_in, len(optionals))
+            terms.append(replace(term, optional=optional))
         return tuple(terms)
 
     def _is_unexplained(self, terms: Sequence[Term], nodes: Sequence[TreeNode]) -> bool:
@@ -95,24 +99,42 @@ class _Learner:
         inside = list(walk(terms))
         if nodes[0].tag == "html" or not any(term.optional or term.tag == LIST for term in inside):
             return False
-        if any(term.marks and term.children and not term.optional for term in inside) or any(map(_has_records, inside)):
+        if any(map(_is_named_box, inside)) or any(map(_has_records, inside)):
             return False
         if 2 * sum(bool(self.labels.within(node)) for node in nodes) > len(nodes):
             return False
-        stray = sum(bool(term.optional and (term.children or term.text)) and not _slots([term]) for term in inside)
+        if sum(map(_is_stray, inside)) > _STRAY_TERMS:
+            return True
         lengths = [len(text) for node in nodes for text in node.texts]
-        return stray > _STRAY_TERMS or 2 * sum(n for n in lengths if n > _PROSE_LENGTH) > sum(lengths)
+        prose = sum(length for length in lengths if length > _PROSE_LENGTH)
+        return 2 * prose > sum(lengths)
+
+
+def _is_named_box(term: Term) -> bool:
+    """Whether it is an element with a class or an id, and with content, that every page has."""
+    return bool(term.marks and term.children) and not term.optional
+
+
+def _is_stray(term: Term) -> bool:
+    """Whether it is fixed content that only some pages have."""
+    if not term.optional or _slots([term]):
+        return False
+    return bool(term.children or term.text)
 
 
 def _has_records(term: Term) -> bool:
     """Whether it is a list whose every round has several fields, each in an element."""
     if term.tag != LIST or any(child.tag == FIELD for child in term.children):
         return False
-    fields, pending = 0, list(term.children)
+    fields = 0
+    pending = list(term.children)
     while pending:
-        if not (inner := pending.pop()).optional:
-            fields += inner.tag == FIELD
-            pending += inner.children
+        inner = pending.pop()
+        if inner.optional:
+            continue
+        if inner.tag == FIELD:
+            fields += 1
+        pending += inner.children
     return fields > 1
 
 
@@ -145,11 +167,12 @@ def _pruned(term: Term, numbers: Mapping[str, str]) -> Term:
     wanted = [not numbers.keys().isdisjoint(_slots([child])) for child in term.children]
     tags = {child.tag for child, is_wanted in zip(term.children, wanted, strict=True) if is_wanted}
     # A sibling stays if it could be mistaken for a wanted one, or tells where one stands.
-    children = [
-        _pruned(child, numbers)
-        for n, child in enumerate(term.children)
-        if any(wanted[max(n - 1, 0) : n + 2]) or child.tag in tags or tags & {LIST, FIELD} or not tags
-    ]
+    keeps_all = not tags or not tags.isdisjoint({LIST, FIELD})
+    children = []
+    for position, child in enumerate(term.children):
+        is_near = any(wanted[max(position - 1, 0) : position + 2])
+        if keeps_all or is_near or child.tag in tags:
+            children.append(_pruned(child, numbers))
     return replace(term, children=tuple(children), slot=numbers.get(term.slot or ""))
 
 

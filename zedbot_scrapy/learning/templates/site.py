@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 from urllib.parse import urljoin
 
 from zedbot_scrapy.errors import ZedBotError
@@ -11,6 +10,7 @@ from zedbot_scrapy.learning.templates.clustering import PageTraits, cluster, tra
 from zedbot_scrapy.learning.templates.layouts import Layout, Method, learn_layout, sample, tell_apart
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.urls.resolving import absolute_url, site_of
+from zedbot_scrapy.wrapper.editing import RuleJson
 from zedbot_scrapy.wrapper.specs import FORMAT
 
 PAGES_STUDIED = 20
@@ -26,7 +26,7 @@ class PageType:
 
 @dataclass(frozen=True, slots=True)
 class LearnedTemplates:
-    wrapper: dict[str, Any]
+    wrapper: RuleJson
     types: Sequence[PageType]
 
 
@@ -64,12 +64,13 @@ def _learn_type(pages: Sequence[_Saved], method: Method) -> PageType:
     if len(distinct) == 1:
         return PageType(urls, None, "no text varies from page to page")
     try:
-        return PageType(urls, learn_layout([Page(p.url, p.html) for p in sample(distinct, PAGES_STUDIED)], method))
+        studied = [Page(page.url, page.html) for page in sample(distinct, PAGES_STUDIED)]
+        return PageType(urls, learn_layout(studied, method))
     except ZedBotError as error:
         return PageType(urls, None, str(error))
 
 
-def _wrapper(types: Sequence[PageType]) -> dict[str, Any]:
+def _wrapper(types: Sequence[PageType]) -> RuleJson:
     layouts = [each.layout for each in types if each.layout]
     rules = [
         {"note": f"{len(each.urls)} pages, such as {each.urls[0]}", **tell_apart(each.layout, layouts)}
@@ -77,6 +78,10 @@ def _wrapper(types: Sequence[PageType]) -> dict[str, Any]:
         if each.layout
     ]
     urls = [absolute_url("", url) for each in types for url in each.urls]
-    is_one_site = len({url and site_of(url) for url in urls}) == 1
-    start = {"start_urls": [urljoin(urls[0], "/")]} if urls[0] and is_one_site else {}
-    return {"format": FORMAT, **start, **({"layouts": rules} if rules[1:] else rules[0])}
+    sites = {site_of(url) if url else None for url in urls}
+    wrapper: RuleJson = {"format": FORMAT}
+    if urls[0] and len(sites) == 1:
+        wrapper["start_urls"] = [urljoin(urls[0], "/")]
+    if len(rules) > 1:
+        return wrapper | {"layouts": rules}
+    return wrapper | rules[0]

@@ -20,6 +20,8 @@ Entries = Sequence[tuple[int, Found]]
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Slot:
+    """A place in a template whose text varies, with what it read on the sample pages."""
+
     key: str
     values: tuple[tuple[int, str], ...]
     """Each with the number of its page. A list has its first slot's."""
@@ -31,29 +33,39 @@ class Slot:
 
 
 def choose_slots(entries: Entries, trees: Sequence[TextTree], labels: Labels, *, listed: bool = False) -> list[Slot]:
-    """In the order of the page."""
+    """Return the slots that hold data, in the order of the page."""
+    fewest_pages = 1 if listed else 2
     slots = []
     for key in sorted({key for _, entry in entries for key in entry}, key=int):
         places = [(page, entry[key]) for page, entry in entries if key in entry]
-        spans = [(page, span) for page, place in places if (span := _first_span(place)) and span.end > span.start]
-        if len(spans) < _LEAST_SHARE * len(entries) or len({page for page, _ in spans}) < 2 - listed:
+        spans = _filled_spans(places)
+        if len(spans) < _LEAST_SHARE * len(entries) or len({page for page, _ in spans}) < fewest_pages:
             continue
         label = _agreed([labels.beside(trees[page], span) for page, span in spans])
         always = len(spans) == len(entries)
-        if rounds := [(page, entry) for page, place in places if isinstance(place, list) for entry in place]:
+        rounds = [(page, entry) for page, place in places if isinstance(place, list) for entry in place]
+        if rounds:
             children = choose_slots(rounds, trees, labels, listed=True)
             if children and not _is_same_on_each_page(children):
                 own_label = None if children[0].label else label
-                slots.append(Slot(key, children[0].values, tuple(spans), own_label, always, tuple(children)))
-        elif _is_data(values := [(page, trees[page].text(span)) for page, span in spans], listed or bool(label)):
-            slots.append(Slot(key, tuple(values), tuple(spans), label, always))
+                slots.append(Slot(key, children[0].values, spans, own_label, always, tuple(children)))
+        else:
+            values = tuple((page, trees[page].text(span)) for page, span in spans)
+            if _is_data(values, is_announced=listed or label is not None):
+                slots.append(Slot(key, values, spans, label, always))
     return slots
+
+
+def _filled_spans(places: Sequence[tuple[int, Span | list[Found]]]) -> tuple[tuple[int, Span], ...]:
+    spans = [(page, _first_span(place)) for page, place in places]
+    return tuple((page, span) for page, span in spans if span and span.end > span.start)
 
 
 def _first_span(place: Span | list[Found]) -> Span | None:
     if isinstance(place, Span):
         return place
-    return next((span for entry in place for inner in entry.values() if (span := _first_span(inner))), None)
+    spans = (_first_span(inner) for entry in place for inner in entry.values())
+    return next(filter(None, spans), None)
 
 
 def _agreed(labels: Sequence[Label | None]) -> Label | None:
@@ -63,10 +75,11 @@ def _agreed(labels: Sequence[Label | None]) -> Label | None:
         return None
     label = next(label for label in labels if label and label.text == text)
     others = [other for other in labels if other is None or other.text != text]
-    return Label(text, 0, label.firm and all(other and other.text[:4] != text[:4] for other in others))
+    are_unlike = all(other and other.text[:4] != text[:4] for other in others)
+    return Label(text, reach=0, firm=label.firm and are_unlike)
 
 
-def _is_data(values: Sequence[tuple[int, str]], is_announced: bool) -> bool:
+def _is_data(values: Sequence[tuple[int, str]], *, is_announced: bool) -> bool:
     texts = {text for _, text in values}
     if len(texts) < 2 or all(_TOKEN.fullmatch(text.rpartition(" ")[2]) for text in texts):
         return False

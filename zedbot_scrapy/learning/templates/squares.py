@@ -36,9 +36,15 @@ class Place:
         self.labels |= other.labels
         self.headings |= other.headings
 
+    def inner_names(self) -> frozenset[str]:
+        """The stems of the classes and ids within it."""
+        return stems(frozenset(name for name in self.shape if name[0] in ".#"))
+
 
 @dataclass(eq=False)
 class Loop:
+    """An iterator: parts that repeat."""
+
     parts: list["Place | Loop"]
 
 
@@ -59,13 +65,14 @@ class ChildGrammar:
         met = dict(self.match(children))
         top = {place: n for n, part in enumerate(self.parts) for place in places_in([part])}
         extra: dict[Part | None, list[Part]] = {}
-        for gap, before, after in _gaps(len(children), met):
-            fresh: list[Part] = [self._place(children[n]) for n in gap]
-            inside = before is not None and after is not None and top[before] == top[after]
-            if inside and not self._continues(self.parts[top[before]] if before else None, fresh):
+        for unplaced, before, after in _unplaced_runs(len(children), met):
+            fresh: list[Part] = [self._place(children[n]) for n in unplaced]
+            if before is None:
+                extra[None] = fresh
+            elif after is None or top[before] != top[after]:
+                extra[self.parts[top[before]]] = fresh
+            elif not self._continues(self.parts[top[before]], fresh):
                 extra.setdefault(before, fresh)  # Later rounds that have more here find it on the next match.
-            elif not inside:
-                extra[None if before is None else self.parts[top[before]]] = fresh
         for n, place in met.items():
             place.absorb(self._place(children[n]))
         agreed = {self.parts[top[place]] for place in met.values()}
@@ -77,7 +84,8 @@ class ChildGrammar:
     def _evident_rounds(self) -> Iterator[Part]:
         """A list of fixed length, such as four related products, causes no mismatch. A long even run gives it away."""
         for n in range(len(self.parts) - _EVIDENT_RUN + 1):
-            first, *rest = run = list(places_in(self.parts[n : n + _EVIDENT_RUN]))
+            run = list(places_in(self.parts[n : n + _EVIDENT_RUN]))
+            first, *rest = run
             is_entry = first.tag in _ENTRY_TAGS or (first.marks and len(first.shape) > 1)
             if is_entry and all(place.shape == first.shape and self._same_kind(first, place) for place in rest):
                 yield from run
@@ -87,9 +95,10 @@ class ChildGrammar:
         samples = {child: self._place(child) for child in children}
 
         def worth(place: Place, node: TreeNode) -> float:
-            if place.tag != node.tag or self._differ(place, sample := samples[node]):
+            sample = samples[node]
+            if place.tag != node.tag or self._differ(place, sample):
                 return 0.0
-            bonus = 2.0 * any(place.headings & sample.headings)
+            bonus = 2.0 if any(place.headings & sample.headings) else 0.0
             if node.tag == TEXT:
                 return bonus + (3.0 if node.texts <= place.texts else 0.5)
             return bonus + likeness(place, node)
@@ -99,11 +108,14 @@ class ChildGrammar:
     def _place(self, node: TreeNode) -> Place:
         if node not in self._labelled:
             self._labelled[node] = frozenset(self.labels.within(node)), frozenset([self.labels.heading(node)])
-        return Place(node.tag, node.marks, node.texts, node.shape, *self._labelled[node])
+        labels, headings = self._labelled[node]
+        return Place(node.tag, node.marks, node.texts, node.shape, labels, headings)
 
-    def _continues(self, part: Part | None, fresh: list[Part]) -> bool:
+    def _continues(self, part: Part, fresh: list[Part]) -> bool:
         """Whether the nodes are just more rounds of an iterator."""
-        if not isinstance(part, Loop) or len(part.parts) != 1 or not all(self._alike(part, new) for new in fresh):
+        if not isinstance(part, Loop) or len(part.parts) != 1:
+            return False
+        if not all(self._alike(part, new) for new in fresh):
             return False
         for new in fresh:
             _merged(part, new)
@@ -121,12 +133,9 @@ class ChildGrammar:
         for size in range(1, MAX_SQUARE + 1):
             n = 0
             while n < len(self.parts):
-                if self.parts[n] in mismatched and (run := self._run_of_squares(n, size)):
-                    square = self.parts[run.start : run.start + size]
-                    for later in run[size:]:
-                        offset = (later - run.start) % size
-                        square[offset] = _merged(square[offset], self.parts[later])
-                    loop = square[0] if size == 1 and isinstance(square[0], Loop) else Loop(square)
+                run = self._run_of_squares(n, size) if self.parts[n] in mismatched else None
+                if run:
+                    loop = _folded(self.parts[run.start : run.stop], size)
                     self.parts[run.start : run.stop] = [loop]
                     mismatched.add(loop)
                     n = run.start
@@ -143,14 +152,16 @@ class ChildGrammar:
         terminal = next((n for n in (mismatch, mismatch + size) if repeats(n)), None)
         if terminal is None:
             return None
-        start = end = terminal
+        start = terminal
+        end = terminal
         while repeats(end):
             end += 1
         while repeats(start - 1):
             start -= 1
         start -= size
         rest = (end - start) % size
-        if all(not place.texts for place in places_in(self.parts[start + rest : start + size])) and rest:
+        lacking = places_in(self.parts[start + rest : start + size])
+        if rest and not any(place.texts for place in lacking):
             rest = 0  # The last round lacks only a separator such as <br>.
         elif end - start < 2 * size:
             return None
@@ -161,7 +172,8 @@ class ChildGrammar:
         for loop in [part for part in self.parts if isinstance(part, Loop)]:
             for after in (True, False):
                 while loop in self.parts:
-                    here, size = self.parts.index(loop), len(loop.parts)
+                    here = self.parts.index(loop)
+                    size = len(loop.parts)
                     beside = slice(here + 1, here + 1 + size) if after else slice(max(here - size, 0), here)
                     square = self.parts[beside]
                     if len(square) != size or not all(map(self._alike, loop.parts, square)):
@@ -170,7 +182,8 @@ class ChildGrammar:
                     del self.parts[beside]
 
     def _alike(self, one: Part, other: Part) -> bool:
-        ones, others = list(places_in([one])), list(places_in([other]))
+        ones = list(places_in([one]))
+        others = list(places_in([other]))
         return len(ones) == len(others) and all(map(self._same_kind, ones, others))
 
     def _same_kind(self, one: Place, other: Place) -> bool:
@@ -178,12 +191,16 @@ class ChildGrammar:
             return False
         if len(one.labels ^ other.labels) > max(len(one.labels & other.labels), 1):
             return False
-        inner, others_inner = (stems(frozenset(n for n in each.shape if n[0] in ".#")) for each in (one, other))
+        inner = one.inner_names()
+        others_inner = other.inner_names()
         if inner and others_inner and inner.isdisjoint(others_inner):
             return False
-        kinds, others = stems(one.marks), stems(other.marks)
+        kinds = stems(one.marks)
+        others = stems(other.marks)
         inside = len(one.shape & other.shape)
-        if 2 * len(kinds & others) <= len(kinds | others) and (kinds or others):
+        all_kinds = kinds | others
+        if all_kinds and 2 * len(kinds & others) <= len(all_kinds):
+            # Their own names differ, so their insides must be all the more alike.
             return 3 * inside >= 2 * len(one.shape | other.shape) and inside > 2
         return 2 * inside >= min(len(one.shape), len(other.shape))
 
@@ -206,7 +223,7 @@ def _loops(parts: Sequence[Part], start: int) -> list[range]:
     return loops
 
 
-def _gaps(count: int, met: dict[int, Place]) -> Iterator[tuple[range, Place | None, Place | None]]:
+def _unplaced_runs(count: int, met: dict[int, Place]) -> Iterator[tuple[range, Place | None, Place | None]]:
     """Each run of a sample's nodes that found no place, with the places of its neighbours."""
     for before, after in zip([-1, *met], [*met, count], strict=True):
         if after > before + 1:
@@ -218,6 +235,17 @@ def _with(parts: list[Part], extra: dict[Part | None, list[Part]]) -> list[Part]
         if isinstance(part, Loop):
             part.parts = _with(part.parts, extra)
     return [each for part in parts for each in (part, *extra.get(part, ()))]
+
+
+def _folded(run: Sequence[Part], size: int) -> Part:
+    """One iterator for a run of squares that each have `size` parts."""
+    square = list(run[:size])
+    for position in range(size, len(run)):
+        offset = position % size
+        square[offset] = _merged(square[offset], run[position])
+    if size == 1 and isinstance(square[0], Loop):
+        return square[0]
+    return Loop(square)
 
 
 def _merged(one: Part, other: Part) -> Part:
