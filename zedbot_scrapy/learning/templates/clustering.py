@@ -42,7 +42,7 @@ class PageTraits:
 
 
 def traits_of(tree: TextTree) -> PageTraits:
-    joints = set()
+    joints: set[int] = set()
     pending = [(tree.root, "")]
     while pending:
         parent, parent_kind = pending.pop()
