@@ -23,9 +23,18 @@ from stdnum import ean
 from zedbot_scrapy.monitor import matching
 from zedbot_scrapy.monitor.articles import Article
 from zedbot_scrapy.monitor.catalogue import read_catalogue
-from zedbot_scrapy.monitor.matching.matcher import Match, UserDecision, match_offers
-from zedbot_scrapy.monitor.matching.model import ScoredPairs, Weights, fit_logistic, log_odds, plausible, standing_of
-from zedbot_scrapy.monitor.matching.pairing import Pairing
+from zedbot_scrapy.monitor.matching.features import Features
+from zedbot_scrapy.monitor.matching.matcher import Match, match_offers
+from zedbot_scrapy.monitor.matching.model import (
+    ScoredPairs,
+    Standing,
+    Weights,
+    fit_logistic,
+    log_odds,
+    plausible,
+    standing_of,
+)
+from zedbot_scrapy.monitor.matching.pairing import Pairing, UserDecision
 
 FITTED_ON = ("electronics", "household", "web")
 """The others are licensed for research alone."""
@@ -69,11 +78,11 @@ class Examples:
 
 def examples_of(task: Task) -> Examples:
     pairing = Pairing(task.products, task.offers, ())
-    found = [(n, pair) for n, (_, pairs) in enumerate(pairing.pairs(task.offers)) for pair in pairs]
+    found = [(n, pair) for n, offer in enumerate(pairing.pairs(task.offers)) for pair in offer.pairs]
     labels = np.array([(task.products[pair.product].id, task.offers[n].id) in task.truth for n, pair in found], float)
     pairs = ScoredPairs.of(task.offers, [n for n, _ in found], [pair.product for _, pair in found], [0.0] * len(found))
     rate = log_odds(np.full(len(found), labels.sum() / len(set(pairs.offers))))
-    signals = np.array([pair.comparison.signals for _, pair in found], float)
+    signals = np.array([pair.comparison.features for _, pair in found], float)
     return Examples(pairs, signals, labels, rate, np.full(len(found), OFFERS_A_SET / len(task.offers)))
 
 
@@ -94,7 +103,7 @@ def fit(examples: Sequence[Examples]) -> Weights:
 
     # The true share of matches is a column too, so that no signal has to stand in for it.
     *signals, _, intercept = regress((np.column_stack([one.signals, one.rate]) for one in examples), None)
-    return Weights(tuple(signals), intercept, tuple(regress(map(standing, examples), RATE_WEIGHT)))
+    return Weights(Features._make(signals), intercept, Standing._make(regress(map(standing, examples), RATE_WEIGHT)))
 
 
 Outcome = tuple[list[Match], frozenset[tuple[str, str]]]
@@ -102,7 +111,7 @@ Scenario = Callable[[Task, Weights], Iterable[Outcome]]
 
 
 def run(task: Task, weights: Weights, **options: object) -> Outcome:
-    return list(match_offers(task.products, task.offers, weights=weights, **options)), task.truth
+    return list(match_offers(task.products, task.offers, weights, **options)), task.truth
 
 
 def few_offers(task: Task, weights: Weights, with_earlier: bool) -> Iterable[Outcome]:
@@ -119,7 +128,7 @@ def taught(task: Task, weights: Weights, lesson: str | None) -> Iterable[Outcome
     decisions = []
     if lesson == "decisions":
         firsts = {match.offer.id: match for match in reversed(run(task.narrowed(offers=known), weights)[0])}
-        queue = sorted((m for m in firsts.values() if m.status == "review"), key=lambda m: abs(m.confidence - 0.6))
+        queue = sorted((m for m in firsts.values() if not m.is_sure), key=lambda m: abs(m.confidence - 0.6))
         decisions = [UserDecision(m.product.id, m.offer, (m.product.id, m.offer.id) in task.truth) for m in queue[:200]]
     elif lesson == "barcodes":
         codes = {one.id: f"40{n:010}" for n, one in enumerate([*task.products, *known])}
@@ -152,7 +161,7 @@ def tally(outcomes: Iterable[Outcome]) -> Counter[str]:
         for match in matches:
             is_right = (match.product.id, match.offer.id) in truth
             kinds = ["listed", f"tenth {min(int(match.confidence * 10), 9)}"]
-            kinds += ["likely"] * (match.confidence >= 0.5) + ["sure"] * (match.status == "sure")
+            kinds += ["likely"] * (match.confidence >= 0.5) + ["sure"] * match.is_sure
             counts.update(kinds + [f"right {kind}" for kind in kinds if is_right])
     return counts
 
@@ -187,9 +196,7 @@ def main() -> None:
         left: fit([one for name in FITTED_ON if name != left for one in examples[name]]) for left in (*tasks, None)
     }
     if options.fit:
-        Path(matching.__file__).with_name("weights.json").write_text(
-            json.dumps(weights[None].as_json(), indent=2) + "\n"
-        )
+        Path(matching.__file__).with_name("weights.json").write_text(weights[None].to_json())
     print_row("scenario", "set", "F1", "sure: right", "sure: of true pairs", "among three")
     for scenario in options.only:
         report(scenario, {name: tally(SCENARIOS[scenario](task, weights[name])) for name, task in tasks.items()})

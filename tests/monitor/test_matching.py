@@ -11,8 +11,12 @@ from stdnum import ean
 
 from tests.support import json_lines, zedbot
 from zedbot_scrapy.monitor.articles import Article
-from zedbot_scrapy.monitor.matching.index import TermIndex
-from zedbot_scrapy.monitor.matching.matcher import UserDecision, differing_words, match_offers
+from zedbot_scrapy.monitor.matching.matcher import match_offers
+from zedbot_scrapy.monitor.matching.model import shipped_weights
+from zedbot_scrapy.monitor.matching.pairing import UserDecision
+from zedbot_scrapy.monitor.matching.reasons import Basis, Reason
+from zedbot_scrapy.monitor.matching.titles import TitleScorer
+from zedbot_scrapy.monitor.matching.wording import differing_words, explain_pair
 
 GTIN, OTHER_GTIN = "4006381333931", "0036000291452"
 OTHERS = [Article(f"other {n}", name) for n, name in enumerate(["Garden hose 20 m", "Oak desk", "Trail shoe", "Tea"])]
@@ -24,12 +28,15 @@ def article(key, given):
 
 def matches(mine, *theirs, **options):
     products = [article(f"m{n}", one) for n, one in enumerate(mine if isinstance(mine, list) else [mine])]
-    return list(match_offers(products + OTHERS, [article(f"t{n}", one) for n, one in enumerate(theirs)], **options))
+    offers = [article(f"t{n}", one) for n, one in enumerate(theirs)]
+    return list(match_offers(products + OTHERS, offers, shipped_weights(), **options))
 
 
 def verdict(mine, theirs, **options):
     likely = [one for one in matches(mine, theirs, **options) if one.product.id == "m0" and one.confidence >= 0.5]
-    return likely[0].status if likely else None
+    if not likely:
+        return None
+    return "sure" if likely[0].is_sure else "review"
 
 
 @pytest.mark.parametrize(
@@ -95,18 +102,40 @@ def test_another_product_is_no_match(mine, theirs):
         (
             {"name": "Kettle, black", "brand": "Oru", "mpn": "K-1700"},
             {"name": "Kettle, red", "brand": "Oru", "mpn": "K1700"},
-            "colours may share it",
+            "another colour",
         ),
-        ("Bath mat, grey", {"name": "Bath mat, grey", "brand": "Oru"}, 'only theirs has the brand "oru"'),
+        ({"name": "Bath mat, grey", "brand": "Vela"}, {"name": "Bath mat, grey", "brand": "Oru"}, "another brand"),
+        ("Vela bath mat, grey", {"name": "Bath mat, grey", "brand": "Oru"}, 'only theirs has the brand "oru"'),
         ("Oru malt drink 400 g", {"name": "Oru malt drink", "options": ("200 g", "400 g")}, "one price for several"),
         ({"name": "Cola 330 ml", "gtin": GTIN}, {"name": "Cola 6 x 330 ml", "gtin": GTIN}, "barcode; another pack"),
-        ([{"name": "Pen", "gtin": GTIN}, {"name": "Biro", "gtin": GTIN}], {"name": "Pen", "gtin": GTIN}, "2 of my"),
+        (
+            [{"name": "Pen", "gtin": GTIN}, {"name": "Biro", "gtin": GTIN}],
+            {"name": "Pen", "gtin": GTIN},
+            "several of my",
+        ),
     ],
 )
 def test_a_doubtful_pair_waits_for_review_with_its_reason(mine, theirs, reason):
     first = matches(mine, theirs)[0]
-    assert (first.product.id, first.status) == ("m0", "review")
-    assert reason in first.reason
+    assert (first.product.id, first.is_sure) == ("m0", False)
+    assert reason in explain_pair(first.product, first.offer, first.reason)
+
+
+@pytest.mark.parametrize(
+    "field",
+    [{"brand": "Oru"}, {"mpn": "BM-4410"}, {"gtin": GTIN}, {"price": Decimal(20)}, {"description": "Soft, 500 g"}],
+)
+def test_a_field_that_one_side_lacks_is_no_evidence_against_a_match(field):
+    name = "Antalya bath mat, grey"
+    assert verdict(name, {"name": name} | field) == "sure"
+    assert verdict({"name": name} | field, name) == "sure"
+
+
+def test_a_part_number_counts_where_the_brand_stands_in_the_name_alone():
+    [match] = matches(
+        {"name": "Makita drill", "mpn": "DDF-485"}, {"name": "Vrtačka", "brand": "Makita", "mpn": "DDF485"}
+    )
+    assert match.reason == Reason(Basis.PART_NUMBER)
 
 
 def test_a_shops_own_number_is_no_part_number_and_rules_nothing_out():
@@ -118,8 +147,8 @@ def test_a_shops_own_number_is_no_part_number_and_rules_nothing_out():
 def test_the_very_same_name_is_sure_among_its_siblings_unless_two_products_have_it():
     names = [f"Antalya bath towel, set of 6 - {shade}" for shade in ("Taupe", "Aqua", "Mocha", "Sage", "Coral")]
     offers = [{"name": name, "shop": "a"} for name in names]
-    assert [one.offer.id for one in matches(names[0].upper(), *offers) if one.status == "sure"] == ["t0"]
-    assert {one.status for one in matches([names[0], names[0]], *offers)} == {"review"}
+    assert [one.offer.id for one in matches(names[0].upper(), *offers) if one.is_sure] == ["t0"]
+    assert {one.is_sure for one in matches([names[0], names[0]], *offers)} == {False}
 
 
 def test_what_comes_with_a_device_does_not_make_it_an_accessory():
@@ -144,7 +173,7 @@ def test_the_right_variant_is_chosen():
 
 def test_unrelated_offers_do_not_weaken_a_match():
     noise = [f"Garden chair {number}" for number in range(300)]
-    assert matches("Sony WH-1000XM5 black", "Kopfhörer Sony WH1000XM5", *noise)[0].status == "sure"
+    assert matches("Sony WH-1000XM5 black", "Kopfhörer Sony WH1000XM5", *noise)[0].is_sure
 
 
 def test_a_better_offer_of_the_same_shop_lowers_the_confidence():
@@ -168,7 +197,7 @@ def test_a_decision_lasts_until_a_later_one():
     assert matches(offer.name, offer.name, decisions=[yes, no, UserDecision("deleted", offer, True)]) == []
     assert verdict(offer.name, offer.name, decisions=[no, yes]) == "sure"
     (match,) = matches(offer.name, offer.name, decisions=[link])
-    assert (match.product.id, match.confidence, match.status, match.reason) == ("other 1", 1, "sure", "confirmed")
+    assert (match.product.id, match.confidence, match.reason) == ("other 1", 1, Reason(Basis.USER))
 
 
 def test_a_confirmed_name_finds_the_product_at_another_shop_but_not_in_another_size():
@@ -198,7 +227,9 @@ def test_it_learns_which_words_tell_products_apart(lesson):
 
     def gap(**options):
         offers = (Article("new", f"{names[-1]} {word}") for word in ("fresh", "decaf"))
-        fresh, decaf = (next(match_offers(products, [offer], **options)).confidence for offer in offers)
+        fresh, decaf = (
+            next(match_offers(products, [offer], shipped_weights(), **options)).confidence for offer in offers
+        )
         return fresh - decaf
 
     assert gap() == pytest.approx(0)
@@ -221,7 +252,7 @@ def test_an_offer_has_at_most_three_candidates_and_one_sure_match(mine, theirs):
         assert len({match.product.id for match in found}) == len(found) <= 3
         assert confidences == sorted(confidences, reverse=True)
         assert 0 <= sum(confidences) <= 1 + 1e-9
-        assert all(match.status == "review" for match in found[1:])
+        assert not any(match.is_sure for match in found[1:])
 
 
 def test_the_likely_matches_are_the_same_without_the_hopeless_candidates():
@@ -233,28 +264,26 @@ def test_the_likely_matches_are_the_same_without_the_hopeless_candidates():
     assert len(quick) < len(whole)
 
 
-def test_the_index_gives_dot_products_also_with_common_terms():
-    rng = random.Random(1)
-
-    def vector(common):
-        return {f"rare {rng.randrange(200)}": 1 + rng.random() for _ in range(3)} | {rng.choice("ab"): common}
-
-    rows, queries = [vector(rng.random()) for _ in range(1000)], [vector(0.5), {}, vector(9.0), {"a": 1.0}, {"z": 1.0}]
-    scores = TermIndex(rows).scores(queries, 0.0).best(5)
-    for number, query in enumerate(queries):
-        products = (sum(weight * row.get(term, 0) for term, weight in query.items()) for row in rows)
-        expected = sorted(filter(None, products), reverse=True)[:5]
-        assert scores.values[scores.queries == number].tolist() == pytest.approx(expected)
+def test_titles_and_slugs_are_scored_in_their_order():
+    mine = [Article("a", "Sony WH-1000XM5 headphones"), Article("b", "Fairy Lemon 450 ml", gtin=GTIN), *OTHERS]
+    titles = ["kopfhorer-sony-wh-1000xm5-p17", "Wool scarf", "", f"12-spulmittel-{GTIN}", "Sony bag", "fairy-lemon"]
+    slug, scarf, empty, coded, bag, fairy = TitleScorer(mine).score(iter(titles))
+    assert (slug.product, slug.has_code) == (0, True)
+    assert (coded.product, coded.has_code) == (1, True)
+    assert (scarf, empty) == (None, None)
+    assert min(slug.chance, fairy.chance) > 0.5 > bag.chance
+    assert list(TitleScorer([]).score(["Sony"])) == [None]
 
 
 def test_nothing_to_match():
-    assert list(match_offers([], OTHERS)) == list(match_offers(OTHERS, [])) == []
+    assert list(match_offers([], OTHERS, shipped_weights())) == []
+    assert list(match_offers(OTHERS, [], shipped_weights())) == []
 
 
 def test_differing_words():
     mine, theirs = "Sony WH-1000XM5 Black 0,5 l Case", "SONY WH1000XM5 Weiß 500ml"
-    assert differing_words(mine, theirs) == (["Black", "Case"], ["Weiß"])
-    assert differing_words("Cola 1 l", "Cola 2 l") == (["1", "l"], ["2", "l"])
+    assert differing_words(Article("", mine), Article("", theirs)) == (["Black", "Case"], ["Weiß"])
+    assert differing_words(Article("", "Cola 1 l"), Article("", "Cola 2 l")) == (["1", "l"], ["2", "l"])
 
 
 def test_the_command():

@@ -38,6 +38,7 @@ def command(
     from zedbot_scrapy.errors import ZedBotError
     from zedbot_scrapy.monitor.catalogue import ReadingOptions
     from zedbot_scrapy.monitor.matching.matcher import match_offers
+    from zedbot_scrapy.monitor.matching.model import shipped_weights
 
     if mine is None and not column and not decimal:
         _match_stored(everything, limit, as_json)
@@ -48,7 +49,7 @@ def command(
         _read(path, ReadingOptions(named_columns(column or [], side), decimal_mark=decimal, encoding=encoding))
         for side, path in (("mine", mine), ("theirs", theirs))
     )
-    matches = match_offers(products, offers)
+    matches = match_offers(products, offers, shipped_weights())
     if as_json:
         for match in matches:
             print_json_line(_as_json(match))
@@ -110,7 +111,17 @@ def _as_json(match: "Match") -> dict[str, Any]:
     ids = {"id": match.product.id, "their_id": match.offer.id} | (
         {"shop": match.offer.shop} if match.offer.shop else {}
     )
-    return ids | {"confidence": round(match.confidence, 4), "status": match.status, "reason": match.reason}
+    return ids | {"confidence": round(match.confidence, 4), "status": _status(match), "reason": _reason(match)}
+
+
+def _status(match: "Match") -> str:
+    return "sure" if match.is_sure else "review"
+
+
+def _reason(match: "Match") -> str:
+    from zedbot_scrapy.monitor.matching.wording import explain_pair
+
+    return explain_pair(match.product, match.offer, match.reason)
 
 
 def _show(matches: "Iterable[Match]", offers: int, limit: int) -> None:
@@ -122,12 +133,14 @@ def _show(matches: "Iterable[Match]", offers: int, limit: int) -> None:
     firsts = (next(candidates) for _, candidates in groupby(matches, lambda match: match.offer.key))
     best = sorted(
         (match for match in firsts if match.confidence >= WORTH_A_LOOK),
-        key=lambda match: (match.status != "sure", -match.confidence),
+        key=lambda match: (not match.is_sure, -match.confidence),
     )
     if best:
-        rows = ((_label(m.product), _label(m.offer), f"{m.confidence:.0%}", m.status, m.reason) for m in best[:limit])
+        rows = (
+            (_label(m.product), _label(m.offer), f"{m.confidence:.0%}", _status(m), _reason(m)) for m in best[:limit]
+        )
         console().print(table(["mine", "theirs", "confidence", "status", "reason"], rows))
-    sure = sum(match.status == "sure" for match in best)
+    sure = sum(match.is_sure for match in best)
     unmatched = offers - len(best)
     more = f" The first {limit} are shown; raise --limit, or use --json." if len(best) > limit else ""
     say(f"Of {offers:,} offers, {sure:,} sure, {len(best) - sure:,} to review, {unmatched:,} with no match.{more}")

@@ -1,145 +1,181 @@
-"""Link each competitor's offer to at most one of the user's products. docs/matching.md gives the method."""
+"""Decide which of the user's products each offer is, from the features, the model and the rules."""
 
-import sys
 from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from zedbot_scrapy.monitor.articles import Article
 from zedbot_scrapy.monitor.matching import rules
+from zedbot_scrapy.monitor.matching.features import Comparison
 from zedbot_scrapy.monitor.matching.learning import adapted
-from zedbot_scrapy.monitor.matching.model import ScoredPairs, Weights, probabilities, shipped_weights
-from zedbot_scrapy.monitor.matching.names import ParsedName
-from zedbot_scrapy.monitor.matching.pairing import Pair, Pairing, UserDecision
-from zedbot_scrapy.monitor.matching.reasons import describe, differing_words
-from zedbot_scrapy.values.quantities import has_several_packs
-
-__all__ = ["Match", "UserDecision", "differing_words", "match_offers"]
+from zedbot_scrapy.monitor.matching.model import ScoredPairs, Weights, probabilities
+from zedbot_scrapy.monitor.matching.pairing import Pair, PairedOffer, Pairing, UserDecision
+from zedbot_scrapy.monitor.matching.reasons import Basis, Obstacle, Reason
 
 CANDIDATES = 3
-_CODE_SCORE, _VETOED_SCORE = 8.0, -2.0
-"""Log-odds: the least that a shared code scores, and the most that a pair scores which a rule forbids."""
+_CODE_SCORE = 8.0
+"""These are the log-odds of a shared code."""
+_VETOED_SCORE = -2.0
+"""A pair that a rule forbids has at most these log-odds."""
 _MOST_IF_VETOED = 0.2
 _DOUBTED_CODE = 0.6
 _SAME_NAME = 0.95
-"""The least confidence of an offer that has the very name of one product: the share that is right in the data."""
+"""An offer with the very name of one product has at least this confidence: the share that is right in the data."""
+_CODE_CONFIDENCE = {
+    Basis.BARCODE: 0.999,
+    Basis.PART_NUMBER: 0.98,
+    Basis.BARCODE_IN_SKU: 0.99,
+    Basis.PART_NUMBER_AS_SKU: 0.96,
+}
+"""These are set, not fitted: shops do mistype and reuse codes, but the public data has none to measure that on."""
+_MOST_TELLING_WORDS = 2
 
 
 @dataclass(frozen=True, slots=True)
 class Match:
+    """A product that an offer may be."""
+
     product: Article
     offer: Article
     confidence: float
-    """The probability that the two are the same. Those of one offer add up to at most 1."""
-    status: Literal["sure", "review"]
-    reason: str
+    """The probability that the two are the same."""
+    reason: Reason
+
+    @property
+    def is_sure(self) -> bool:
+        return self.reason.obstacle is None
+
+
+class _Scored(NamedTuple):
+    pair: Pair
+    score: float
+    veto: Obstacle | None
 
 
 class _Judged(NamedTuple):
-    score: float
+    """A pair, as far as it can be judged apart from the other offers."""
+
     product: int
-    reason: str
+    score: float
+    reason: Reason
+    """It has the obstacle that holds if the confidence falls short."""
     least_for_sure: float
     least: float = 0.0
     most: float = 1.0
-    """The bounds that the rules set on the confidence."""
+    """The rules bound the confidence by these two."""
 
 
 def match_offers(
     products: Sequence[Article],
     offers: Sequence[Article],
+    weights: Weights,
     *,
     decisions: Sequence[UserDecision] = (),
     earlier: Sequence[Article] = (),
-    weights: Weights | None = None,
     likely_only: bool = False,
 ) -> Iterator[Match]:
-    """Up to three candidates for each offer, in the offers' order and the best first. Only the first can be sure.
+    """Yield up to three candidates for each offer, in the offers' order and the best first.
 
-    An offer is known by its shop and id. `earlier` offers are matched too, but not returned: with a few thousand of
-    them, tonight's few new ones are judged as in a whole run. `likely_only` saves time on the hopeless candidates.
+    Only the first can be sure, unless the user has confirmed several. An offer is known by its shop and id.
+    `earlier` offers are matched too, but not returned: with a few thousand of them, tonight's few new ones are
+    judged as in a whole run. `likely_only` saves time on the hopeless candidates.
     """
-    new = {offer.key for offer in offers} if earlier else set()
-    everything = [*offers, *(offer for offer in earlier if offer.key not in new)]
+    everything = list(offers)
+    if earlier:
+        new = {offer.key for offer in offers}
+        everything += [offer for offer in earlier if offer.key not in new]
     pairing = Pairing(products, everything, decisions)
-    weights = adapted(weights or shipped_weights(), list(pairing.examples()))
+    weights = adapted(weights, list(pairing.examples()))
     namesakes = Counter((offer.shop, offer.name) for offer in everything)
-    owners, judged = array("q"), list[_Judged]()
-    for number, (name, found) in enumerate(pairing.pairs(everything, likely_only=likely_only)):
-        offer = name.article
-        if (product := pairing.confirmed(offer)) is not None:
-            candidates = [_Judged(_CODE_SCORE, product, "confirmed", rules.SURE, least=1.0)]
-        else:
-            candidates = _candidates(name, found, weights, bool(offer.shop) and namesakes[offer.shop, offer.name] > 1)
+    owners = array("q")
+    judged: list[_Judged] = []
+    for number, paired in enumerate(pairing.pairs(everything, likely_only=likely_only)):
+        offer = paired.name.article
+        candidates = [_confirmed(product) for product in pairing.confirmed(offer)]
+        if paired.pairs and not candidates:
+            has_namesake = bool(offer.shop) and namesakes[offer.shop, offer.name] > 1
+            candidates = _candidates(paired, weights, has_namesake=has_namesake)
         owners.extend([number] * len(candidates))
         judged += candidates
     if not judged:
         return
-    pairs = ScoredPairs.of(everything, owners, [one.product for one in judged], [one.score for one in judged])
-    bounds = np.array([one.least for one in judged]), np.array([one.most for one in judged])
-    confidences, cautious = (estimate.clip(*bounds) for estimate in probabilities(pairs, weights))
-    for number, rows in groupby(np.lexsort((-confidences, pairs.offers)), owners.__getitem__):
-        if number >= len(offers):
+
+    pairs = ScoredPairs.of(everything, owners, [each.product for each in judged], [each.score for each in judged])
+    estimates = probabilities(pairs, weights)
+    least = np.array([each.least for each in judged])
+    most = np.array([each.most for each in judged])
+    confidences = estimates.expected.clip(least, most)
+    is_sure = estimates.cautious.clip(least, most) >= [each.least_for_sure for each in judged]
+    for row in np.lexsort((-confidences, pairs.offers)).tolist():
+        if owners[row] >= len(offers):
             return
-        for row in rows:
-            one = judged[row]
-            status: Literal["sure", "review"] = "sure" if cautious[row] >= one.least_for_sure else "review"
-            yield Match(products[one.product], offers[number], float(confidences[row]), status, one.reason)
+        reason = Reason(judged[row].reason.basis) if is_sure[row] else judged[row].reason
+        yield Match(products[judged[row].product], offers[owners[row]], float(confidences[row]), reason)
 
 
-def _candidates(name: ParsedName, pairs: Sequence[Pair], weights: Weights, has_namesake: bool) -> list[_Judged]:
-    scored = []
-    for pair in pairs:
-        score, veto = weights.score(pair.comparison), rules.veto(pair.name, name, pair.comparison)
-        scored.append((min(score, _VETOED_SCORE) if veto else score, pair, veto))
+def _confirmed(product: int) -> _Judged:
+    return _Judged(product, _CODE_SCORE, Reason(Basis.USER), rules.SURE, least=1.0)
+
+
+def _candidates(offer: PairedOffer, weights: Weights, *, has_namesake: bool) -> list[_Judged]:
+    scored = [_score(pair, offer, weights) for pair in offer.pairs]
     # After the likeliest come the nearest by name, which is where a reviewer looks when the model is wrong.
-    best = max((score for score, _, _ in scored), default=0.0)
-    scored.sort(key=lambda one: (one[0] < best, one[2] is not None))
-    judged = [_judge(name, *one, pairs, has_namesake) for one in scored[:CANDIDATES]]
-    same = [
-        pair.product for pair in pairs if not pair.same_code and rules.is_same_name(pair.name, name, pair.comparison)
-    ]
-    if len(same) == 1 and (first := judged[0]).product == same[0] and first.least_for_sure <= _SAME_NAME:
+    best = max(each.score for each in scored)
+    scored.sort(key=lambda each: (each.score < best, each.veto is not None))
+    if offer.same_code:
+        return [_judge_by_code(each, offer, offer.same_code) for each in scored[:CANDIDATES]]
+    first, *others = (_judge_by_name(each, offer, has_namesake=has_namesake) for each in scored[:CANDIDATES])
+    same = [pair.product for pair in offer.pairs if rules.is_same_name(pair.name, offer.name, pair.comparison)]
+    if same == [first.product] and first.least_for_sure <= _SAME_NAME:
         # The model would mark it down for its siblings in other colours, and for the shop's other near misses.
-        rest = (1 - _SAME_NAME) / (CANDIDATES - 1)
-        first = first._replace(reason="same name", least=_SAME_NAME)
-        return [first, *(one._replace(most=rest) for one in judged[1:])]
-    return judged
+        first = first._replace(reason=Reason(Basis.SAME_NAME), least=_SAME_NAME)
+        others = [each._replace(most=(1 - _SAME_NAME) / (CANDIDATES - 1)) for each in others]
+    return [first, *others]
 
 
-def _judge(
-    offer: ParsedName, score: float, pair: Pair, veto: str | None, pairs: Sequence[Pair], has_namesake: bool
-) -> _Judged:
-    objection = veto or rules.doubt(pair.name, offer, pair.comparison)
-    if has_namesake and not (objection or pair.same_code or pair.comparison.code):
-        objection = "the shop has several offers of this name"
-    if offer.article.options and not (objection or pair.same_code):
-        has_one_price = has_several_packs(offer.article.options, offer.stated)
-        objection = "the page has one price for several sizes" if has_one_price else None
-    if pair.same_code and "barcode" not in pair.same_code and pair.comparison.signals.other_colour:
-        objection = objection or "colours may share it"
-    parts = [objection] if objection else []
-    if pair.same_code is None:
-        reason = "; ".join(parts + describe(pair.name, offer, pair.comparison))
-        is_series = sum(one.comparison.code == pair.comparison.code for one in pairs) > 1
-        needed = rules.NEVER if objection else rules.least_for_sure(pair.comparison, is_series)
-        return _Judged(score, pair.product, sys.intern(reason), needed, most=_MOST_IF_VETOED if veto else 1.0)
-    if (rivals := len(pairs)) > 1:
-        parts.append(f"{rivals} of my products have it")
-    confidence = (_DOUBTED_CODE if objection else rules.CODE_CONFIDENCE[pair.same_code]) / rivals
-    reason = "; ".join(
-        [f"same {pair.same_code}", *parts, *(describe(pair.name, offer, pair.comparison) if parts else ())]
-    )
-    return _Judged(
-        score if parts else _CODE_SCORE,
-        pair.product,
-        sys.intern(reason),
-        rules.NEVER if parts else rules.SURE,
-        confidence,
-        confidence,
-    )
+def _score(pair: Pair, offer: PairedOffer, weights: Weights) -> _Scored:
+    score = weights.score(pair.comparison)
+    veto = rules.veto(pair.name, offer.name, pair.comparison)
+    return _Scored(pair, min(score, _VETOED_SCORE) if veto else score, veto)
+
+
+def _judge_by_code(scored: _Scored, offer: PairedOffer, basis: Basis) -> _Judged:
+    pair = scored.pair
+    obstacle = scored.veto or rules.doubt(pair.name, offer.name, pair.comparison)
+    is_barcode = basis in (Basis.BARCODE, Basis.BARCODE_IN_SKU)
+    # A part number may be that of every colour.
+    if obstacle is None and pair.comparison.features.other_colour and not is_barcode:
+        obstacle = Obstacle.OTHER_COLOUR
+    confidence = (_DOUBTED_CODE if obstacle else _CODE_CONFIDENCE[basis]) / len(offer.pairs)
+    if obstacle is None and len(offer.pairs) > 1:
+        obstacle = Obstacle.SHARED_CODE
+    if obstacle:
+        return _Judged(pair.product, scored.score, Reason(basis, obstacle), rules.NEVER, confidence, confidence)
+    return _Judged(pair.product, _CODE_SCORE, Reason(basis), rules.SURE, confidence, confidence)
+
+
+def _judge_by_name(scored: _Scored, offer: PairedOffer, *, has_namesake: bool) -> _Judged:
+    pair = scored.pair
+    comparison = pair.comparison
+    basis = Basis.MODEL_NUMBER if comparison.code else Basis.WORDS
+    if scored.veto:
+        return _Judged(pair.product, scored.score, Reason(basis, scored.veto), rules.NEVER, most=_MOST_IF_VETOED)
+    doubt = rules.doubt(pair.name, offer.name, comparison)
+    doubt = doubt or rules.doubt_without_code(offer.name, comparison, has_namesake=has_namesake)
+    if doubt:
+        return _Judged(pair.product, scored.score, Reason(basis, doubt), rules.NEVER)
+    is_series = any(other.comparison.code == comparison.code for other in offer.pairs if other is not pair)
+    hurdle = rules.hurdle(comparison, is_series=is_series)
+    return _Judged(pair.product, scored.score, Reason(basis, hurdle.obstacle, _telling_words(comparison)), hurdle.least)
+
+
+def _telling_words(comparison: Comparison) -> str:
+    """Pairs that differ by the same few words are likely to have the same answer."""
+    words = comparison.unshared
+    if comparison.features.each_says_more or len(words) > _MOST_TELLING_WORDS:
+        return ""
+    return " ".join(words)

@@ -1,16 +1,18 @@
 """An article's name, taken apart into words, model numbers, quantities and colours."""
 
 import re
-from collections.abc import Iterator
-from functools import cache, lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property, lru_cache
+from itertools import pairwise
 
 from zedbot_scrapy import vocabulary
 from zedbot_scrapy.monitor.articles import Article
-from zedbot_scrapy.values.quantities import by_dimension, described_quantities, find_quantities
+from zedbot_scrapy.values.quantities import Quantity, by_dimension, described_quantities, find_quantities
 from zedbot_scrapy.vocabulary.folding import fold
 
 CACHED_WORDS = 2**17
 SHORTEST_CODE = 4
+_SHORTEST_PART_NUMBER = 3
 _NAME_START = 300
 _DESCRIPTION_START = 300
 """Longer texts add time and no evidence."""
@@ -19,6 +21,7 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
 # Chinese, Japanese and Thai have no spaces, so each pair of their characters is a word.
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 _WORD = re.compile(r"\d+[.,]\d+(?![\d.]|[a-z]+\d)|[^\W_]+|(?<=\w)\+(?!\w)")
+_DIGIT = re.compile(r"\d")
 _PIECE = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
 # A model number may be parted by marks, or from its letters by a space: KDL-19M4000, T120.407.11, RK 61620.
 _CODE = re.compile(r"(?<![a-z\d])(?:([a-z]{1,4}) (?=\d))?((?:[a-z]+[-./]?)*+\d[a-z\d]*(?:[-./][a-z\d]+)*)")
@@ -26,56 +29,81 @@ _CODE = re.compile(r"(?<![a-z\d])(?:([a-z]{1,4}) (?=\d))?((?:[a-z]+[-./]?)*+\d[a
 _NO_CODE = re.compile(
     r"\d+[./x]\d+x?|\d+x\d+x\d+|20[0-3]\d|[\d.]+-?(?:[a-z]{4,}|[kmg]?hz|rpm|dpi|bit|mp|ppm)|(?:720|1080|2160)p"
 )
-_NO_MARKS = str.maketrans("", "", "-./ ")
 
 
 class ParsedName:
+    """An article's name in parts. What only a close comparison needs is worked out when it is first asked for."""
+
     def __init__(self, article: Article) -> None:
         self.article = article
-        text = fold(article.name[:_NAME_START])
-        self.quantities = find_quantities(text)
-        self.stated = by_dimension(self.quantities)
+        self._text = fold(article.name[:_NAME_START])
         self.description = fold((article.description or "")[:_DESCRIPTION_START])
+        self.quantities = find_quantities(self._text)
+        self.stated = by_dimension(self.quantities)
         self.known = by_dimension(described_quantities(self.description)) | self.stated
         """The quantities of the name, and of the description where the name has none of a dimension."""
 
-        everything = words_of(text)
-        self.brand = next(iter(words_of(fold(article.brand or ""))), "")
-        """Its first word, since shops add such words as Electronics."""
-        self.joined = "".join(everything).replace(".", "")
-        self.pieces = "".join(map(spaced_pieces, everything)).replace("  ", " ")
-        for quantity in self.quantities:
-            if quantity.dimension != "size":
-                text = text.replace(quantity.text, " , ", 1)
-        sequence = words_of(text) if self.quantities else everything
-        if self.brand not in self.joined:
-            sequence = [self.brand, *sequence]
-            self.joined = self.brand + self.joined
-        self.sequence = sequence
-        self.words = {word: place for place, word in enumerate(dict.fromkeys(sequence))}
-        self.following = dict(zip(sequence[-2::-1], sequence[:0:-1], strict=True))
+        text = _without_measures(self._text, self.quantities)
+        self.written = words_of(text)
+        """The name's own words, in their order."""
+        self.brand = brand_word(article.brand)
+        self.implied_brand = "" if self._names_brand() else self.brand
+        """The brand where only its own field states it. It counts as the name's first word."""
+        self.sequence = [self.implied_brand, *self.written] if self.implied_brand else self.written
+        self.words = {word: place for place, word in enumerate(dict.fromkeys(self.sequence))}
+        self.following = dict(reversed(list(pairwise(self.sequence))))
         """The word after each word's first occurrence."""
-        self.colours = self.words.keys() & colours()
+
+        self.part_number = without_marks(part_number(article.mpn) or "")
         self.codes = dict.fromkeys(_codes(text))
-        if mpn := part_number(article):
-            self.codes[mpn] = None
-            self.joined += f" {mpn}"
-        self.by_initials: dict[str, list[str]] = {}
+        if len(self.part_number) >= SHORTEST_CODE:
+            self.codes[self.part_number] = None
+
+    @cached_property
+    def colours(self) -> set[str]:
+        return self.words.keys() & colours()
+
+    @cached_property
+    def joined(self) -> str:
+        """The name with no spaces or marks, in which a model number is found however it is parted."""
+        name = "".join(self._all_words).replace(".", "")
+        return f"{self.implied_brand}{name} {self.part_number}"
+
+    @cached_property
+    def pieces(self) -> str:
+        return "".join(map(spaced_pieces, self._all_words)).replace("  ", " ")
+
+    @cached_property
+    def by_initials(self) -> dict[str, list[str]]:
+        """The words by their first two letters."""
+        words: dict[str, list[str]] = {}
         for word in self.words:
-            self.by_initials.setdefault(word[:2], []).append(word)
-        self._joined_description = without_marks(self.description)
+            words.setdefault(word[:2], []).append(word)
+        return words
 
     def inherit(self, product: "ParsedName") -> None:
         """As another name for a product, state its quantities and colours too, so that their conflicts still show."""
-        self.quantities = [
-            *product.quantities,
-            *(one for one in self.quantities if one.dimension not in product.stated),
-        ]
-        self.stated, self.known = self.stated | product.stated, self.known | product.known
+        own = [quantity for quantity in self.quantities if quantity.dimension not in product.stated]
+        self.quantities = product.quantities + own
+        self.stated = self.stated | product.stated
+        self.known = self.known | product.known
         self.colours = self.colours | product.colours
 
     def has_code(self, code: str) -> bool:
         return code in self.joined or code in self._joined_description
+
+    @cached_property
+    def _all_words(self) -> list[str]:
+        return words_of(self._text) if self.quantities else self.written
+
+    @cached_property
+    def _joined_description(self) -> str:
+        return without_marks(self.description)
+
+    def _names_brand(self) -> bool:
+        if not self.brand or self.brand in self.written:
+            return True
+        return self.brand in "".join(self._all_words).replace(".", "")
 
 
 def words_of(folded: str) -> list[str]:
@@ -84,14 +112,26 @@ def words_of(folded: str) -> list[str]:
     return list(map(_usual_form, _WORD.findall(folded)))
 
 
-def part_number(article: Article) -> str | None:
-    """The MPN, unless it is a placeholder such as n/a or 0000."""
-    mpn = without_marks(fold(article.mpn or "")[:_NAME_START])
-    return mpn if len(mpn) >= SHORTEST_CODE and re.search("[1-9]", mpn) else None
+def part_number(mpn: str | None) -> str | None:
+    """Return an MPN without case, spaces and dashes, or None for a placeholder such as n/a or 0000.
+
+    A plus or a point stays, since it can tell two models apart.
+    """
+    if not mpn:
+        return None
+    number = re.sub(r"[^\w+.]|_", "", fold(mpn[:_NAME_START]))
+    is_placeholder = len(number) < _SHORTEST_PART_NUMBER or not re.search("[1-9]", number)
+    return None if is_placeholder else number
+
+
+@lru_cache(CACHED_WORDS)
+def brand_word(brand: str | None) -> str:
+    """Return a brand's first word, since shops add such words as Electronics."""
+    return next(iter(words_of(fold(brand or ""))), "")
 
 
 def without_marks(text: str) -> str:
-    return text.translate(_NO_MARKS)
+    return text.replace(" ", "").replace("-", "").replace(".", "").replace("/", "")
 
 
 @lru_cache(CACHED_WORDS)
@@ -129,13 +169,24 @@ def _usual_form(word: str) -> str:
     return "plus" if word == "+" else word.replace(",", ".").rstrip("0").rstrip(".")
 
 
+def _without_measures(text: str, quantities: Sequence[Quantity]) -> str:
+    """Quantities are compared by their values. A size stays, since it may as well be a model's name."""
+    for quantity in quantities:
+        if quantity.dimension != "size":
+            text = text.replace(quantity.text, " , ", 1)
+    return text
+
+
 def _as_pairs(run: re.Match[str]) -> str:
     if run[0] in _colour_names():
         return f" {run[0]} "
-    return f" {' '.join(run[0][start : start + 2] for start in range(max(1, len(run[0]) - 1)))} "
+    pairs = [first + second for first, second in pairwise(run[0])]
+    return f" {' '.join(pairs) or run[0]} "
 
 
 def _codes(text: str) -> Iterator[str]:
+    if not _DIGIT.search(text):
+        return
     for letters, written in _CODE.findall(text):
         code = without_marks(written)
         if _NO_CODE.fullmatch(written):

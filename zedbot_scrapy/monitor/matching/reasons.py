@@ -1,52 +1,62 @@
-"""A comparison, in words."""
+"""Why two things are taken for the same product, and why a person should look. `wording.py` puts them in words."""
 
-from zedbot_scrapy.monitor.articles import Article
-from zedbot_scrapy.monitor.matching.comparison import Comparison, split_dimensions, unshared_words
-from zedbot_scrapy.monitor.matching.names import ParsedName, words_of
-from zedbot_scrapy.vocabulary.folding import fold
-
-_MOST_WORDS = 5
+from enum import StrEnum
+from typing import NamedTuple
 
 
-def describe(product: ParsedName, offer: ParsedName, comparison: Comparison) -> list[str]:
-    signals, parts = comparison.signals, []
-    if comparison.code:
-        parts.append(f"same model number {comparison.code.upper()}")
-    elif signals.other_code_digits or signals.other_code_letters or signals.unrelated_codes:
-        parts.append("other model numbers")
-    parts += (f"same {dimension}" for dimension in comparison.agreeing)
-    parts += (f"{_stated(product, one)} against {_stated(offer, one)}" for one in comparison.conflicting)
-    if signals.other_colour:
-        parts.append("another colour")
-    for side, name, words in (("mine", product, comparison.only_mine), ("theirs", offer, comparison.only_theirs)):
-        if words:  # A brand may stand in its own field, where a reader of the name would not find it.
-            parts.append(f"only {side} {'has the brand' if words == [name.brand] else 'says'} {_some(words)}")
-    if not signals.one_says_more:
-        parts.append("same words")
-    return parts
+class Basis(StrEnum):
+    """What a match rests on."""
+
+    BARCODE = "barcode"
+    PART_NUMBER = "part_number"
+    BARCODE_IN_SKU = "barcode_in_sku"
+    PART_NUMBER_AS_SKU = "part_number_as_sku"
+    MODEL_NUMBER = "model_number"
+    SAME_NAME = "same_name"
+    WORDS = "words"
+    USER = "user"
 
 
-def differing_words(mine: str, theirs: str) -> tuple[list[str], list[str]]:
-    """The words of each name, as written, that the other lacks. Case, accents, spacing and units make no difference."""
-    one, other = ParsedName(Article("", mine)), ParsedName(Article("", theirs))
-    return _written(one, other), _written(other, one)
+class Obstacle(StrEnum):
+    """What keeps a match from being sure."""
+
+    # The two cannot be the same product.
+    OTHER_SIZE = "other_size"
+    OTHER_PACK = "other_pack"
+    ACCESSORY = "accessory"
+
+    # They may be, but no confidence is enough.
+    DESCRIBED_SIZE = "described_size"
+    MULTIPACK = "multipack"
+    NOT_NEW = "not_new"
+    FAR_PRICES = "far_prices"
+    NAMESAKES = "namesakes"
+    ONE_PRICE = "one_price"
+    OTHER_COLOUR = "other_colour"
+    SHARED_CODE = "shared_code"
+
+    # The confidence falls short of what such a difference needs.
+    OTHER_BRAND = "other_brand"
+    OTHER_EDITION = "other_edition"
+    OTHER_MODEL = "other_model"
+    OTHER_MEASURE = "other_measure"
+    ACCESSORY_WORD = "accessory_word"
+    EACH_SAYS_MORE = "each_says_more"
+    MINE_SAYS_MORE = "mine_says_more"
+    THEIRS_SAYS_MORE = "theirs_says_more"
+    LITTLE_EVIDENCE = "little_evidence"
+
+    # Something has happened since a decision.
+    OFFER_CHANGED = "offer_changed"
+    PRODUCT_CHANGED = "product_changed"
+    VARIANTS_CHANGED = "variants_changed"
+    TAKEN = "taken"
 
 
-def _written(name: ParsedName, other: ParsedName) -> list[str]:
-    agreeing, _ = split_dimensions(name, other)
-    quantities = (
-        one for one in name.quantities if one.dimension not in agreeing or (one.times > 1 and "count" not in agreeing)
-    )
-    unshared = {*unshared_words(name, other), *(word for one in quantities for word in words_of(one.text))}
-    return [word for word in name.article.name.split() if not unshared.isdisjoint(words_of(fold(word)))]
+class Reason(NamedTuple):
+    """The matcher's grounds for one pair."""
 
-
-def _stated(name: ParsedName, dimension: str) -> str:
-    texts = [
-        one.text for one in name.quantities if one.dimension == dimension or (dimension == "count" and one.times > 1)
-    ]
-    return ", ".join(texts) or f"a described {dimension}"
-
-
-def _some(words: list[str]) -> str:
-    return f'"{" ".join(words[:_MOST_WORDS])}{" …" if len(words) > _MOST_WORDS else ""}"'
+    basis: Basis
+    obstacle: Obstacle | None = None
+    words: str = ""
+    """The one or two words that only one name has, where they are all of the difference."""

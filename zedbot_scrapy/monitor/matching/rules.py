@@ -1,133 +1,148 @@
-"""What holds whatever the model makes of two names: barcodes, part numbers, packs, accessories and condition."""
+"""What holds whatever the model makes of two names: sizes, packs, accessories, condition, and what `sure` needs."""
 
 import math
-import re
-from collections.abc import Iterator
+from typing import NamedTuple
 
-from zedbot_scrapy.identity.codes import worldwide_gtin
-from zedbot_scrapy.monitor.articles import Article
-from zedbot_scrapy.monitor.matching.comparison import Comparison, have_like_prices
-from zedbot_scrapy.monitor.matching.names import ParsedName, listed, part_number, without_marks
+from zedbot_scrapy.monitor.matching.features import Comparison, have_like_prices
+from zedbot_scrapy.monitor.matching.names import ParsedName, listed
+from zedbot_scrapy.monitor.matching.reasons import Obstacle
 from zedbot_scrapy.monitor.matching.search import Neighbour
-from zedbot_scrapy.values.quantities import PACK_DIMENSIONS, agree
-from zedbot_scrapy.vocabulary.folding import fold
+from zedbot_scrapy.values.quantities import PACK_DIMENSIONS, agree, has_several_packs
 
 # The confidence that makes a pair sure, by its kind. The model underrates a whole model number and overrates words.
-_SURE_WITH_CODE, SURE, _SURE_DESPITE_WORDS, _SURE_DESPITE_DIFFERENCES, NEVER = 0.8, 0.9, 0.96, 0.99, math.inf
+_SURE_WITH_CODE = 0.8
+SURE = 0.9
+_SURE_DESPITE_WORDS = 0.96
+_SURE_DESPITE_DIFFERENCES = 0.99
+NEVER = math.inf
+
 _TELLING_CODE = 0.5
-"""The weight of a rare model number of five characters."""
-_FAR_PRICE_GAP = 0.65
-"""About two and a half times."""
-CODE_CONFIDENCE = {
-    "barcode": 0.999,
-    "brand and part number": 0.98,
-    "barcode, in their SKU": 0.99,
-    "brand and part number, as their SKU": 0.96,
-}
-"""Set, not fitted: shops do mistype and reuse codes, but the public data has none to measure that on."""
-_LONG_NUMBER = re.compile(r"(?<![0-9])[0-9]{12,14}(?![0-9])")
-_NO_SERIAL_NUMBER = re.compile(r"(?=.*[a-z]).{6,}")
-"""A shop's own numbering may happen on a short or all-digit part number."""
+"""This is the weight of a rare model number of five characters."""
+_FAR_PRICES = 0.65
+"""Prices at this distance are about two and a half times apart."""
 _FEWEST_WORDS = 3
-_LEAST_SIMILARITY, _LEAST_OF_RUNNER_UP = 0.1, 0.3
+_LEAST_SIMILARITY = 0.1
+LEAST_OF_RUNNER_UP = 0.3
 
 
-def barcode(article: Article) -> str | None:
-    return worldwide_gtin(article.gtin)
+class Hurdle(NamedTuple):
+    """The confidence that a pair needs to be sure, and what it waits for if it has less."""
 
-
-def maker_code(name: ParsedName) -> tuple[str, str] | None:
-    mpn = part_number(name.article)
-    return (name.brand, mpn) if name.brand and mpn else None
-
-
-def codes_of(offer: ParsedName) -> Iterator[tuple[str, object]]:
-    """Each kind in CODE_CONFIDENCE that the offer may have. Many shops use the barcode or the MPN as their SKU."""
-    yield "barcode", barcode(offer.article)
-    yield "brand and part number", maker_code(offer)
-    sku = offer.article.sku or offer.article.id
-    for digits in _LONG_NUMBER.findall(sku):
-        yield "barcode, in their SKU", worldwide_gtin(digits)
-    if offer.brand and _NO_SERIAL_NUMBER.fullmatch(code := without_marks(fold(sku))):
-        yield "brand and part number, as their SKU", (offer.brand, code)
+    least: float
+    obstacle: Obstacle
 
 
 def is_same_name(product: ParsedName, offer: ParsedName, comparison: Comparison) -> bool:
-    """Word for word in any order, and borne out by a quantity or by the price, since a bare name may be a range's."""
-    if comparison.signals.one_says_more or comparison.conflicting or comparison.signals.price_gap:
+    """Say whether the names are the same, word for word in any order."""
+    features = comparison.features
+    if features.one_says_more or features.price_distance or comparison.dimensions.conflicting:
         return False
-    return (
-        bool(comparison.agreeing or have_like_prices(product.article, offer.article))
-        and product.stated.keys() == offer.stated.keys()
-        and len(product.words) >= _FEWEST_WORDS
-        and sorted(product.sequence) == sorted(offer.sequence)
-    )
+    if product.stated.keys() != offer.stated.keys() or len(product.words) < _FEWEST_WORDS:
+        return False
+    return sorted(product.sequence) == sorted(offer.sequence) or sorted(product.written) == sorted(offer.written)
 
 
 def is_hopeless(neighbour: Neighbour, offer: ParsedName) -> bool:
-    """What can be seen at a glance. Most of a competitor's offers are none of mine, and comparing is the cost."""
+    """Say what can be seen at a glance. Most of a competitor's offers are none of mine, and comparing is the cost."""
     product = neighbour.name
     if any(map(product.has_code, offer.codes)) or any(map(offer.has_code, product.codes)):
         return False
-    is_runner_up = neighbour.lead < 0
-    if neighbour.similarity < (_LEAST_OF_RUNNER_UP if is_runner_up else _LEAST_SIMILARITY):
+    if neighbour.similarity < _LEAST_SIMILARITY:
         return True
+    is_runner_up = neighbour.lead < 0
     if is_runner_up and product.codes and offer.codes:
         return True
-    packs = (each for each in PACK_DIMENSIONS if each in product.stated and each in offer.stated)
-    return not all(agree(each, product.stated[each], offer.stated[each]) for each in packs)
+    for dimension, values in offer.stated.items():
+        is_shared_pack = dimension in PACK_DIMENSIONS and dimension in product.stated
+        if is_shared_pack and not agree(dimension, product.stated[dimension], values):
+            return True
+    return False
 
 
-def veto(product: ParsedName, offer: ParsedName, comparison: Comparison) -> str | None:
-    """Why the two cannot be the same product."""
-    signals = comparison.signals
-    if signals.other_pack or (signals.other_measure and not comparison.code):
-        return "another size"
+def veto(product: ParsedName, offer: ParsedName, comparison: Comparison) -> Obstacle | None:
+    """Say why the two cannot be the same product."""
+    features = comparison.features
+    if features.other_pack or (features.other_measure and not comparison.code):
+        return Obstacle.OTHER_SIZE
     if _is_multiple(product, offer) or _is_multiple(offer, product):
-        return "another pack"
-    if product.article.price and offer.article.price and not signals.price_gap:
+        return Obstacle.OTHER_PACK
+    if have_like_prices(product.article, offer.article) and not features.price_distance:
         return None
     if _is_accessory(product, comparison.only_mine, offer) or _is_accessory(offer, comparison.only_theirs, product):
-        return "one is an accessory"
+        return Obstacle.ACCESSORY
     return None
 
 
-def doubt(product: ParsedName, offer: ParsedName, comparison: Comparison) -> str | None:
-    """Why a person should look, even where the codes agree."""
-    signals = comparison.signals
-    if signals.other_described_pack:
-        return "the descriptions give another size"
+def doubt(product: ParsedName, offer: ParsedName, comparison: Comparison) -> Obstacle | None:
+    """Say why a person should look, even where the codes agree."""
+    if comparison.features.other_described_pack:
+        return Obstacle.DESCRIBED_SIZE
     if _has_unshared_count(product, offer) or _has_unshared_count(offer, product):
-        return "only one is a multipack"
-    if not listed("second_hand").isdisjoint(comparison.only_mine + comparison.only_theirs):
-        return "one is not new"
-    return "the prices are far apart" if signals.price_gap > _FAR_PRICE_GAP else None
+        return Obstacle.MULTIPACK
+    if not listed("second_hand").isdisjoint(comparison.unshared):
+        return Obstacle.NOT_NEW
+    if comparison.features.price_distance > _FAR_PRICES:
+        return Obstacle.FAR_PRICES
+    return None
 
 
-def least_for_sure(comparison: Comparison, is_series: bool) -> float:
-    """The confidence that a pair needs. A word that one name adds may be praise, or may name another flavour.
+def doubt_without_code(offer: ParsedName, comparison: Comparison, *, has_namesake: bool) -> Obstacle | None:
+    """Say why a person should look at a pair that only its names link."""
+    if has_namesake and not comparison.code:
+        return Obstacle.NAMESAKES
+    if offer.article.options and has_several_packs(offer.article.options, offer.stated):
+        return Obstacle.ONE_PRICE
+    if comparison.features.other_colour:
+        return Obstacle.OTHER_COLOUR
+    return None
+
+
+def hurdle(comparison: Comparison, *, is_series: bool) -> Hurdle:
+    """A word that one name adds may be praise, or may name another flavour.
 
     `is_series` says that another of my products has the shared model number too.
     """
-    signals, code = comparison.signals, "" if is_series else comparison.code
-    has_accessory_word = not listed("accessory").isdisjoint(comparison.only_mine + comparison.only_theirs)
-    is_like_variant = any((signals.one_edition, signals.other_code_digits, signals.other_brand, has_accessory_word))
-    if signals.other_colour or (is_like_variant and not code):
-        return NEVER
-    if is_like_variant or signals.other_measure or (signals.each_says_more and not code):
-        return _SURE_DESPITE_DIFFERENCES
-    if code and signals.exact_code:
-        return _SURE_WITH_CODE if signals.exact_code > _TELLING_CODE else SURE
-    return _SURE_DESPITE_WORDS if signals.one_says_more else SURE
+    features = comparison.features
+    has_code = bool(comparison.code) and not is_series
+    variant = _sign_of_variant(comparison)
+    if variant:
+        return Hurdle(_SURE_DESPITE_DIFFERENCES if has_code else NEVER, variant)
+    if features.other_measure:
+        return Hurdle(_SURE_DESPITE_DIFFERENCES, Obstacle.OTHER_MEASURE)
+    words = _difference_in_words(comparison)
+    if has_code and features.exact_code:
+        return Hurdle(_SURE_WITH_CODE if features.exact_code > _TELLING_CODE else SURE, words)
+    if features.each_says_more and not has_code:
+        return Hurdle(_SURE_DESPITE_DIFFERENCES, words)
+    return Hurdle(_SURE_DESPITE_WORDS if features.one_says_more else SURE, words)
+
+
+def _sign_of_variant(comparison: Comparison) -> Obstacle | None:
+    features = comparison.features
+    if features.other_brand:
+        return Obstacle.OTHER_BRAND
+    if features.one_edition:
+        return Obstacle.OTHER_EDITION
+    if features.other_code_digits:
+        return Obstacle.OTHER_MODEL
+    if not listed("accessory").isdisjoint(comparison.unshared):
+        return Obstacle.ACCESSORY_WORD
+    return None
+
+
+def _difference_in_words(comparison: Comparison) -> Obstacle:
+    if comparison.only_mine and comparison.only_theirs:
+        return Obstacle.EACH_SAYS_MORE
+    if comparison.only_mine:
+        return Obstacle.MINE_SAYS_MORE
+    return Obstacle.THEIRS_SAYS_MORE if comparison.only_theirs else Obstacle.LITTLE_EVIDENCE
 
 
 def _is_multiple(name: ParsedName, other: ParsedName) -> bool:
-    """6 x 330 ml against 330 ml."""
-    return (
-        "count" in name.stated
-        and "count" not in other.known
-        and any(one.times > 1 and other.stated.get(one.dimension) == (one.value,) for one in name.quantities)
-    )
+    """Say whether the two are as 6 x 330 ml and 330 ml."""
+    if "count" not in name.stated or "count" in other.known:
+        return False
+    return any(each.times > 1 and other.stated.get(each.dimension) == (each.value,) for each in name.quantities)
 
 
 def _has_unshared_count(name: ParsedName, other: ParsedName) -> bool:
@@ -135,15 +150,17 @@ def _has_unshared_count(name: ParsedName, other: ParsedName) -> bool:
 
 
 def _is_accessory(name: ParsedName, unshared: list[str], other: ParsedName) -> bool:
-    """`Skin for Pixel 8` or `Pixel 8 case`, against `Pixel 8`. Not so `Pixel 8 with case`."""
-    fits, accessory = listed("fits"), listed("accessory")
-    if (fits.isdisjoint(unshared) and accessory.isdisjoint(unshared)) or not accessory.isdisjoint(other.words):
+    """Say whether the two are as `Skin for Pixel 8` or `Pixel 8 case`, and `Pixel 8`. `Pixel 8 with case` is none."""
+    fitting = listed("fits").intersection(unshared)
+    accessories = listed("accessory").intersection(unshared)
+    if not fitting and not accessories:
         return False
-    end = min((name.words[word] for word in listed("along_with").intersection(name.words)), default=len(name.words))
-    if (
-        any(name.words[word] < end for word in accessory.intersection(unshared))
-        and other.words.keys() <= name.words.keys()
-    ):
+    if not listed("accessory").isdisjoint(other.words):
+        return False
+    along_with = [name.words[word] for word in listed("along_with").intersection(name.words)]
+    end = min(along_with, default=len(name.words))
+    names_the_other = all(word in name.words for word in other.written)
+    if names_the_other and any(name.words[word] < end for word in accessories):
         return True
-    opening = next(iter(other.words), "")
-    return any(0 < name.words[word] < name.words.get(opening, 0) for word in fits.intersection(unshared))
+    opening = next((word for word in other.sequence[:2] if word in name.words), "")
+    return any(0 < name.words[word] < name.words.get(opening, 0) for word in fitting)

@@ -15,8 +15,11 @@ from zedbot_scrapy.monitor.matching.candidates import (
     write_candidates,
 )
 from zedbot_scrapy.monitor.matching.decisions import OUTDATED
-from zedbot_scrapy.monitor.matching.matcher import UserDecision, match_offers
+from zedbot_scrapy.monitor.matching.matcher import match_offers
+from zedbot_scrapy.monitor.matching.model import shipped_weights
 from zedbot_scrapy.monitor.matching.nearby import nearby_offers
+from zedbot_scrapy.monitor.matching.pairing import UserDecision
+from zedbot_scrapy.monitor.matching.wording import explain_pair
 from zedbot_scrapy.monitor.my_products import catalogue_source, read_my_products
 from zedbot_scrapy.monitor.offers import ListedOffer, OfferKey, listed_offers, read_offers
 from zedbot_scrapy.store.database import Database
@@ -109,10 +112,16 @@ def _judge(
     numbers = {product.id: number for number, product in mine.items()}
     keys = {article.id: key for key, article in articles.items()}
     found: dict[OfferKey, list[Candidate]] = {}
-    for match in match_offers(list(mine.values()), new, decisions=decisions, earlier=earlier, likely_only=True):
+    for match in match_offers(
+        list(mine.values()), new, shipped_weights(), decisions=decisions, earlier=earlier, likely_only=True
+    ):
         key = keys[match.offer.id]
         if match.confidence >= (_WORTH_KEEPING if key in found else WORTH_A_LOOK):
-            verdict = (match.confidence, match.status == "sure", storable(match.reason))
+            verdict = (
+                match.confidence,
+                match.is_sure,
+                storable(explain_pair(match.product, match.offer, match.reason)),
+            )
             found.setdefault(key, []).append(Candidate(numbers[match.product.id], offers[key].shop_id, *verdict))
     return found
 

@@ -64,10 +64,9 @@ class MatchRequests:
 
 def _differing_words(match: StoredMatch) -> tuple[list[str], list[str]]:
     """A brand makes no difference by standing in one name and beside the other."""
-    from zedbot_scrapy.monitor.matching.reasons import differing_words  # Slow to import.
+    from zedbot_scrapy.monitor.matching.wording import differing_words  # Slow to import.
 
-    mine, theirs = (f"{side.brand or ''} {side.name}" for side in (match.product, match.offer))
-    return differing_words(mine, theirs)
+    return differing_words(match.product, match.offer)
 
 
 def match_json(match: StoredMatch, shops: Mapping[int, str]) -> Json:
