@@ -13,7 +13,9 @@ FIELD_KEYS = ("note", "type", "multiple", "optional")
 
 def alternatives(rules: Any) -> list[RuleJson]:
     """A field's rules in their longest spelling."""
-    listed = rules if isinstance(rules, list) else [] if rules is None else [rules]
+    if rules is None:
+        return []
+    listed = rules if isinstance(rules, list) else [rules]
     return [{"selector": rule} if isinstance(rule, str) else rule for rule in listed]
 
 

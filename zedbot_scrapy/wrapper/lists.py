@@ -11,8 +11,10 @@ from zedbot_scrapy.wrapper.specs import EndpointSpec, RuleSpec, validate
 
 def compile_tiles(layouts: Iterable[Mapping[str, Any]], schema: Field, origin: str) -> tuple[Rule, ...]:
     specs = [validate(RuleSpec, {**layout, "multiple": True}, origin) for layout in layouts]
-    if any(not (spec.selector or spec.xpath) or not {"url", "price"} <= spec.children.keys() for spec in specs):
-        raise WrapperError(f'{origin}: each needs a "selector", and rules for "url" and "price" under "children".')
+    for spec in specs:
+        finds_tiles = spec.selector or spec.xpath
+        if not finds_tiles or "url" not in spec.children or "price" not in spec.children:
+            raise WrapperError(f'{origin}: each needs a "selector", and rules for "url" and "price" under "children".')
     return tuple(Compiler(origin, SchemaLoader()).rule(spec, schema) for spec in specs)
 
 
@@ -25,7 +27,6 @@ def compile_endpoint(spec: EndpointSpec, schema: Field, origin: str) -> Rule:
         compile_json_path(spec.next or "@")
     except ValueError as error:
         raise WrapperError(f"{origin}: next: {error}") from None
-    root = RuleSpec.model_validate({"json": spec.records, "multiple": True}).model_copy(
-        update={"children": spec.children}
-    )
+    root = RuleSpec.model_validate({"json": spec.records, "multiple": True})
+    root = root.model_copy(update={"children": spec.children})
     return Compiler(origin, SchemaLoader()).rule(root, schema)

@@ -14,6 +14,7 @@ from zedbot_scrapy.errors import WrapperError
 from zedbot_scrapy.page.css import compile_css
 from zedbot_scrapy.urls.resolving import absolute_url
 from zedbot_scrapy.wrapper import files
+from zedbot_scrapy.wrapper.editing import RuleJson, without
 from zedbot_scrapy.wrapper.lists import compile_endpoint, compile_tiles
 from zedbot_scrapy.wrapper.rule import Compiler, Rule, Source, compile_pattern
 from zedbot_scrapy.wrapper.schema import STAMPED_FIELDS, Field, SchemaLoader
@@ -24,6 +25,8 @@ DEFAULT_THRESHOLD = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Wrapper:
+    """A shop's rules and crawl options, checked and compiled."""
+
     name: str
     origin: str
     """The file that it came from, for messages."""
@@ -56,7 +59,9 @@ class Wrapper:
         return list(dict.fromkeys(["url", *self.schema.children, *named, *STAMPED_FIELDS]))
 
     def threshold(self, override: float | None = None) -> float:
-        return next(value for value in (override, self.spec.threshold, DEFAULT_THRESHOLD) if value is not None)
+        if override is not None:
+            return override
+        return DEFAULT_THRESHOLD if self.spec.threshold is None else self.spec.threshold
 
 
 def load_wrapper(
@@ -68,12 +73,17 @@ def load_wrapper(
 ) -> Wrapper:
     """Load a wrapper by name, by path, or from its JSON content. Raises WrapperError."""
     if isinstance(source, Mapping):
-        origin, beside, data = name or "wrapper", None, dict(source)
+        origin = name or "wrapper"
+        beside = None
+        data = dict(source)
         files.check_nesting(data, origin)
         chain: tuple[str, ...] = ()
     else:
         file = files.find("wrappers", str(source), folders)
-        origin, beside, data, chain = str(file), _folder_of(file), files.read_object(file), (_identity(file),)
+        origin = str(file)
+        beside = _folder_of(file)
+        data = files.read_object(file)
+        chain = (_identity(file),)
         name = name or files.name_of(file)
     data = _resolve(data, origin, beside, folders, chain)
     spec = validate(WrapperSpec, data, origin)
@@ -81,9 +91,9 @@ def load_wrapper(
     schemas = SchemaLoader([*schema_folders, *nearby])
     try:
         schema = schemas.load(spec.schema_name, beside)
-        allow, deny, not_actions = (
-            tuple(map(compile_pattern, each)) for each in (spec.allow, spec.deny, spec.not_actions)
-        )
+        allow = tuple(map(compile_pattern, spec.allow))
+        deny = tuple(map(compile_pattern, spec.deny))
+        not_actions = tuple(map(compile_pattern, spec.not_actions))
         _check_layouts(spec)
         _check_crawl_options(spec)
     except (ValueError, WrapperError) as error:
@@ -92,7 +102,19 @@ def load_wrapper(
     layouts = tuple(Compiler(origin, schemas).rule(root, schema) for root in roots)
     tiles = compile_tiles(spec.tiles, schema, f"{origin}: tiles")
     endpoint = compile_endpoint(spec.endpoint, schema, f"{origin}: endpoint") if spec.endpoint else None
-    return Wrapper(name or "wrapper", origin, data, spec, schema, layouts, allow, deny, not_actions, tiles, endpoint)
+    return Wrapper(
+        name=name or "wrapper",
+        origin=origin,
+        data=data,
+        spec=spec,
+        schema=schema,
+        layouts=layouts,
+        allow=allow,
+        deny=deny,
+        not_actions=not_actions,
+        tiles=tiles,
+        endpoint=endpoint,
+    )
 
 
 def automatic_wrapper(name: str = "automatic", **options: Any) -> Wrapper:
@@ -108,42 +130,59 @@ def walk(rule: Rule) -> Iterator[Rule]:
 
 
 def _resolve(
-    data: dict[str, Any], origin: str, beside: Path | None, folders: files.Folders, chain: tuple[str, ...]
-) -> dict[str, Any]:
+    data: RuleJson, origin: str, beside: Path | None, folders: files.Folders, chain: tuple[str, ...]
+) -> RuleJson:
     if isinstance(data.get("children"), dict) and "document" in data["children"] and "url" in data:
         raise WrapperError(f"{origin}: this is a wrapper of the 2016 ZedBot. Convert it with `zedbot import`.")
-    parent: dict[str, Any] = {}
-    if isinstance(reference := data.get("extends"), str):
-        try:
-            file = files.find("wrappers", reference, [*([beside] if beside else []), *folders], beside)
-        except WrapperError as error:
-            raise WrapperError(f"{origin}: extends: {error}") from None
-        if chain and _identity(file) == chain[-1]:
-            file = files.shipped("wrappers").get(files.name_of(file), file)  # A file may extend the one it hides.
-        if _identity(file) in chain:
-            circle = " -> ".join(Path(step).stem for step in (*chain, _identity(file)))
-            raise WrapperError(f'{origin}: "extends" goes round in a circle: {circle}.')
+    parent: RuleJson = {}
+    reference = data.get("extends")
+    if isinstance(reference, str):
+        file = _extended_file(reference, origin, beside, folders, chain)
         parent = _resolve(files.read_object(file), str(file), _folder_of(file), folders, (*chain, _identity(file)))
         validate(WrapperSpec, parent, str(file))
         parent.pop("note", None)
-        data = {key: value for key, value in data.items() if key != "extends"}
+        data = without(data, ["extends"])
     merged = parent | data
-    if isinstance(children := data.get("children"), dict):
-        merged["children"] = {k: v for k, v in (parent.get("children", {}) | children).items() if v is not None}
-    if isinstance(settings := data.get("settings"), dict):
-        merged["settings"] = parent.get("settings", {}) | settings
-    return {key: value for key, value in merged.items() if value is not None}
+    if isinstance(data.get("children"), dict):
+        merged["children"] = _without_nulls(parent.get("children", {}) | data["children"])
+    if isinstance(data.get("settings"), dict):
+        merged["settings"] = parent.get("settings", {}) | data["settings"]
+    return _without_nulls(merged)
+
+
+def _extended_file(
+    reference: str, origin: str, beside: Path | None, folders: files.Folders, chain: tuple[str, ...]
+) -> Traversable:
+    if beside:
+        folders = [beside, *folders]
+    try:
+        file = files.find("wrappers", reference, folders, beside)
+    except WrapperError as error:
+        raise WrapperError(f"{origin}: extends: {error}") from None
+    if chain and _identity(file) == chain[-1]:
+        file = files.shipped("wrappers").get(files.name_of(file), file)  # A file may extend the one it hides.
+    if _identity(file) in chain:
+        circle = " -> ".join(Path(step).stem for step in (*chain, _identity(file)))
+        raise WrapperError(f'{origin}: "extends" goes round in a circle: {circle}.')
+    return file
+
+
+def _without_nulls(data: RuleJson) -> RuleJson:
+    """A null takes away what the extended file has under that key."""
+    return {key: value for key, value in data.items() if value is not None}
 
 
 def _check_layouts(spec: WrapperSpec) -> None:
     if spec.layouts and (spec.children or spec.selector or spec.automatic):
         raise ValueError('with "layouts", the rules go inside each layout.')
     for root in spec.layouts or [spec]:
-        if not root.children and not root.automatic and not (root is spec and (spec.feed or spec.endpoint)):
+        reads_no_pages = root is spec and (spec.feed or spec.endpoint)
+        if not root.children and not root.automatic and not reads_no_pages:
             raise ValueError('the wrapper has no rules. Add fields under "children", or name a platform in "extends".')
         if root.repeats and spec.skip_lookalikes:
             raise ValueError('"skip_lookalikes" skips listings, which a "multiple" root is there to read.')
-        if taken := root.children.keys() & set(STAMPED_FIELDS):
+        taken = root.children.keys() & set(STAMPED_FIELDS)
+        if taken:
             raise ValueError(f"{min(taken)}: every record already has this field. Choose another name.")
 
 
@@ -154,9 +193,10 @@ def _check_crawl_options(spec: WrapperSpec) -> None:
     for header, value in (*spec.headers.items(), *spec.cookies.items()):
         if not f"{header}{value}".isprintable():
             raise ValueError(f"the header or cookie {header!r} holds a line break or a control character.")
-    for selector in (spec.render.wait_for, spec.render.click) if spec.render else ():
-        if selector is not None:
-            compile_css(selector)
+    if spec.render:
+        for selector in (spec.render.wait_for, spec.render.click):
+            if selector is not None:
+                compile_css(selector)
     if spec.locale is not None:
         check_locale(spec.locale)
 

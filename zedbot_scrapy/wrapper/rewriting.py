@@ -35,26 +35,36 @@ def rewrite_object(path: Path, data: dict[str, Any]) -> None:
 
 
 def rewritten_text(text: str, data: dict[str, Any]) -> str:
-    start, end = text.index("{"), text.rindex("}") + 1
+    start = text.index("{")
+    end = text.rindex("}") + 1
     body = _rewritten(text[start:end], data, "")
-    return text[:start] + (re.sub(r"\r?\n", "\r\n", body) if "\r\n" in text else body) + text[end:]
+    if "\r\n" in text:
+        body = re.sub(r"\r?\n", "\r\n", body)
+    return text[:start] + body + text[end:]
 
 
 def _rewritten(text: str, new: Any, indent: str) -> str:
     old = json.loads(text)
     if old == new and isinstance(old, bool) == isinstance(new, bool):
         return text
-    if not (old and new and isinstance(old, dict) and isinstance(new, dict)):
+    if not _has_members(old) or not _has_members(new):
         return files.to_json(new, indent or " ")
-    members = {member.key: member for member in _members(text)}
-    first, *_, last = *members.values(), *members.values()
+    listed = list(_members(text))
+    members = {member.key: member for member in listed}
+    kept_keys = [key for key in members if key in new]
+    added_keys = [key for key in new if key not in members]
     written: list[str] = []
-    for key in dict.fromkeys([*(key for key in members if key in new), *new]):
-        member = members.get(key) or _Member(key, last.lead, f"{files.to_json(key)}: ", "null")
+    for key in kept_keys + added_keys:
+        member = members.get(key) or _Member(key, listed[-1].lead or " ", f"{files.to_json(key)}: ", "null")
         inner = member.lead.rpartition("\n")[2] if "\n" in member.lead else indent
-        lead = (member.lead or " " * (key not in members)) if written else first.lead
+        lead = member.lead if written else listed[0].lead
         written.append(lead + member.head + _rewritten(member.value, new[key], inner))
-    return "{" + ",".join(written) + text[len(text[:-1].rstrip()) :]
+    closing = text[len(text[:-1].rstrip()) :]
+    return "{" + ",".join(written) + closing
+
+
+def _has_members(value: Any) -> bool:
+    return isinstance(value, dict) and bool(value)
 
 
 def _members(text: str) -> Iterator[_Member]:
@@ -62,8 +72,11 @@ def _members(text: str) -> Iterator[_Member]:
         return _BETWEEN_TOKENS.match(text, position).end()  # type: ignore[union-attr]
 
     end = 1
-    while text[start := next_token(end)] != "}":
+    start = next_token(end)
+    while text[start] != "}":
         key, key_end = _decode(text, start)
-        lead, value_start = text[end:start].rpartition(",")[2], next_token(key_end)
-        end = _decode(text, value_start)[1]
+        lead = text[end:start].rpartition(",")[2]
+        value_start = next_token(key_end)
+        _, end = _decode(text, value_start)
         yield _Member(key.strip(), lead, text[start:value_start], text[value_start:end])
+        start = next_token(end)

@@ -19,9 +19,14 @@ if TYPE_CHECKING:
     from zedbot_scrapy.wrapper.template import Template
 
 _STEP_OPTIONS = {"multiple", "index", "skip_first", "skip_last", "textify", "unflatten"}
+_REFINING_OPTIONS = {"regex", "replace", "map", "format", "divide"}
+_MOST_REPEATS = 1000
+_MOST_NESTED_REPEATS = 10_000
 
 
 class Source(StrEnum):
+    """Where a rule looks for its value."""
+
     CSS = "css"
     XPATH = "xpath"
     CONSTANT = "constant"
@@ -37,6 +42,8 @@ class Source(StrEnum):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Rule:
+    """One way to find a field's value, with its selectors and patterns compiled."""
+
     path: str
     field: Field
     source: Source
@@ -54,17 +61,22 @@ class Rule:
     """Steps from the parent's node to where this rule looks. One whose source is PARENT leads back out."""
 
     def __str__(self) -> str:
-        argument = " | ".join(self.field.itemprops) if self.source is Source.MARKUP else self.argument
-        path = f" json {self.json_path.expression}" if self.json_path else ""
+        parts = [f"within {step.argument if step.source is Source.PARENT else step}: " for step in self.within]
+        if self.source not in (Source.CSS, Source.JSON):
+            parts.append(f"{self.source} ")
+        parts.append(" | ".join(self.field.itemprops) if self.source is Source.MARKUP else self.argument)
+        if self.json_path:
+            parts.append(f" json {self.json_path.expression}")
         options = self.options.model_dump(exclude_defaults=True)
-        suffix = f" {json.dumps(options, ensure_ascii=False)}" if options else ""
-        label = "" if self.source in (Source.CSS, Source.JSON) else f"{self.source} "
-        steps = "".join(f"within {step.argument if step.source is Source.PARENT else step}: " for step in self.within)
-        return f"{steps}{label}{argument}{path}{suffix}".strip()
+        if options:
+            parts.append(f" {json.dumps(options, ensure_ascii=False)}")
+        return "".join(parts).strip()
 
 
 @dataclass(frozen=True, slots=True)
 class Compiler:
+    """Turns the rules of one file into `Rule`s. `origin` names the file in errors."""
+
     origin: str
     schemas: SchemaLoader
 
@@ -88,7 +100,7 @@ class Compiler:
                 template=_parse_template(spec) if spec.template is not None else None,
                 within=tuple(_step(step, path) for step in spec.within),
             )
-            _check(rule, spec)
+            _check(rule)
         except ValueError as error:
             raise WrapperError(f"{where}: {error}") from None
         return rule
@@ -102,13 +114,12 @@ class Compiler:
                 for name, child in field.children.items()
                 if child.itemprops
             }
-        return {
-            name: tuple(
-                self.rule(entry, field.children.get(name) or Field(name), f"{path}.{name}" if path else name)
-                for entry in alternatives
-            )
-            for name, alternatives in specs.items()
-        }
+        children = {}
+        for name, alternatives in specs.items():
+            child = field.children.get(name) or Field(name)
+            child_path = f"{path}.{name}" if path else name
+            children[name] = tuple(self.rule(entry, child, child_path) for entry in alternatives)
+        return children
 
 
 def compile_rule(rule: Mapping[str, Any], field: Field) -> Rule:
@@ -118,17 +129,18 @@ def compile_rule(rule: Mapping[str, Any], field: Field) -> Rule:
 
 def compile_field(parent: Field, field: Field, rules: Any) -> Rule:
     """A root rule that reads only this field of `parent`."""
-    return compile_rule(
-        {"children": {field.name: rules}}, replace(parent, name=field.name, children={field.name: field})
-    )
+    record = replace(parent, name=field.name, children={field.name: field})
+    return compile_rule({"children": {field.name: rules}}, record)
 
 
 def compile_pattern(pattern: str) -> Any:
     # The regex module unrolls counted repeats when it compiles, so a huge count would exhaust memory.
     repeats = 1
     for count in regex.findall(r"\{(\d{1,9})\d*[,}]", pattern):
-        repeats *= max(int(count), 1) if regex.search(rf"\)\{{{count}", pattern) else 1
-        if int(count) > 1000 or repeats > 10_000:
+        repeats_a_group = regex.search(rf"\)\{{{count}", pattern)
+        if repeats_a_group:
+            repeats *= max(int(count), 1)
+        if int(count) > _MOST_REPEATS or repeats > _MOST_NESTED_REPEATS:
             raise ValueError(f"the pattern {pattern!r} repeats too often. Use + or * in place of the count.")
     try:
         return regex.compile(pattern)
@@ -137,35 +149,46 @@ def compile_pattern(pattern: str) -> Any:
 
 
 def _step(spec: RuleSpec, path: str) -> Rule:
-    selector, options = (spec.selector or "").strip(), spec.options
-    extra = (spec.model_fields_set - {"selector", "options", "multiple"}) | (options.model_fields_set - _STEP_OPTIONS)
-    if extra or not selector:
+    selector = (spec.selector or "").strip()
+    options = spec.options
+    other_keys = spec.model_fields_set - {"selector", "options", "multiple"}
+    other_options = options.model_fields_set - _STEP_OPTIONS
+    if other_keys or other_options or not selector:
         raise ValueError(f'a step of "within" has a "selector", and may have {", ".join(sorted(_STEP_OPTIONS))}.')
     field = Field("within", multiple=bool(spec.repeats))
     if selector == "..":
-        return Rule(path, field, Source.PARENT, selector, options, False, {})
+        return Rule(path, field, Source.PARENT, selector, options, optional=False, children={})
     separator = compile_css(options.unflatten) if options.unflatten else None
-    return Rule(path, field, Source.CSS, selector, options, False, {}, compile_css(selector), separator)
+    css = compile_css(selector)
+    return Rule(path, field, Source.CSS, selector, options, optional=False, children={}, css=css, separator=separator)
 
 
 def _source(spec: RuleSpec, *, is_root: bool) -> tuple[Source, str]:
+    """Where the rule looks, and with what."""
     given = [key for key in ("selector", "xpath", "template", "slot") if getattr(spec, key) is not None]
-    if len(given := given + ["automatic"] * spec.automatic) > 1:
+    if spec.automatic:
+        given.append("automatic")
+    if len(given) > 1:
         raise ValueError(f"{given[0]!r} and {given[1]!r} cannot share a rule. Put alternatives in a list.")
-    if selector := (spec.selector or "").strip():
+    selector = (spec.selector or "").strip()
+    if selector:
         return _selector_source(selector)
     if spec.xpath is not None:
         check_xpath(spec.xpath)
         return Source.XPATH, spec.xpath
-    cascade = (
-        (spec.template is not None, Source.TEMPLATE, ""),
-        (spec.slot is not None, Source.SLOT, spec.slot),
-        (spec.automatic, Source.AUTOMATIC, ""),
-        (spec.json_path is not None, Source.JSON, ""),
-        (spec.options.value is not None, Source.CONSTANT, spec.options.value),
-        (is_root and not spec.repeats, Source.PARENT, ""),
-    )
-    return next(((source, argument or "") for applies, source, argument in cascade if applies), (Source.MARKUP, ""))
+    if spec.template is not None:
+        return Source.TEMPLATE, ""
+    if spec.slot is not None:
+        return Source.SLOT, spec.slot
+    if spec.automatic:
+        return Source.AUTOMATIC, ""
+    if spec.json_path is not None:
+        return Source.JSON, ""
+    if spec.options.value is not None:
+        return Source.CONSTANT, spec.options.value
+    if is_root and not spec.repeats:
+        return Source.PARENT, ""
+    return Source.MARKUP, ""
 
 
 def _selector_source(selector: str) -> tuple[Source, str]:
@@ -173,23 +196,35 @@ def _selector_source(selector: str) -> tuple[Source, str]:
         return Source.CONSTANT, selector[1:].removesuffix("'")
     if selector.startswith("@"):
         return Source.ATTRIBUTE, selector[1:].lower()
-    return (Source.OWN_TEXT, "") if selector == "." else (Source.CSS, selector)
+    if selector == ".":
+        return Source.OWN_TEXT, ""
+    return Source.CSS, selector
 
 
-def _check(rule: Rule, spec: RuleSpec) -> None:
-    is_group = bool(rule.children)
+def _check(rule: Rule) -> None:
     if rule.source is Source.AUTOMATIC and "." in rule.path:
         raise ValueError('"automatic" works on the fields at the top of a record only.')
-    if rule.field.children and not is_group and rule.source is not Source.AUTOMATIC:
-        raise ValueError(f'name the fields to read under "children": {", ".join(rule.field.children)}.')
-    if is_group and rule.source in (Source.CONSTANT, Source.OWN_TEXT):
-        raise ValueError("a rule with children needs a selector that finds an element.")
-    if not is_group and rule.source is Source.MARKUP and not rule.field.itemprops:
-        raise ValueError('the rule has no "selector", and the schema gives it no "itemprop" to read from markup.')
-    if is_group and (misplaced := spec.options.model_fields_set & {"regex", "replace", "map", "format", "divide"}):
-        raise ValueError(f"the option {min(misplaced)!r} refines one value, so it belongs on a child rule.")
+    if rule.children:
+        _check_group(rule)
+    else:
+        _check_leaf(rule)
     if rule.options.format is not None and "[value]" not in rule.options.format:
         raise ValueError('"format" needs the placeholder [value].')
+
+
+def _check_group(rule: Rule) -> None:
+    if rule.source in (Source.CONSTANT, Source.OWN_TEXT):
+        raise ValueError("a rule with children needs a selector that finds an element.")
+    misplaced = rule.options.model_fields_set & _REFINING_OPTIONS
+    if misplaced:
+        raise ValueError(f"the option {min(misplaced)!r} refines one value, so it belongs on a child rule.")
+
+
+def _check_leaf(rule: Rule) -> None:
+    if rule.field.children and rule.source is not Source.AUTOMATIC:
+        raise ValueError(f'name the fields to read under "children": {", ".join(rule.field.children)}.')
+    if rule.source is Source.MARKUP and not rule.field.itemprops:
+        raise ValueError('the rule has no "selector", and the schema gives it no "itemprop" to read from markup.')
 
 
 def compile_json_path(path: str) -> Any:

@@ -30,6 +30,8 @@ class Field:
 
 @dataclass(frozen=True, slots=True)
 class SchemaLoader:
+    """Finds schemas in `folders`. `chain` has the files that are being loaded, to tell a circle."""
+
     folders: files.Folders = ()
     chain: tuple[str, ...] = ()
 
@@ -66,7 +68,8 @@ class SchemaLoader:
         )
 
     def _field(self, name: str, spec: FieldSpec, where: str) -> Field:
-        if misplaced := spec.options.model_fields_set - {"multiple"}:
+        misplaced = spec.options.model_fields_set - {"multiple"}
+        if misplaced:
             raise WrapperError(f"{where}: the option {min(misplaced)!r} belongs in a wrapper, not in a schema.")
         described = self.describe(Field(name, role=spec.role, read_from=spec.read_from), spec, where)
         own = {key: self._field(key, child, f"{where}: {key}") for key, child in spec.children.items()}

@@ -129,7 +129,9 @@ class RenderSpec(Spec):
 
 
 def _render(value: Any) -> Any:
-    return {} if value is True else None if value is False else value
+    if isinstance(value, bool):
+        return {} if value else None
+    return value
 
 
 @dataclass(frozen=True, slots=True)
@@ -229,7 +231,8 @@ S = TypeVar("S", bound=Spec)
 
 def validate(model: type[S], data: Any, origin: str) -> S:
     """Check a file's content; the error names the file and each faulty key."""
-    if isinstance(data, dict) and isinstance(version := _numbered(data.get("format")), int) and version > FORMAT:
+    version = _numbered(data.get("format")) if isinstance(data, dict) else None
+    if isinstance(version, int) and version > FORMAT:
         raise WrapperError(f"{origin}: format {version} is newer than this ZedBot reads ({FORMAT}). Upgrade ZedBot.")
     try:
         return model.model_validate(data)

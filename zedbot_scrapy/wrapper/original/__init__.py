@@ -8,6 +8,7 @@ from zedbot_scrapy import limits
 from zedbot_scrapy.errors import WrapperError
 from zedbot_scrapy.urls.resolving import absolute_url
 from zedbot_scrapy.wrapper import files
+from zedbot_scrapy.wrapper.editing import RuleJson
 from zedbot_scrapy.wrapper.loading import load_wrapper
 from zedbot_scrapy.wrapper.original.entries import Notes, read_entries
 from zedbot_scrapy.wrapper.original.fields import convert_record
@@ -17,7 +18,7 @@ __all__ = ["Imported", "convert", "import_file"]
 
 @dataclass(frozen=True, slots=True)
 class Imported:
-    wrapper: dict[str, Any]
+    wrapper: RuleJson
     notes: tuple[tuple[str, str], ...]
     """What was left out or changed: the old rule's path, and why."""
 
@@ -33,9 +34,10 @@ def convert(old: dict[str, Any], origin: str) -> Imported:
     entries = read_entries(old, notes)
     if not any(entry.name == "document" for entry in entries):
         raise WrapperError(f'{origin}: this is no wrapper of the 2016 ZedBot, which has "document" under "children".')
-    head: dict[str, Any] = {"format": 1, "schema": "product"}
+    head: RuleJson = {"format": 1, "schema": "product"}
     address = str(old.get("url") or "").strip()
-    if start := absolute_url("", address if "://" in address else f"http://{address}"):
+    start = absolute_url("", address if "://" in address else f"http://{address}")
+    if start:
         head["start_urls"] = [start]
     else:
         notes["url"] = "it is not a web address, so the wrapper has no start URL"

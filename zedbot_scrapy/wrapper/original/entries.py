@@ -27,10 +27,13 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _POSITION = re.compile(r":(?:(?P<end>first|last)|eq\((?P<index>-?\d{1,6})\))$")
+_ENDS = {"first": 0, "last": -1}
 
 
 @dataclass(frozen=True, slots=True)
 class OldRule:
+    """One rule of a 2016 file, with its options in today's spelling."""
+
     name: str
     path: str
     selector: str
@@ -82,31 +85,54 @@ def _children(
     rule: dict[str, Any], name: str, path: str, notes: Notes, schemas: dict[str, dict[str, Any]] | None = None
 ) -> tuple[OldRule, ...]:
     own = rule.get("children")
-    kind = key_of(_text(rule.get("type")))
-    taken = {} if schemas is None or not kind else schemas.get(kind) or (_OFFER if kind == "offer" else {})
+    typed = _typed_children(rule, schemas)
     entries = []
-    for key, child in (taken | (own if isinstance(own, dict) else {})).items():
-        if isinstance(child, dict) and key.strip() != name:
-            below = f"{path}.{key.strip()}" if name not in ("", "document") else key.strip()
-            entry = _entry(taken.get(key, {}) | child, key.strip(), below, notes)
-            entries.append(replace(entry, children=_children(child, entry.name, below, notes, schemas)))
+    for key, child in (typed | (own if isinstance(own, dict) else {})).items():
+        child_name = key.strip()
+        if not isinstance(child, dict) or child_name == name:
+            continue
+        child_path = child_name if name in ("", "document") else f"{path}.{child_name}"
+        entry = _entry(typed.get(key, {}) | child, child_name, child_path, notes)
+        entries.append(replace(entry, children=_children(child, child_name, child_path, notes, schemas)))
     return tuple(entries)
 
 
+def _typed_children(rule: dict[str, Any], schemas: dict[str, dict[str, Any]] | None) -> dict[str, Any]:
+    """The rules that a rule's "type" brings with it."""
+    kind = key_of(_text(rule.get("type")))
+    if schemas is None or not kind:
+        return {}
+    if schemas.get(kind):
+        return schemas[kind]
+    return _OFFER if kind == "offer" else {}
+
+
 def _entry(rule: dict[str, Any], name: str, path: str, notes: Notes) -> OldRule:
-    selector, given = _text(rule.get("selector")).strip(), rule.get("options")
+    selector = _text(rule.get("selector")).strip()
+    given = rule.get("options")
     options = _options(given if isinstance(given, dict) else {}, path, notes)
-    if selector and (unknown := rule.keys() - _KEYS - _STRAY - {name}):
+    unknown = rule.keys() - _KEYS - _STRAY - {name}
+    if selector and unknown:
         notes[path] = f"the key {min(unknown)!r} is unknown, and was left out"
     if selector.startswith("'"):
-        selector = f"'{selector[1:].removesuffix(chr(39))}'"
+        constant = selector[1:].removesuffix("'")
+        selector = f"'{constant}'"
     elif is_css(selector):
         selector = tidy_selector(selector)
-        if position := _POSITION.search(selector):
+        position = _POSITION.search(selector)
+        if position:
             selector = selector[: position.start()]
-            options["index"] = int(position["index"] or -(position["end"] == "last"))
-    itemprop, itemtype = _text(rule.get("itemprop")).strip(), short_name(_text(rule.get("itemtype")))
-    return OldRule(name, path, selector, options, itemprop, itemtype, _is_true(rule.get("required")), ())
+            options["index"] = _ENDS[position["end"]] if position["end"] else int(position["index"])
+    return OldRule(
+        name=name,
+        path=path,
+        selector=selector,
+        options=options,
+        itemprop=_text(rule.get("itemprop")).strip(),
+        itemtype=short_name(_text(rule.get("itemtype"))),
+        required=_is_true(rule.get("required")),
+        children=(),
+    )
 
 
 def tidy_selector(selector: str) -> str:
@@ -117,11 +143,14 @@ def tidy_selector(selector: str) -> str:
             return f":contains({css_string(token['bare'].strip())})"
         if token["attribute"]:
             return f"[{token['attribute']}{css_string(token['value'].strip())}]"
-        if name := token["numbered"]:
-            return f"[{'class~' if name[0] == '.' else 'id'}={css_string(name[1:])}]"
-        if joint := token["joint"]:
-            return ", " if joint == "," else f" {joint} "
-        return " " if token["space"] else token[0].lower() if token["word"] else token[0]
+        if token["numbered"]:
+            attribute = "class~" if token[0].startswith(".") else "id"
+            return f"[{attribute}={css_string(token[0][1:])}]"
+        if token["joint"]:
+            return ", " if token["joint"] == "," else f" {token['joint']} "
+        if token["space"]:
+            return " "
+        return token[0].lower() if token["word"] else token[0]
 
     return _TOKEN.sub(tidied, selector).strip()
 
@@ -147,13 +176,15 @@ def _option(key: str, value: Any) -> Any:
         return _is_true(value)
     if key in _COUNTS:
         return int({"true": 1, "false": 0}.get(str(value).lower(), value))
-    if key in _TEXTS and (text := scalar_text(value)) is not None:
+    text = scalar_text(value)
+    if key in _TEXTS and text is not None:
         if key == "regex":
             return text.replace("[^]", r"[\s\S]")  # JavaScript's "any character".
         return tidy_selector(text) if key == "unflatten" else text
     if key == "replace" and isinstance(value, list):
-        pairs = [[_text(old), _text(new)] for old, new in (value if isinstance(value[0], list) else [value])]
-        return pairs if pairs[1:] else pairs[0]
+        listed = value if isinstance(value[0], list) else [value]
+        pairs = [[_text(old), _text(new)] for old, new in listed]
+        return pairs if len(pairs) > 1 else pairs[0]
     if key == "map" and isinstance(value, dict):
         return {old.strip(): scalar_text(new) for old, new in value.items()}
     raise ValueError(key)

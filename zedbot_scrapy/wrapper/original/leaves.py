@@ -56,31 +56,43 @@ def leaf_options(entry: OldRule, field: Field) -> RuleJson:
 
 def stock_rules(entry: OldRule, rule: RuleJson) -> dict[str, list[RuleJson]]:
     """Split a rule that gave a count, with 999 for "some", into one for the count and one for availability."""
-    options, selector = rule.get("options", {}), rule.get("selector", "")
+    options = rule.get("options", {})
+    selector = rule.get("selector", "")
     if selector.startswith("'"):
-        rule, options = {}, options | {"value": selector[1:-1]}
-    if entry.key.endswith("instock") and "map" not in options and not options.get("value", "").isdecimal():
+        rule = {}
+        options = options | {"value": selector[1:-1]}
+    gives_count = "map" in options or options.get("value", "").isdecimal()
+    if entry.key.endswith("instock") and not gives_count:
         # That the rule matched was the whole message.
         count = "0" if entry.key.endswith("notinstock") else _NO_COUNT
         is_tested = "regex" in options or not is_css(selector)
         options = options | {"map": {"": count}} if is_tested and rule else only(options, _PICKING) | {"value": count}
+
+    def with_options(**changes: object) -> RuleJson:
+        return rule | {"options": options | changes}
+
     if "value" in options and options.keys().isdisjoint(("regex", "replace", "map")):
         count = options["value"]
         return {
-            "availability": [rule | {"options": options | {"value": _availability(count)}}],
-            "stock": [rule | {"options": options}] if _count(count) else [],
+            "availability": [with_options(value=_availability(count))],
+            "stock": [with_options()] if _count(count) else [],
         }
-    if (table := options.get("map")) is not None:
+    table = options.get("map")
+    if table is not None:
         counts = {text: _count(count) for text, count in table.items()}
-        has_counts = any(counts.values()) or ("" not in table and entry.key != "availability")
+        states = {text: _availability(count) for text, count in table.items()}
+        passes_counts = "" not in table and entry.key != "availability"
         return {
-            "availability": [rule | {"options": options | {"map": {k: _availability(v) for k, v in table.items()}}}],
-            "stock": [rule | {"options": options | {"map": counts}}] if has_counts else [],
+            "availability": [with_options(map=states)],
+            "stock": [with_options(map=counts)] if passes_counts or any(counts.values()) else [],
         }
-    if entry.key == "availability" and "regex" not in options:
+    if "regex" in options:
+        availability = [rule]
+    elif entry.key == "availability":
         return {"availability": [rule]}
-    by_number = [] if "regex" in options else [rule | {"options": options | {"regex": r"-?\d+"}}]
-    return {"availability": [rule, *by_number], "stock": [rule | {"options": options | {"map": {_NO_COUNT: None}}}]}
+    else:
+        availability = [rule, with_options(regex=r"-?\d+")]
+    return {"availability": availability, "stock": [with_options(map={_NO_COUNT: None})]}
 
 
 def _count(text: str | None) -> str | None:
@@ -88,4 +100,6 @@ def _count(text: str | None) -> str | None:
 
 
 def _availability(text: str | None) -> str | None:
-    return ("InStock" if text.strip("0") else "OutOfStock") if text and text.isdecimal() else text
+    if not text or not text.isdecimal():
+        return text
+    return "InStock" if text.strip("0") else "OutOfStock"

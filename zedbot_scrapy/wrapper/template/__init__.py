@@ -41,27 +41,37 @@ def parse_template(data: dict[str, Any]) -> Template:
         raise ValueError('template: "labels" must give a text for each slot, like {"7": "Weight:"}.')
     template = Template(_pattern(data), labels, _unless(data.get("unless", [])))
     slots = Counter(template.slots)
-    if repeated := [slot for slot, count in slots.items() if count > 1]:
-        raise ValueError(f"template: slot {repeated[0]} stands twice. Give each its own number.")
-    if unknown := [slot for slot in labels if slot not in slots]:
-        raise ValueError(f'template: "labels" names slot {unknown[0]!r}, which the template lacks.')
+    for slot, count in slots.items():
+        if count > 1:
+            raise ValueError(f"template: slot {slot} stands twice. Give each its own number.")
+    for slot in labels:
+        if slot not in slots:
+            raise ValueError(f'template: "labels" names slot {slot!r}, which the template lacks.')
     return template
 
 
 def check_slots(template: Template, rules: Mapping[str, Sequence[RuleSpec]]) -> None:
     """Raises ValueError for a rule whose slot could never give it a value."""
     homes = dict.fromkeys(template.slots) if isinstance(template.pattern, Landmarks) else _homes(template.pattern)
-    pending: list[tuple[Mapping[str, Sequence[RuleSpec]], str | None]] = [(rules, None)]
-    while pending:
-        rules, within = pending.pop()
-        for name, rule in ((name, rule) for name, alternatives in rules.items() for rule in alternatives):
-            if rule.slot is not None and rule.slot not in homes:
-                raise ValueError(f"{name}: the template has no slot {rule.slot!r}.")
-            if rule.slot is not None and (home := homes[rule.slot]) != within:
-                place = f"in list {home}" if home else "outside the lists"
-                raise ValueError(f"{name}: slot {rule.slot} lies {place}, so its rule must stand there too.")
+    _check_rules(rules, homes, within=None)
+
+
+def _check_rules(rules: Mapping[str, Sequence[RuleSpec]], homes: Mapping[str, str | None], within: str | None) -> None:
+    for name, alternatives in rules.items():
+        for rule in alternatives:
+            if rule.slot is not None:
+                _check_slot(name, rule.slot, homes, within)
             if rule.template is None:
-                pending.append((rule.children, rule.slot or within))
+                _check_rules(rule.children, homes, rule.slot or within)
+
+
+def _check_slot(name: str, slot: str, homes: Mapping[str, str | None], within: str | None) -> None:
+    if slot not in homes:
+        raise ValueError(f"{name}: the template has no slot {slot!r}.")
+    home = homes[slot]
+    if home != within:
+        place = f"in list {home}" if home else "outside the lists"
+        raise ValueError(f"{name}: slot {slot} lies {place}, so its rule must stand there too.")
 
 
 def _homes(grammar: Term) -> dict[str, str | None]:

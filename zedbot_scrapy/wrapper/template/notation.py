@@ -21,7 +21,8 @@ WORD = re.compile(r"\w+|[^\w\s]")
 
 def lexemes(source: str) -> Iterator[re.Match[str]]:
     """Each match's `lastgroup` is its kind: close, open, field, begin, end or text."""
-    source, position = source.strip(), 0
+    source = source.strip()
+    position = 0
     while position < len(source):
         found = _LEXEME.match(source, position)
         if found is None:
@@ -48,7 +49,8 @@ def words(text: str) -> list[str]:
 
 def opening_tag(tag: str, marks: Iterable[str], *, empty: bool = False) -> str:
     """`marks` are classes and an id, each with its `.` or `#`."""
-    return f"<{tag}{''.join(sorted(marks))}{'/' * empty}>"
+    end = "/>" if empty else ">"
+    return f"<{tag}{''.join(sorted(marks))}{end}"
 
 
 def marks_in(lexeme: re.Match[str]) -> frozenset[str]:
@@ -66,6 +68,7 @@ def in_lines(pieces: Iterable[str]) -> list[str]:
         if piece.startswith("<") and lines[-1] and len(lines[-1] + piece) > _LINE_WIDTH:
             lines.append("")
         # A digit or an equals sign would run into the slot or the bracket before it.
-        runs_on = re.match("[0-9=]", piece) and not lines[-1].endswith((">", "("))
-        lines[-1] += " " * bool(runs_on) + piece
+        if re.match("[0-9=]", piece) and not lines[-1].endswith((">", "(")):
+            lines[-1] += " "
+        lines[-1] += piece
     return lines
