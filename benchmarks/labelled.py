@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from zedbot_scrapy.extraction.automatic import Reading, read_product
+from zedbot_scrapy.extraction.automatic.weights import Weights
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.values import Context
 
@@ -26,9 +27,9 @@ class LabelledPage:
     truth: dict[str, list[str]]
     """The accepted values by field. An empty list means that the page has none."""
 
-    def read(self) -> Reading:
+    def read(self, weights: Weights | None = None) -> Reading:
         page = Page(self.url, self.html)
-        return read_product(page, Context.of(page))
+        return read_product(page, Context.of(page), weights=weights)
 
 
 def read_lines(path: Path) -> list[dict[str, Any]]:
@@ -66,7 +67,7 @@ def _is_near(*names: str) -> bool:
 
 def outcomes(page: LabelledPage, reading: Reading) -> dict[str, str]:
     """For each labelled field, and for whether the page gives a `record`."""
-    values = reading.values if reading.verdict.margin >= 0 else {}
+    values = reading.values if reading.as_product.margin >= 0 else {}
     found = {"record": _outcome(bool(values) == page.is_product, bool(values), page.is_product)}
     for field in (field for field in FIELDS if field in page.truth):
         value, accepted = values.get(field), page.truth[field]

@@ -18,17 +18,18 @@ import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from labelled import LabelledPage, f1, is_right, labelled_pages, outcomes, read_lines
 from measure import print_row
 
 from zedbot_scrapy.extraction.automatic import Reading
-from zedbot_scrapy.extraction.automatic.signals import ENOUGH, WEIGHTS, Signals
+from zedbot_scrapy.extraction.automatic.evidence import NameSignal, PriceSignal
+from zedbot_scrapy.extraction.automatic.weights import Weights
 
 Results = list[tuple[LabelledPage, dict[str, str]]]
 
@@ -38,7 +39,10 @@ STEP = 0.25
 """Weights are multiples of this, so that people can add them up."""
 PULL = 0.5
 """Moving a weight by one must gain about as much as half a site's worth of log loss."""
+ENOUGH = "(enough)"
+"""A table's threshold is fitted as the weight of a signal that only the blank has."""
 BLANK = (ENOUGH,)
+WEIGHTS_FILE = Path(str(files("zedbot_scrapy.extraction.automatic") / "weights.json"))
 LEAST_GAIN = 3
 """More than one wrong value, which may be chance."""
 ROUNDS, RATE = 500, 0.02
@@ -53,7 +57,7 @@ class Choice:
     """The signals of each candidate, a blank among them, and which of them are right."""
 
     site: str
-    options: list[Signals]
+    options: list[tuple[str, ...]]
     are_right: list[bool]
 
 
@@ -70,13 +74,13 @@ def shop_pages(data: Path) -> Iterator[LabelledPage]:
 
 def self_labelled(page: LabelledPage, reading: Reading) -> Iterator[LabelledPage]:
     price, name = reading.decisions["price"], reading.decisions["name"]
-    if page.source != "pages" and page.is_product and price.has("agreed by markup"):
-        truth = {"price": [price.value]} | ({"name": [name.value]} if name.has("markup's name") else {})
+    if page.source != "pages" and page.is_product and price.has(PriceSignal.AGREED_BY_MARKUP):
+        truth = {"price": [price.value]} | ({"name": [name.value]} if name.has(NameSignal.NAMED_IN_MARKUP) else {})
         yield replace(page, source="self-labelled", html=MARKUP.sub("", page.html), truth=truth)
 
 
 def choices_of(page: LabelledPage, reading: Reading) -> Iterator[tuple[str, Choice]]:
-    yield "page", Choice(page.site, [reading.verdict.signals, BLANK], [page.is_product, not page.is_product])
+    yield "page", Choice(page.site, [reading.as_product.signals, BLANK], [page.is_product, not page.is_product])
     for field in (field for field in TABLES if field in page.truth):
         options = [*((each.value, each.signals) for each in reading.decisions[field].candidates), (None, BLANK)]
         are_right = [is_right(field, value, page.truth[field]) for value, _ in options]
@@ -113,6 +117,15 @@ def idle_signals(weights: Mapping[str, float], choices: list[Choice]) -> list[st
     return [name for name in weights if name != ENOUGH and not any(cost(weights, choice, name) for choice in won)]
 
 
+def with_tables(model: dict[str, Any], tables: Mapping[str, Mapping[str, float]]) -> dict[str, Any]:
+    """The content of weights.json with other weights."""
+    changed = dict(model)
+    for name, table in tables.items():
+        weights = {signal: weight for signal, weight in table.items() if signal != ENOUGH}
+        changed[name] = {"threshold": table[ENOUGH], "weights": weights}
+    return changed
+
+
 def report(before: Results, after: Results) -> None:
     tallies: dict[tuple[str, str], tuple[Counter[str], ...]] = defaultdict(lambda: (Counter(), Counter()))
     for column, results in enumerate((before, after)):
@@ -125,7 +138,10 @@ def report(before: Results, after: Results) -> None:
 
 
 def main(data: Path, writes: bool) -> None:
-    start, before, choices = deepcopy(WEIGHTS), [], defaultdict(list)
+    model = json.loads(WEIGHTS_FILE.read_text())
+    start = {name: {ENOUGH: model[name]["threshold"], **model[name]["weights"]} for name in (*TABLES.values(), "page")}
+    before = []
+    choices = defaultdict(list)
     pages = [*labelled_pages(data), *shop_pages(data)]
     for page in pages:  # The copies that label themselves join the end.
         reading = page.read()
@@ -135,7 +151,8 @@ def main(data: Path, writes: bool) -> None:
             choices[table].append(choice)
 
     fold_of = {site: number % FOLDS for number, site in enumerate(sorted({page.site for page in pages}))}
-    kept, by_fold = deepcopy(start), [deepcopy(start) for _ in range(FOLDS)]
+    kept = dict(start)
+    by_fold = [dict(start) for _ in range(FOLDS)]
     for table, own in choices.items():
         fits = [fit(start[table], [each for each in own if fold_of[each.site] != fold]) for fold in range(FOLDS)]
         old, new = sum(cost(start[table], each) for each in own), sum(cost(fits[fold_of[e.site]], e) for e in own)
@@ -147,13 +164,13 @@ def main(data: Path, writes: bool) -> None:
         print(f"  decide nothing here: {'; '.join(idle_signals(kept[table], own))}")
 
     after = []
+    models = [Weights.from_json(with_tables(model, tables)) for tables in by_fold]
     for page in pages:
-        WEIGHTS.update(by_fold[fold_of[page.site]])
-        after.append((page, outcomes(page, page.read())))
+        after.append((page, outcomes(page, page.read(models[fold_of[page.site]]))))
     report(before, after)
     if writes:
-        text = re.sub(r"\.0\b", "", json.dumps(kept, indent=2))
-        Path(str(files("zedbot_scrapy.extraction.automatic") / "weights.json")).write_text(f"{text}\n")
+        text = re.sub(r"\.0\b", "", json.dumps(with_tables(model, kept), indent=2))
+        WEIGHTS_FILE.write_text(f"{text}\n")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 
 from zedbot_scrapy.cli.terminal import console, plain, say, table
+from zedbot_scrapy.extraction.automatic.explanation import explain_reading, reasons_of
 from zedbot_scrapy.extraction.records import Extraction
 from zedbot_scrapy.wrapper.rule import Source
 
@@ -14,10 +15,10 @@ def explain(url: str, extractions: Sequence[Extraction], threshold: float) -> No
     if not extractions:
         say(f"{url}: no record, because the root rule matches nothing.", stderr=True)
     for found in extractions:
-        verdict = "kept" if found.passes(threshold) else "dropped"
-        say(f"{url}: score {found.record['score']}, threshold {threshold}, {verdict}", stderr=True)
+        fate = "kept" if found.passes(threshold) else "dropped"
+        say(f"{url}: score {found.record['score']}, threshold {threshold}, {fate}", stderr=True)
         if (located := found.refined.located).is_lookalike and located.reading:
-            say(f"It only looks like a product's page: {located.reading.verdict.reasons}", stderr=True)
+            say(f"It only looks like a product's page: {reasons_of(located.reading.as_product)}", stderr=True)
         output = console(stderr=True)
         if found.refined.notes:
             output.print(table(["field", "rule", "raw text", "value or reason"], _rule_rows(found)))
@@ -28,7 +29,7 @@ def explain(url: str, extractions: Sequence[Extraction], threshold: float) -> No
 def _automatic_rows(found: Extraction) -> Iterator[Sequence[object]]:
     """The fields that the wrapper leaves to the automatic extractor."""
     located = found.refined.located
-    for name, lines in located.reading.evidence.items() if located.reading else ():
+    for name, lines in explain_reading(located.reading).items() if located.reading else ():
         rules = located.rule.children.get(name, [located.rule])
         if any(rule.source is Source.AUTOMATIC for rule in rules):
             yield name, plain(found.record.get(name), 60), plain("\n".join(lines))

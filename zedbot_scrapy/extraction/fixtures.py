@@ -47,7 +47,8 @@ class Difference:
 
 def folder_of(wrapper: Wrapper) -> Path:
     """Beside the wrapper's file or, for one that is installed with ZedBot, among the user's wrappers."""
-    file, own_folders = Path(wrapper.origin), files.user_folders("wrappers")
+    file = Path(wrapper.origin)
+    own_folders = files.user_folders("wrappers")
     is_own = any(file.resolve().is_relative_to(folder.resolve()) for folder in own_folders)
     if not is_own and files.is_shipped(wrapper.name, wrapper.origin):
         return own_folders[0] / f"{wrapper.name}{SUFFIX}"
@@ -97,7 +98,8 @@ def read_fixture(path: Path) -> Fixture:
         if not half.is_file():
             raise WrapperError(f"{half} is missing. Keep the page again with --save, or delete its other file.")
     stored = files.read_object(path.with_suffix(".json"))
-    url, records = stored.get("url"), stored.get("records")
+    url = stored.get("url")
+    records = stored.get("records")
     if not isinstance(url, str) or not isinstance(records, list) or not all(isinstance(r, dict) for r in records):
         raise WrapperError(f'{path.with_suffix(".json")}: it needs "url", and "records" as a list of objects.')
     return Fixture(path, read_html(path, url), records)
@@ -121,11 +123,14 @@ def differences(expected: Sequence[Record], found: Sequence[Record]) -> list[Dif
 
 def describe(difference: Difference, *, is_one_of_many: bool = False) -> str:
     number = f"record {difference.record}" if is_one_of_many or difference.record > 1 else ""
-    expected, found = difference.expected, difference.found
+    expected = difference.expected
+    found = difference.found
     if isinstance(expected, str) and isinstance(found, str) and len(expected) > _VALUE_LENGTH:
         shared = next((at for at, (a, b) in enumerate(zip(expected, found, strict=False)) if a != b), None)
-        if (start := (min(len(expected), len(found)) if shared is None else shared) - _LEAD) > 0:
-            expected, found = f"…{expected[start:]}", f"…{found[start:]}"
+        start = (min(len(expected), len(found)) if shared is None else shared) - _LEAD
+        if start > 0:
+            expected = f"…{expected[start:]}"
+            found = f"…{found[start:]}"
     place = ", ".join(filter(None, (number, difference.field))) or "the record"
     return f"{place}: expected {_shown(expected)}, found {_shown(found)}"
 

@@ -52,10 +52,12 @@ def _sums_up(product: Item) -> bool:
 
 def _may_be_tile(page: Page, product: Item) -> bool:
     """The window title and the main heading are another's, and the name stands in a lower one or in a link."""
-    name, headings = tidy(product.text("name") or "").casefold(), page.markup.headings
+    name = tidy(product.text("name") or "").casefold()
+    headings = page.markup.headings
     if product.text("url") or any(name in heading or heading in name for heading in headings if heading):
         return False
-    if (title := page.root.css_first("title")) is not None and name in tidy(title.text()).casefold():
+    title = page.root.css_first("title")
+    if title is not None and name in tidy(title.text()).casefold():
         return False
     is_lower_heading = bool(headings) and any(text_of(node).casefold() == name for node in page.root.css("h2, h3, h4"))
     return is_lower_heading or page.links_away_as(name)

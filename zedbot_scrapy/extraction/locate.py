@@ -179,7 +179,8 @@ def _item_finder(page: Page, rule: Rule, scope: _RuleScope, node: LexborNode) ->
         if not rule.path and not rule.field.multiple:
             return scope.item()
         inside = Markup(node, page.base_url)
-        if own := next(iter(inside.own(rule.field.itemtypes) if rule.field.itemtypes else inside.top), None):
+        own = next(iter(inside.own(rule.field.itemtypes) if rule.field.itemtypes else inside.top), None)
+        if own:
             return own
         # An entry of a list must not borrow another entry's markup.
         outside = [] if rule.field.multiple else markup_values(page, rule, scope.item)
@@ -196,7 +197,8 @@ def _nodes(page: Page, rule: Rule, scope: _RuleScope) -> Sequence[LexborNode | s
     elif rule.field.multiple or rule.json_path or options.skip_first or options.skip_last or options.index:
         found = rule.css.all(scope.node)
     else:
-        found = [] if (first := rule.css.first(scope.node)) is None else [first]
+        first = rule.css.first(scope.node)
+        found = [] if first is None else [first]
     if rule.separator is not None:
         found = [group for node in found if not isinstance(node, str) for group in unflatten(node, rule.separator)]
     if options.textify:
@@ -234,7 +236,9 @@ def _wrapped_texts(node: LexborNode) -> list[LexborNode]:
 
 def _node_value(page: Page, node: LexborNode, rule: Rule) -> Raw:
     """A node's `content`, `src`, `href` or text, unless the rule's options choose."""
-    options, leaf_type, tag = rule.options, rule.field.type, node.tag
+    options = rule.options
+    leaf_type = rule.field.type
+    tag = node.tag
     if options.value is not None:
         return Raw(options.value, True, node)
     if options.use_attribute is not None:
@@ -296,7 +300,8 @@ def _json(page: Page, rule: Rule, scope: _RuleScope) -> list[Any]:
         documents = (value for text in texts for value in json_values(text))
     for document in documents:
         try:
-            if entries := _entries(rule.json_path.search(document)):
+            entries = _entries(rule.json_path.search(document))
+            if entries:
                 return entries
         except (JMESPathError, TypeError):  # This document has another shape.
             continue

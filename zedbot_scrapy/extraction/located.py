@@ -1,6 +1,6 @@
 """What `locate` hands to `refine`: raw text for every alternative of every rule."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ from zedbot_scrapy.values import Context
 from zedbot_scrapy.wrapper.rule import Rule
 
 if TYPE_CHECKING:
-    from zedbot_scrapy.extraction.automatic import Reading
+    from zedbot_scrapy.extraction.automatic import Observation, Reading
 
 
 # Dozens of these three are made for each page, and a frozen class takes three times as long to make.
@@ -49,3 +49,8 @@ class Located:
     reading: "Reading | None" = field(default=None, repr=False)
     is_lookalike: bool = False
     """The rules fit the page, but it is a listing or a side page, and the wrapper skips those."""
+
+
+def observation_of(records: Iterable[Located]) -> "Observation | None":
+    """What the page of these records can teach the shop's memory."""
+    return next((record.reading.observation for record in records if record.reading), None)

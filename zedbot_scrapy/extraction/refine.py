@@ -67,7 +67,8 @@ def refine(located: Located) -> Refined:
 
 def _is_another_prices_former(located: Located, values: Mapping[str, Any]) -> bool:
     """The extractor found the regular price, and beside another price than the rules read."""
-    read, rules = located.reading.values if located.reading else {}, located.rule.children.get("regular_price", ())
+    read = located.reading.values if located.reading else {}
+    rules = located.rule.children.get("regular_price", ())
     is_automatic = any(rule.source is Source.AUTOMATIC for rule in rules)
     is_its_own = "regular_price" in read and values.get("regular_price") == read["regular_price"]
     return is_automatic and is_its_own and values.get("price", read.get("price")) != read.get("price")
@@ -75,7 +76,8 @@ def _is_another_prices_former(located: Located, values: Mapping[str, Any]) -> bo
 
 def _with_currency(located: Located) -> Context:
     """What the record's currency rule reads decides whether `12.500` is dinars."""
-    context, attempts = located.context, located.group.fields.get("currency", ())
+    context = located.context
+    attempts = located.group.fields.get("currency", ())
     for rule, raw in ((each.rule, raw) for each in attempts for raw in each.found if isinstance(raw, Raw)):
         with suppress(Unreadable):
             return replace(context, currency=str(refine_text(raw.text, rule, context)))
@@ -138,11 +140,14 @@ class _Refiner:
     notes: list[Note]
 
     def group(self, rule: Rule, group: Group) -> dict[str, Any]:
-        values, sources = {}, {}
+        values = {}
+        sources = {}
         for name, attempts in group.fields.items():
             for attempt in attempts:
-                if (value := self._attempt(attempt)) is not None:
-                    values[name], sources[name] = value, attempt
+                value = self._attempt(attempt)
+                if value is not None:
+                    values[name] = value
+                    sources[name] = attempt
                     break
         for name, child in rule.field.children.items():
             if child.read_from in sources and name not in group.fields:
@@ -183,7 +188,8 @@ class _Refiner:
 
     def _automatic_value(self, rule: Rule) -> Any:
         """As a later alternative, the extractor speaks only on a page that it takes for a product's."""
-        reading, is_first = self.located.reading, rule is self.located.rule.children[rule.path][0]
+        reading = self.located.reading
+        is_first = rule is self.located.rule.children[rule.path][0]
         if reading is None or not (is_first or reading.score >= DEFAULT_THRESHOLD):
             return None
         return reading.values.get(rule.path)

@@ -13,7 +13,8 @@ def score(refined: Refined) -> float:
     if located.rule.source is Source.AUTOMATIC and located.reading is not None:
         return round(located.reading.score, 3)
     matched = {note.rule for note in refined.notes if note.reason is None and note.rule.source is not Source.CONSTANT}
-    if counted := list(_counted(located.rule, matched)):
+    counted = list(_counted(located.rule, matched))
+    if counted:
         return round(sum(counted) / len(counted), 3)
     return float(bool(matched))
 

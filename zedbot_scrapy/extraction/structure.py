@@ -11,7 +11,8 @@ def textify(node: LexborNode) -> LexborNode:
     """A copy in which each text directly inside the node is a `span.zedbot_text`."""
     copy = node.clone()
     for child in list(copy.iter(include_text=True)):
-        if text := (child.text_content or "").strip():
+        text = (child.text_content or "").strip()
+        if text:
             span = node.parser.create_node("span")
             span.attrs["class"] = TEXT_CLASS
             span.insert_child(child.text_content or text)

@@ -40,7 +40,8 @@ class _MarkedOffer:
 
 def with_terms(refined: Refined) -> dict[str, Any]:
     """The record's values, and its terms after them. A wrapper's own rule for a term wins."""
-    values, located = refined.values, refined.located
+    values = refined.values
+    located = refined.located
     price = amount_of(values.get("price"))
     if price is None or "Product" not in located.rule.field.itemtypes:
         return values
@@ -96,7 +97,8 @@ def _marked_offer(offer: Item, product: Item, context: Context) -> _MarkedOffer:
 
 def _worded(refined: Refined, price: Decimal) -> Offer:
     terms = Offer()
-    if (tag := refined.node_of("price")) is not None:
+    tag = refined.node_of("price")
+    if tag is not None:
         former = amount_of(refined.values.get("regular_price"))
         terms = worded_terms(tuple(_texts_around(tag)), price, former, refined.located.context.anywhere)
     notice = refined.node_of("availability")

@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborNode
 
 from zedbot_scrapy.extraction.automatic import Reading, ShopMemory
 from zedbot_scrapy.extraction.locate import locate
+from zedbot_scrapy.extraction.located import observation_of
 from zedbot_scrapy.frontier.scope import Scope
 from zedbot_scrapy.learning.side_pages import side_page_urls
 from zedbot_scrapy.page.document import Page
@@ -116,7 +117,7 @@ def _read_all(pages: Sequence[Page], locale: str | None) -> dict[Page, Reading]:
     wrapper = automatic_wrapper(locale=locale)
     memory = ShopMemory()
     for page in pages:  # The first round only shows the extractor what belongs to the shop's template.
-        memory.learn(locate(page, wrapper, memory))
+        memory.learn(observation_of(locate(page, wrapper, memory)))
     readings = {page: locate(page, wrapper, memory)[0].reading for page in pages}
     return {page: reading for page, reading in readings.items() if reading}
 

@@ -31,7 +31,7 @@ class HeldPages:
         """The pages whose votes are in, and the oldest where too many wait."""
         memory = self._session.memory
         for visit in list(self._responses):
-            if len(self) > limits.HELD_PAGES or not (memory and memory.awaits_votes(visit.doubts)):
+            if len(self) > limits.HELD_PAGES or not (memory and memory.awaits_votes(visit.open_votes)):
                 yield self._replay(visit)
 
     def oldest(self) -> tuple[Visit, Request]:

@@ -129,7 +129,7 @@ class Visit(Task):
     content: Content = field(default_factory=Content)
     listing: Listing | None = None
     products: Products = field(default_factory=Products)
-    doubts: tuple[tuple[str, ...], ...] = ()
+    open_votes: tuple[tuple[str, ...], ...] = ()
     """They are set if the page was held back, for the shop's other pages to vote on."""
     outdated: list[int] = field(default_factory=list)
     """The numbers of the records that the page gave earlier in the run."""

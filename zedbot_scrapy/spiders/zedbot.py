@@ -16,6 +16,7 @@ from twisted.python.failure import Failure
 from zedbot_scrapy import limits
 from zedbot_scrapy.errors import PageError, ZedBotError, suggestion
 from zedbot_scrapy.extraction.locate import locate
+from zedbot_scrapy.extraction.located import observation_of
 from zedbot_scrapy.extraction.records import extract_records
 from zedbot_scrapy.frontier.links import INDEXES, NOT_FOUND, Link, Outcome, Seed
 from zedbot_scrapy.health.challenge import CHALLENGE, is_challenge
@@ -105,11 +106,11 @@ class ZedBotSpider(Spider):
             with self._failing_softly(task, response):
                 self._read_probe(task, response)
             return self._hand_over(task, [])
-        was_held = bool(task.doubts)
+        was_held = bool(task.open_votes)
         candidates = []
         with self._failing_softly(task, response):
             candidates = self._read_visit(task, response)
-        if task.doubts and not was_held:
+        if task.open_votes and not was_held:
             task.drop_content()
             self.crawler.signals.send_catch_log(visit_held, visit=task, response=response)
             return []
@@ -209,8 +210,8 @@ class ZedBotSpider(Spider):
         visit.content.page = page
         self._shells.note(page)
         records = locate(page, self.session.job.wrapper, memory)
-        if memory and not visit.doubts:
-            visit.doubts = memory.learn(records)
+        if memory and not visit.open_votes:
+            visit.open_votes = memory.learn(observation_of(records))
         return [RawRecord(located, visit) for located in records]
 
     def _conclude(self, reason: str) -> None:

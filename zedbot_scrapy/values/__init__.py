@@ -40,13 +40,15 @@ def _read_html(text: str, context: Context) -> str:
 def _read_url(text: str, context: Context) -> str:
     if TEMPLATE.search(text):
         raise Unreadable("a template for addresses")
-    if url := absolute_url(context.base_url, tidy(text)):
+    url = absolute_url(context.base_url, tidy(text))
+    if url:
         return url
     raise Unreadable("not a web address")
 
 
 def _read_date(text: str, context: Context) -> str:
-    if iso := re.search(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)", text):
+    iso = re.search(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)", text)
+    if iso:
         try:
             return date.fromisoformat(iso[0]).isoformat()
         except ValueError:
@@ -61,7 +63,8 @@ def _read_date(text: str, context: Context) -> str:
     order = "".join(sorted("dmy", key=pattern.find)).upper()
     languages = [language for language in (context.locale.language, "en") if language in language_order]
     settings = {"DATE_ORDER": order, "STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
-    if parsed := dateparser.parse(text[:100], languages=languages, settings=settings):
+    parsed = dateparser.parse(text[:100], languages=languages, settings=settings)
+    if parsed:
         return str(parsed.date().isoformat())
     raise Unreadable("not a date")
 
@@ -80,7 +83,8 @@ _READERS: dict[str, Callable[[str, Context], Value]] = {
 
 
 def read_value(leaf_type: str, text: str, context: Context) -> Value:
-    if isinstance(value := _outcome(leaf_type, text, context), Unreadable):
+    value = _outcome(leaf_type, text, context)
+    if isinstance(value, Unreadable):
         raise Unreadable(*value.args)
     return value
 
@@ -111,7 +115,8 @@ def stated_text(value: Item | str, leaf_type: str) -> str:
         return next(filter(None, map(value.text, paths)), (is_reference and value.id) or "")
     if not isinstance(value, Shown) or not value.html or not (body := LexborHTMLParser(value.html).body):
         return value
-    if (image := body.css_first("body > img")) is not None:
+    image = body.css_first("body > img")
+    if image is not None:
         return image_source(image) or ""
     return Shown(price_text_of(body))
 

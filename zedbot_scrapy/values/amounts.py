@@ -87,7 +87,8 @@ def scan_amounts(text: str, context: Context) -> list[Amount]:
     for amount in _single_amounts(text, context):
         if amounts and _continues(amounts[-1], amount, text):
             head = amounts.pop()
-            sign, doubt = head.sign or amount.sign, head.doubt or amount.doubt or _doubt_of_sum(head, amount, text)
+            sign = head.sign or amount.sign
+            doubt = head.doubt or amount.doubt or _doubt_of_sum(head, amount, text)
             amount = Amount(head.value + amount.value, sign, head.start, amount.end, amount.scale, doubt)
         amounts.append(amount)
     return amounts
@@ -129,7 +130,8 @@ def _single_amounts(text: str, context: Context) -> Iterator[Amount]:
         elif before and not sign and before.end() == start:
             continue  # The number is a part of a name.
         taken = after.end() if after else taken
-        if (value := read_decimal(number[0], sign, context)) is None:
+        value = read_decimal(number[0], sign, context)
+        if value is None:
             continue
         amount = Amount(value, sign, start, end, doubt=_doubt_of_mark(number[0], sign, context))
         if multiplier:
@@ -161,7 +163,8 @@ def _multiplier(text: str, at: int) -> re.Match[str] | None:
         return None  # It only begins a word.
     if found is None or len(found[1]) > 1 or not found[1].isascii():
         return found
-    if sign := _sign_after(text, found.end()):
+    sign = _sign_after(text, found.end())
+    if sign:
         return None if text[sign.end() :].lstrip()[:1].isdigit() else found
     return None if found[0].startswith(" ") else found
 
@@ -193,12 +196,14 @@ def read_decimal(number: str, sign: str | None, context: Context) -> Decimal | N
     """The value of a match of NUMBER; None where its marks make no number."""
     digits = re.sub("[ '’]", "", number)
     position = max(digits.rfind("."), digits.rfind(","))
-    whole, fraction = digits, ""
+    whole = digits
+    fraction = ""
     is_single_mark = position >= 0 and digits.count(digits[position]) == 1
     if is_single_mark and (
         not _THOUSANDS_OR_DECIMALS.fullmatch(number) or _is_decimal(digits[position], sign, context)
     ):
-        whole, fraction = digits[:position], digits[position + 1 :]
+        whole = digits[:position]
+        fraction = digits[position + 1 :]
     if len(digits) > _MOST_DIGITS or not _WELL_GROUPED.fullmatch(whole):
         return None
     return Decimal(f"{re.sub('[.,]', '', whole) or 0}.{fraction or 0}")

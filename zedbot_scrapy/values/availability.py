@@ -7,7 +7,8 @@ from zedbot_scrapy.page.items import short_name
 from zedbot_scrapy.values.context import Context, Unreadable
 from zedbot_scrapy.vocabulary import WORD_EDGE, pattern, phrases, says
 
-IN_STOCK, OUT_OF_STOCK = "InStock", "OutOfStock"
+IN_STOCK = "InStock"
+OUT_OF_STOCK = "OutOfStock"
 UNAVAILABLE = frozenset({OUT_OF_STOCK, "SoldOut", "Discontinued"})
 
 _SCHEMA_NAMES = (
@@ -51,7 +52,8 @@ def read_availability(text: str, context: Context) -> str:
 
 def _statements(text: str) -> list[tuple[str, str]]:
     """Each state that the text names, with its clause."""
-    statements, offers_notice = [], False
+    statements = []
+    offers_notice = False
     for clause in _CLAUSE_END.split(text):
         offers_notice = offers_notice or says("notify", clause)
         for phrase in pattern(*_STATES).finditer(clause):

@@ -13,7 +13,8 @@ _REMARK = re.compile(r"(?<=\d)(?: [-–] |, | \(| (?=[^\W\d_][a-zà-ÿ]{3})).*")
 def read_gtin(text: str, context: Context) -> str:
     joined = re.sub(r"(?<=\d)[ -](?=\d)", "", text)
     codes: list[str] = re.findall(r"(?<!\d)(?:\d{12,14}|\d{8})(?!\d)", f"{text}/{joined}", re.ASCII)
-    if valid := [code for code in codes if ean.is_valid(code) and int(code)]:
+    valid = [code for code in codes if ean.is_valid(code) and int(code)]
+    if valid:
         return valid[0]
     raise Unreadable("wrong check digit" if codes else "not a GTIN")
 

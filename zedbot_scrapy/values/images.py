@@ -36,7 +36,8 @@ _SIZE_IN_FOLDER = re.compile(
 )
 _CACHE = re.compile(r"/(?:resize_)?cache(?:/[0-9a-f]{32})?(?=/)")
 _FORMAT = re.compile(r"(?:\.(?:jpe?g|png|webp|gif|avif))+$", re.IGNORECASE)
-_ORIGINAL, _CACHED = math.inf, 10_000
+_ORIGINAL = math.inf
+_CACHED = 10_000
 """Widths for an address that names no size, and for a scaled copy that does not say how large it is."""
 
 
@@ -72,7 +73,8 @@ def distinct_pictures(urls: Iterable[str], copies: Iterable[str] = ()) -> list[s
 def _picture_and_width(url: str) -> tuple[str, float]:
     """What is left of an address without its size, and about how wide the copy is."""
     parts = urlsplit(url)
-    path, query = unquote(parts.path), parse_qsl(parts.query)
+    path = unquote(parts.path)
+    query = parse_qsl(parts.query)
     marks = [*_SIZE_IN_NAME.finditer(path), *_SIZE_IN_FOLDER.finditer(path)]
     widths = [_NAMED_WIDTHS[mark["word"].lower()] if mark["word"] else _widest(mark[0]) for mark in marks]
     widths += [_widest(value) for key, value in query if key.lower() in _WORDS["keys"]]

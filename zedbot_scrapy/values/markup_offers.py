@@ -98,7 +98,8 @@ def ordinary_offers(product: Item, page: Page) -> list[Item]:
 def _flat_offers(product: Item) -> Iterator[Item]:
     """An offer inside an AggregateOffer inherits what it does not state, such as the currency."""
     for outer in product.items("offers"):
-        if not (inner := outer.items("offers")):
+        inner = outer.items("offers")
+        if not inner:
             yield outer
         has_prices = any("price" in offer.properties or "priceSpecification" in offer.properties for offer in inner)
         shared = {name: values for name, values in outer.properties.items() if name != "price" or not has_prices}
@@ -178,7 +179,8 @@ def choice_of(page: Page, *variant: Item) -> Choice:
     links = [url for item in variant if (text := item.text("url")) and (url := absolute_url(page.base_url, text))]
     traits, codes, names = (_texts(variant, *properties) for properties in (TRAITS, ["sku"], ["name"]))
     chosen = choices_in(page.url)
-    if asked := [choices for url in links if (choices := choices_in(url))]:
+    asked = [choices for url in links if (choices := choices_in(url))]
+    if asked:
         if any(choices.items() <= chosen.items() for choices in asked):
             return Choice.QUERY
     elif chosen and (_all_named(traits, chosen.values()) or not set(codes).isdisjoint(chosen.values())):

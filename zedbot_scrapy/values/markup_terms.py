@@ -45,7 +45,8 @@ def _pack(offer: Item) -> int | None:
 
 
 def _payment(offer: Item) -> Payment | None:
-    if component := _PAYMENTS.get(offer.term("priceComponentType")):
+    component = _PAYMENTS.get(offer.term("priceComponentType"))
+    if component:
         return component
     return Payment.SUBSCRIPTION if "billingDuration" in offer.properties else None
 

@@ -44,7 +44,8 @@ def read_money(text: str, context: Context) -> str:
     text = normalise_amounts(text)
     amounts = scan_amounts(text, context)
     first, *others = _prices_among(amounts, text)
-    if doubt := next(filter(None, (amount.doubt for amount in (first, *others))), None):
+    doubt = next(filter(None, (amount.doubt for amount in (first, *others))), None)
+    if doubt:
         raise Unreadable(doubt)
     if re.fullmatch(r"[-−][^\w\s]?", text[: first.start]) and text[first.start].isdigit():
         raise Unreadable("negative amount")
@@ -116,13 +117,15 @@ def _without_noise(value: Decimal, currency: str | None) -> Decimal:
 
 
 def read_currency(text: str, context: Context) -> str:
-    if (code := text.strip().upper()) in get_global("all_currencies"):
+    code = text.strip().upper()
+    if code in get_global("all_currencies"):
         return code
     written = SIGN.findall(text)
     amounts = scan_amounts(normalise_amounts(text), context) if len(set(written)) != 1 else []
     # "$20 CAD" names its currency twice, and the code is the surer one.
     signs = [*filter(CODES.__contains__, written), *(amount.sign for amount in amounts if amount.sign), *written]
-    if found := next(filter(None, (currency_of(sign, context) for sign in signs)), None):
+    found = next(filter(None, (currency_of(sign, context) for sign in signs)), None)
+    if found:
         return found
     raise Unreadable("the sign is ambiguous without a locale" if signs else "no currency")
 

@@ -46,7 +46,8 @@ class Joined:
 
 def join_next(written: str, following: Sequence[Part]) -> Joined | None:
     """A text that ends in whole units, continued by the cents or the thousands in the parts after it."""
-    if not (whole := _WHOLE_AT_END.search(written, len(written) - _LONGEST_WHOLE)):
+    whole = _WHOLE_AT_END.search(written, len(written) - _LONGEST_WHOLE)
+    if not whole:
         return None
     return _with_cents(written[: whole.start()], whole, following) or _with_group(written, whole, following)
 
@@ -56,13 +57,16 @@ def _ahead(parts: Sequence[Part]) -> str:
 
 
 def _with_cents(opening: str, whole: re.Match[str], following: Sequence[Part]) -> Joined | None:
-    if not (found := _CENTS.match(whole["tail"] + _ahead(following))) or not (taken := found[0].count(_SEAM)):
+    found = _CENTS.match(whole["tail"] + _ahead(following))
+    if not found or not (taken := found[0].count(_SEAM)):
         return None
     between = found["between"].replace(_SEAM, " ").strip()
-    sign, is_raised = between.strip("., "), following[taken - 1].is_raised
+    sign = between.strip("., ")
+    is_raised = following[taken - 1].is_raised
     is_marked = is_raised or between.startswith((".", ","))
     rest = found["rest"].strip(" *")
-    is_opened, is_closed = SIGN.fullmatch(opening.strip().rpartition(" ")[2]), SIGN.match(rest)
+    is_opened = SIGN.fullmatch(opening.strip().rpartition(" ")[2])
+    is_closed = SIGN.match(rest)
     if sign and (is_opened or is_closed or not SIGN.fullmatch(sign)):  # `$40 $32` and `40 € 32 €` are two amounts.
         return None
     is_alone = not rest or (is_closed and not is_opened)  # Not so in `$40 12 reviews`.
@@ -84,7 +88,8 @@ def price_text_of(node: LexborNode) -> str:
     parts = list(_parts_of(node, with_struck=False))
     if not any(re.search(r"\d", part.text) for part in parts):
         parts = list(_parts_of(node, with_struck=True))
-    written, at = "", 0
+    written = ""
+    at = 0
     while at < len(parts):
         joined = join_next(written, parts[at : at + LOOK_AHEAD])
         written = joined.text if joined else written + _gap_before(parts[at], written) + parts[at].text
@@ -95,7 +100,8 @@ def price_text_of(node: LexborNode) -> str:
 def _parts_of(node: LexborNode, *, with_struck: bool) -> Iterator[Part]:
     previous = " "
     for piece in filter(None, pieces_of(node, UNSHOWN_TAGS, with_struck=with_struck)):
-        if text := tidy(piece):
+        text = tidy(piece)
+        if text:
             yield Part(text, previous == RAISED, touches=not previous[-1].isspace() and not piece[0].isspace())
         previous = piece
 
@@ -110,8 +116,10 @@ def completed(text: str, node: LexborNode, context: Context) -> str:
     """A bare number with the cents or the sign just outside its element. `12.500` depends on a `KD` there."""
     if not _BARE_NUMBER.fullmatch(text):
         return text
-    before, after = _beside(node, "prev"), _beside(node, "next")
-    if (joined := join_next(text, [after])) and joined.is_marked:
+    before = _beside(node, "prev")
+    after = _beside(node, "next")
+    joined = join_next(text, [after])
+    if joined and joined.is_marked:
         return joined.text
     signed = (f"{before.text.rpartition(' ')[2]} {text}", f"{text} {after.text.partition(' ')[0]}")
     return next((each for each in signed if [bool(a.sign) for a in find_amounts(each, context)] == [True]), text)
@@ -120,6 +128,7 @@ def completed(text: str, node: LexborNode, context: Context) -> str:
 def _beside(node: LexborNode, side: str) -> Part:
     for current in islice(ancestors(node), _NEAR_LEVELS):
         while (current := getattr(current, side)) is not None:
-            if text := text_of(current) if current.is_element_node else tidy(current.text_content or ""):
+            text = text_of(current) if current.is_element_node else tidy(current.text_content or "")
+            if text:
                 return Part(text, current.tag == "sup")
     return Part("")

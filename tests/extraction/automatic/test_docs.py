@@ -4,6 +4,7 @@ import re
 from tests.support import ROOT
 from zedbot_scrapy import extract
 from zedbot_scrapy.extraction.automatic import read_product
+from zedbot_scrapy.extraction.automatic.explanation import explain_reading
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.values import Context
 
@@ -15,7 +16,10 @@ def blocks(language):
 
 
 def test_the_explanation_is_the_real_one():
-    assert read_product(Page(URL, blocks("html")[0]), Context()).evidence["price"] == blocks("text")[0].splitlines()
+    assert (
+        explain_reading(read_product(Page(URL, blocks("html")[0]), Context()))["price"]
+        == blocks("text")[0].splitlines()
+    )
 
 
 def test_the_wrappers_work_and_a_broken_rule_stays_blank():

@@ -131,3 +131,13 @@ def test_a_categorys_id_in_the_url_is_no_sku(read):
 def test_a_stated_code_loses_its_label_and_an_mpn_does_not_repeat_the_gtin(read):
     record = read(page(f"{BUY}<p>Manufactured by: Oru</p>", sku="Item # 17", gtin="4006381333931", mpn="4006381333931"))
     assert (record["sku"], record["brand"], record.get("mpn")) == ("17", "Oru", None)
+
+
+@pytest.mark.parametrize(
+    ("stated", "shown", "sku"), [("812", "", None), ("812", "<p>SKU: 812</p>", "812"), ("OAK-1", "", "OAK-1")]
+)
+def test_a_wordpress_posts_id_is_no_sku(read, stated, shown, sku):
+    markup = f'{{"@type": "Product", "name": "Oak Stool", "sku": "{stated}", "offers": {{"price": "45"}}}}'
+    body = f'<h1>Oak Stool</h1><p class="price">€45.00</p><button>Add to cart</button>{shown}'
+    html = f'<script type="application/ld+json">{markup}</script><body class="single-product postid-812">{body}'
+    assert read(html).get("sku") == sku

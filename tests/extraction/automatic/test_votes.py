@@ -4,7 +4,9 @@ import random
 import pytest
 
 from zedbot_scrapy.extraction.automatic import ShopMemory
+from zedbot_scrapy.extraction.automatic.explanation import explain_reading
 from zedbot_scrapy.extraction.locate import locate
+from zedbot_scrapy.extraction.located import observation_of
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.wrapper.loading import automatic_wrapper
 
@@ -68,7 +70,9 @@ def test_a_listing_with_one_tile_is_told_by_its_layout(read, memory):
 
 def test_only_a_page_that_votes_could_change_waits_for_them(memory):
     def doubts(html, memory):
-        return memory.learn(locate(Page("https://shop.example/p/stool", html), automatic_wrapper(), memory))
+        return memory.learn(
+            observation_of(locate(Page("https://shop.example/p/stool", html), automatic_wrapper(), memory))
+        )
 
     contested = product(45, before='<p class="price">€3.00</p>')
     assert doubts(contested, ShopMemory())
@@ -85,7 +89,7 @@ def test_the_records_do_not_depend_on_the_order_of_pages(seed):
         return locate(Page(f"https://shop.example/p/{number}", pages[number]), automatic_wrapper(), memory)
 
     for number in random.Random(seed).sample(sorted(pages), len(pages)):
-        held[number] = memory.learn(located(number))
+        held[number] = memory.learn(observation_of(located(number)))
         for ready in [each for each, doubts in held.items() if not memory.awaits_votes(doubts)]:
             prices[ready] = located(ready)[0].reading.values["price"]
             del held[ready]
@@ -106,7 +110,7 @@ def test_an_agreed_title_has_no_rivals_if_the_window_title_bears_it_out(read, he
     for name in (f"Stool {number}" for number in range(5)):
         read(html.format(name, name), f"https://shop.example/{name}", memory)
     [found] = locate(Page("https://shop.example/oak", html.format("Oak Stool", heading)), automatic_wrapper(), memory)
-    assert (len(found.reading.evidence["name"]) > 1) == has_rivals
+    assert (len(explain_reading(found.reading)["name"]) > 1) == has_rivals
 
 
 def test_no_vote_prefers_a_stale_price_in_the_text_to_the_pages_data(read):

@@ -88,7 +88,8 @@ def scripted_matrices(page: Page) -> Iterator[tuple[str, list[dict[str, Any]]]]:
     """Each product's id and variants, where options list the variants that have them, as Magento's do."""
     for source in page.scripts:
         for found in islice(_MATRIX.finditer(source), _MOST_LISTS) if '"products"' in source else ():
-            if isinstance(matrix := value_at(source, found.start()), dict):
+            matrix = value_at(source, found.start())
+            if isinstance(matrix, dict):
                 yield str(matrix.get("productId")), _matrix_entries(matrix)
 
 
@@ -101,10 +102,12 @@ def _matrix_entries(matrix: dict[str, Any]) -> list[dict[str, Any]]:
                 options[str(key)].append(option)
     tables = {name: listed if isinstance(listed := matrix.get(name), dict) else {} for name in ("optionPrices", "sku")}
     salable = {str(key) for by_option in _objects(matrix.get("salable")) for key in _listed_ids(by_option)}
-    base, entries = amount_of(matrix.get("basePrice")), []
+    base = amount_of(matrix.get("basePrice"))
+    entries = []
     for key, own in islice(options.items(), limits.VARIANTS):
         entry = {"id": key, "options": [option.get("label") for option in own], "sku": tables["sku"].get(key)}
-        if isinstance(prices := tables["optionPrices"].get(key), dict):
+        prices = tables["optionPrices"].get(key)
+        if isinstance(prices, dict):
             entry |= prices
         elif base is not None:
             entry["price"] = str(base + sum(amount_of(option.get("price")) or Decimal(0) for option in own))
@@ -136,7 +139,8 @@ def _traits(entry: Entry) -> dict[str, str]:
     for key in KEYS["traits"]:
         listed = entry.get(key)
         pairs = listed.items() if isinstance(listed, dict) else enumerate(listed if isinstance(listed, list) else ())
-        if traits := {str(name): text for name, value in pairs if (text := _trait_text(value))}:
+        traits = {str(name): text for name, value in pairs if (text := _trait_text(value))}
+        if traits:
             return traits
     return {key: text for key in KEYS["trait"] if (text := _trait_text(entry.get(key)))}
 

@@ -25,7 +25,9 @@ _OPENING = 60
 _STEM = 5
 """Letters that "delivery" and "delivered" share, and so count as one word."""
 # In texts: how far from the title the stars stand, and the sizes of the stars and of a trail.
-_STARS_REACH, _LARGEST_STARS, _LONGEST_TRAIL = 15, 6, 30
+_STARS_REACH = 15
+_LARGEST_STARS = 6
+_LONGEST_TRAIL = 30
 _LONGEST_NOTICE = 6
 _MOST_DESCRIPTIONS = _SHORTEST_DESCRIPTION = 20
 
@@ -35,7 +37,8 @@ def find_breadcrumbs(visible: VisiblePage) -> Decision:
     for trail in visible.page.markup.of_type({"BreadcrumbList"})[:1]:
         entries = trail.items("itemListElement")
         entries.sort(key=lambda entry: read_stated("number", entry.text("position"), visible.context) or 0)
-        if names := [name for entry in entries if (name := tidy(entry.text("name") or entry.text("item.name") or ""))]:
+        names = [name for entry in entries if (name := tidy(entry.text("name") or entry.text("item.name") or ""))]
+        if names:
             return found(names, "markup", trails[0].node if trails else None)
     for box in trails[:1]:
         names = [
@@ -57,7 +60,8 @@ def find_description(visible: VisiblePage, marked: str | None, meta: Meta) -> De
     own = [box for box in boxes if visible.is_own(box) and not visible.is_in(box, "review", "popup", "side")]
     own = [box for box in own[:_MOST_DESCRIPTIONS] if not _is_shops_notice(visible, box)]
     for box in sorted(own, key=lambda box: -len(outline.words(box)))[:1]:
-        if len(text := text_of(box.node)) >= _SHORTEST_DESCRIPTION:
+        text = text_of(box.node)
+        if len(text) >= _SHORTEST_DESCRIPTION:
             first = outline.texts[box.start].text
             text = text.removeprefix(first).lstrip() if is_phrase("description", first) else text
             return found(text, "the description block", box.node)
@@ -87,7 +91,8 @@ def _is_heading(text: Text, block: Box) -> bool:
 
 
 def find_specifications(visible: VisiblePage, product: Item) -> Decision:
-    if shown := find_attributes(visible):
+    shown = find_attributes(visible)
+    if shown:
         return found(shown, "tables and lists")
     entries = product.items("additionalProperty")[: limits.ATTRIBUTES]
     pairs = ((tidy(entry.text("name") or ""), tidy(entry.text("value") or "")) for entry in entries)
@@ -97,12 +102,14 @@ def find_specifications(visible: VisiblePage, product: Item) -> Decision:
 def find_rating(visible: VisiblePage, product: Item) -> Decision:
     for rating in product.items("aggregateRating"):
         count = rating.text("ratingCount") or rating.text("reviewCount")
-        if values := _rating(visible, rating.text("ratingValue"), rating.text("bestRating"), count):
+        values = _rating(visible, rating.text("ratingValue"), rating.text("bestRating"), count)
+        if values:
             return found(values, "markup")
     for box in visible.outline.hinted("rating"):
         if box.size <= _LARGEST_STARS and visible.distance(box.start) <= _STARS_REACH and visible.is_in_view(box):
             words = " ".join((box.get("title"), box.get("aria-label"), visible.outline.words(box))).lower()
-            if score := _OUT_OF.search(words):
+            score = _OUT_OF.search(words)
+            if score:
                 around = " ".join(text.text for text in visible.outline.texts[box.start : box.end + 3]).lower()
                 counted = _REVIEW_COUNT.search(around)
                 count = re.sub(r"\D", "", counted[1]) if counted else None

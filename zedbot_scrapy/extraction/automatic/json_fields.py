@@ -23,7 +23,8 @@ def flat(data: Mapping[str, Any]) -> dict[str, Any]:
 
 def texts_of(data: dict[str, Any], field: str, depth: int = 0) -> Iterator[str | None]:
     for key in KEYS[field] + (KEYS["inner"] if depth else ()):
-        if (value := data.get(key)) is None:
+        value = data.get(key)
+        if value is None:
             continue
         if isinstance(value, list) and len(value) == 1:
             value = value[0]

@@ -17,7 +17,9 @@ _KINDS = (*_CODE_KINDS, "model", "brand", "stock", "count")
 _LABEL = re.compile(rf"{pattern(*_KINDS).pattern}(?=\.? ?(?:[:：#№-]|\S*\d|$))")
 _SEVERAL = re.compile(r"\||[,;/·•] (?=[^,;:]{2,25}: )")
 _PUNCTUATION = " :：.#№°-–"
-_LONGEST_NAME, _LONGEST_LINE, _LONGEST_VALUE = 60, 120, 500
+_LONGEST_NAME = 60
+_LONGEST_LINE = 120
+_LONGEST_VALUE = 500
 _ROW_TEXTS = 4
 
 
@@ -50,7 +52,8 @@ def _labels_in(line: str) -> tuple[tuple[str, str], ...]:
 
 def _labelled(texts: list[Text], label: Text, kind: str, rest: str) -> Labelled | None:
     """The value in the rest of the label's text or, if that is empty, in the next."""
-    if value := rest.lstrip(_PUNCTUATION).rstrip(" )]〉】"):
+    value = rest.lstrip(_PUNCTUATION).rstrip(" )]〉】")
+    if value:
         # With no colon, "Brand new" is a phrase, while "SKU 123" is a label and a code.
         is_bare_code = kind in _CODE_KINDS and " " not in value.partition(" - ")[0]
         return Labelled(kind, value, label) if is_bare_code or re.match(r"\.? ?[:：#]", rest) else None
@@ -72,7 +75,8 @@ def find_attributes(visible: VisiblePage) -> list[dict[str, str]]:
     """The rows of the product's specification tables and lists."""
     rows: dict[tuple[str, str], dict[str, str]] = {}
     for group, label, value in _pairs(visible):
-        name, text = text_of(label.node).rstrip(" :："), text_of(value.node) if value else ""
+        name = text_of(label.node).rstrip(" :：")
+        text = text_of(value.node) if value else ""
         if value is None:
             name, _, text = (part.strip() for part in name.partition(":"))
         if text and 0 < len(name) <= _LONGEST_NAME and len(text) <= _LONGEST_VALUE and any(map(str.isalpha, name)):
@@ -105,7 +109,8 @@ def _pairs(visible: VisiblePage) -> Iterator[tuple[str, Box, Box | None]]:
 
 
 def _table_pairs(visible: VisiblePage, table: Box) -> Iterator[tuple[str, Box, Box]]:
-    outline, group = visible.outline, ""
+    outline = visible.outline
+    group = ""
     if len(outline.inside(table, "table")) > 1:  # It lays the page out.
         return
     for row in outline.inside(table, "tr"):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from zedbot_scrapy import limits
+from zedbot_scrapy.extraction.automatic.evidence import DataSource
 from zedbot_scrapy.extraction.automatic.stated import StatedProduct, Variant, typed
 from zedbot_scrapy.extraction.automatic.words import ALIKE, likeness, same_name
 from zedbot_scrapy.page.document import Page
@@ -31,11 +32,13 @@ _OF_OFFER = ("sku", "gtin", "mpn", "price", "regular_price", "currency", "availa
 def read_meta(page: Page) -> Meta:
     meta: Meta = {}
     for node in page.root.css("meta[content]:is([property], [name])"):
-        if content := tidy(node.attrs.sget("content")):
+        content = tidy(node.attrs.sget("content"))
+        if content:
             meta.setdefault((node.attrs.sget("property") or node.attrs.sget("name")).lower(), []).append(content)
     unscoped = page.root.css("[itemprop][content]:is([itemprop=price], [itemprop=sku]):not([itemscope] *)")
     for name in ("price", "sku"):
-        if len(stated := {node.attrs.sget("content") for node in unscoped if node.attrs["itemprop"] == name}) == 1:
+        stated = {node.attrs.sget("content") for node in unscoped if node.attrs["itemprop"] == name}
+        if len(stated) == 1:
             meta.setdefault(name, [*stated])
     return meta
 
@@ -44,7 +47,7 @@ def stated_in_meta(meta: Meta, context: Context) -> StatedProduct:
     texts = {name: [text for key in keys if key in meta for text in meta[key]] for name, keys in _META_TAGS.items()}
     # Themes print this amount in the shop's own format as often as not.
     texts["price"] = [Shown(text) for text in texts["price"]]
-    return StatedProduct("meta tags", typed(texts, context))
+    return StatedProduct(DataSource.META_TAGS, typed(texts, context))
 
 
 def marked_product(page: Page, name: str | None = None) -> Item | None:
@@ -56,7 +59,8 @@ def marked_product(page: Page, name: str | None = None) -> Item | None:
     sold = [item for item in markup.items if item.types & _PRODUCT_TYPES or (item in markup.top and item.get("offers"))]
     own = [item for item in sold[: limits.VARIANTS] if not page.leads_away(item.text("url") or "")]
     fits = {item: likeness(name, item.text("name") or "") for item in own}
-    if alike := [item for item in own if fits[item] >= ALIKE]:
+    alike = [item for item in own if fits[item] >= ALIKE]
+    if alike:
         return max(alike, key=lambda item: (fits[item], len(item.properties)))
     if sold:
         # The only product may be a listing's only tile.
@@ -74,8 +78,9 @@ def stated_in_markup(page: Page, product: Item, context: Context) -> StatedProdu
     variants: list[Variant] = []
     for item in (product, *(other for other in others if other.text("name") == product.text("name"))):
         own, listed = _product(page, item, context)
-        values, variants = (values if variants and "price" in own else own | values), variants or listed
-    return StatedProduct("markup", values, variants)
+        values = values if variants and "price" in own else own | values
+        variants = variants or listed
+    return StatedProduct(DataSource.MARKUP, values, variants)
 
 
 def _product(page: Page, product: Item, context: Context) -> tuple[dict[str, Any], list[Variant]]:
@@ -87,7 +92,8 @@ def _product(page: Page, product: Item, context: Context) -> tuple[dict[str, Any
         (each, _first(ordinary(each, page).items("offers"))) for each in product.items("hasVariant")[: limits.VARIANTS]
     ]
     if not pairs and len(offers) > 1:
-        pairs, offers = [(_first(offer.items("itemOffered")), offer) for offer in offers], [Item()]
+        pairs = [(_first(offer.items("itemOffered")), offer) for offer in offers]
+        offers = [Item()]
     variants = [_variant(page, *pair, context) for pair in pairs]
     return _read(_first(offers or [product]), _OF_OFFER, context) | values, variants
 
@@ -115,7 +121,8 @@ def _variant(page: Page, product: Item, offer: Item, context: Context) -> Varian
     values = _read(offer, (*_OF_OFFER, "name"), context) | _read(product, _OF_PRODUCT, context)
     traits = [tidy(text) for name in TRAITS if (text := product.text(name) or product.text(f"{name}.name"))]
     # The address that chooses the variant holds the id by which the page's data and its form know it.
-    if len(asked := choices_in(absolute_url(page.base_url, offer.text("url") or "#") or "")) == 1:
+    asked = choices_in(absolute_url(page.base_url, offer.text("url") or "#") or "")
+    if len(asked) == 1:
         values.setdefault("id", *asked.values())
     return Variant(values, choice_of(page, product, offer) >= Choice.PATH, tuple(traits))
 

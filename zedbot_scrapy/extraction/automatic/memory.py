@@ -1,25 +1,23 @@
 """What a crawl learns about a shop that no single page can tell."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass, field, fields
 from hashlib import blake2b
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from zedbot_scrapy import limits
 from zedbot_scrapy.extraction.automatic.outline import Box, Outline
 from zedbot_scrapy.extraction.automatic.visible import VisiblePage
-from zedbot_scrapy.extraction.automatic.votes import Ballot, Doubts, is_settled, kind_of
-
-if TYPE_CHECKING:
-    from zedbot_scrapy.extraction.located import Located
+from zedbot_scrapy.extraction.automatic.votes import Ballot, OpenVotes, is_settled, kind_of, tally_of
 
 _LEAST_PAGES = 5
 _TEMPLATE_SHARE = 0.7
 _LEAST_REPEATS = 3
 _MOST_VOTES = 1_000
 """Then older votes count half, so that a shop can change its ways."""
-_KEY_TEXTS, _KEY_LEVELS = 8, 4
+_KEY_TEXTS = 8
+_KEY_LEVELS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,12 +29,12 @@ class Observation:
     product: str
     layout: str | None
     votes: Mapping[str, bool]
-    doubts: Doubts
+    open_votes: OpenVotes
 
 
 @dataclass(slots=True)
 class ShopMemory:
-    """Holds short digests only, and forgets the oldest once a table is full."""
+    """What the pages of a shop have shown so far. It holds short digests, and forgets the oldest of a full table."""
 
     pages: int = 0
     other_pages: int = 0
@@ -66,27 +64,39 @@ class ShopMemory:
         """Whether the page repeats a product that a page of another layout has shown."""
         return seen.layout is not None and self.products.get(seen.product, seen.layout) != seen.layout
 
-    def awaits_votes(self, doubts: Doubts) -> bool:
-        """Whether votes that are still to come could settle a page's doubts."""
-        return not all(is_settled(doubt, self.votes) for doubt in doubts)
+    def awaits_votes(self, open_votes: OpenVotes) -> bool:
+        """Whether votes that are still to come could change a page's record."""
+        return not all(is_settled(questions, self.votes) for questions in open_votes)
 
-    def learn(self, records: Iterable["Located"]) -> Doubts:
-        """Add what `locate` saw on one page. Returns its doubts, if it should be read again when others have voted."""
-        if not (seen := next((record.reading.observation for record in records if record.reading), None)):
+    def learn(self, seen: Observation | None) -> OpenVotes:
+        """Add what one page showed. Returns its open votes, if it should be read again when others have voted."""
+        if seen is None:
             return ()
         for question, is_yes in seen.votes.items():
-            answers, ayes = self.votes.pop(question, (0, 0))
-            if answers >= _MOST_VOTES:
-                answers, ayes = answers // 2, ayes // 2
-            _keep(self.votes, question, [answers + 1, ayes + is_yes], limits.REMEMBERED_TEXTS)
+            self._count_vote(question, is_yes)
         self.pages += 1
-        self.other_pages += not seen.is_product
+        if not seen.is_product:
+            self.other_pages += 1
         for key in seen.texts:
-            pages, without_product = self.texts.pop(key, (0, 0))
-            _keep(self.texts, key, [pages + 1, without_product + (not seen.is_product)], limits.REMEMBERED_TEXTS)
+            self._count_text(key, seen.is_product)
         if seen.layout is not None and seen.product not in self.products:
             _keep(self.products, seen.product, seen.layout, limits.REMEMBERED_PRODUCTS)
-        return seen.doubts if self.awaits_votes(seen.doubts) else ()
+        return seen.open_votes if self.awaits_votes(seen.open_votes) else ()
+
+    def _count_vote(self, question: str, is_yes: bool) -> None:
+        answers, ayes = tally_of(question, self.votes)
+        if answers >= _MOST_VOTES:
+            answers //= 2
+            ayes //= 2
+        if is_yes:
+            ayes += 1
+        _keep(self.votes, question, [answers + 1, ayes], limits.REMEMBERED_TEXTS)
+
+    def _count_text(self, key: str, is_product: bool) -> None:
+        pages, without_product = self.texts.get(key, (0, 0))
+        if not is_product:
+            without_product += 1
+        _keep(self.texts, key, [pages + 1, without_product], limits.REMEMBERED_TEXTS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +111,8 @@ class TemplateTexts:
         if self.memory is None:
             return False
         words = [text.text for text in self.outline.texts[box.start : min(box.end, box.start + _KEY_TEXTS)]]
-        self.asked[key := _digest(words, *map(kind_of, box.near(_KEY_LEVELS)))] = None
+        key = _digest(words, *map(kind_of, box.near(_KEY_LEVELS)))
+        self.asked[key] = None
         return self.memory.is_template(key)
 
 
@@ -111,7 +122,7 @@ def observe(
     product = _digest(*map(values.get, ("name", "price", "sku", "gtin")))
     layout = _layout_key(visible.outline, visible.title) if is_product and visible.title else None
     votes = ballot.on_layout | (ballot.on_places if is_product else {})
-    return Observation(tuple(template.asked), is_product, product, layout, votes, tuple(ballot.doubts))
+    return Observation(tuple(template.asked), is_product, product, layout, votes, tuple(ballot.open_votes))
 
 
 def _layout_key(outline: Outline, title: Box) -> str:
@@ -125,6 +136,8 @@ def _digest(*parts: object) -> str:
 
 
 def _keep(table: dict[str, Any], key: str, value: object, most: int) -> None:
+    """Make an entry the newest of its table."""
+    table.pop(key, None)
     table[key] = value
     if len(table) > most:
         del table[next(iter(table))]

@@ -10,7 +10,8 @@ from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.vocabulary import any_of, table
 
 _KEYS = table("json_keys")
-_MOST_MENTIONS, _LONGEST_KEY = 200, 60
+_MOST_MENTIONS = 200
+_LONGEST_KEY = 60
 _SKU = re.compile(r"""ku(?<=[sS]ku)\\?["']?\s?:\s?\\?["']([\w./-]{3,40})\\?["']""")
 _CURRENCY = re.compile(r"""urrency(?:_?[cC]ode)?\\?["']?\s*[:=]\s*(?:\{"active":)?\\?["']([A-Z]{3})\b""")
 _KEY_BEFORE = re.compile(r"""(?<![\w?&;-])([\w-]+)\\?["']?(?:\s*[:=]\s*\[?| (?:value|content)=)\\?["']?$""")

@@ -34,7 +34,8 @@ _OPEN_BRACKET = re.compile(r"[(\[][^)\]]*$")
 _SURCHARGE = re.compile(r"(?:(?P<plus>\+) ?|(?:^|[(\[] ?| )[-−–])$")
 _LAST_PART = re.compile(r"(?: [-–—|/] | ?[(\[]|, )(?P<part>[^(\[|/]+?)[)\]]?$")
 _EDGES = " -–—−|/:,+*=([·"
-_CARD_LEVELS, _GROUP_LEVELS = 6, 4
+_CARD_LEVELS = 6
+_GROUP_LEVELS = 4
 """How far above a control its product's tile may begin, and the box that has its label."""
 _MOST_CONTROLS = 2 * limits.VARIANTS
 _LONGEST_NAME = 150
@@ -69,7 +70,9 @@ class OrderForm:
     """The controls of the page's own product, whether or not a `<form>` holds them."""
 
     def __init__(self, page: Page, context: Context, title: LexborNode | None) -> None:
-        self._page, self._context, self._title = page, context, title
+        self._page = page
+        self._context = context
+        self._title = title
         self._tiles: dict[int, bool] = {}
 
     def is_own(self, node: LexborNode) -> bool:
@@ -279,7 +282,8 @@ def _split(text: str, context: Context) -> tuple[str, Decimal | None, bool]:
     amounts = [amount for amount in find_amounts(text, context) if amount.sign]
     for amount in amounts:
         before = _before(text, amount)
-        if sign := _SURCHARGE.search(before) or _SURCHARGE.search(text[: amount.start]):
+        sign = _SURCHARGE.search(before) or _SURCHARGE.search(text[: amount.start])
+        if sign:
             return _OPEN_BRACKET.sub("", before).rstrip(_EDGES), amount.value if sign["plus"] else -amount.value, True
     if not amounts:
         return text.rstrip(_EDGES[:-3]), None, False

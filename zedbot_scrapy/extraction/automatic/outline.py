@@ -95,7 +95,8 @@ class Text:
 class Outline:
     def __init__(self, root: LexborNode, stated_name: str | None = None) -> None:
         """Once a main heading has shown the `stated_name`, the blocks of other products need not be read."""
-        self._stated_name, self._is_named = stated_name, False
+        self._stated_name = stated_name
+        self._is_named = False
         self._by_hint: dict[str, list[Box]] = defaultdict(list)
         self.texts: list[Text] = []
         self.boxes: list[Box] = []
@@ -143,11 +144,14 @@ class Outline:
         return [other for other in around if other.line == text.line]
 
     def _enter(self, parent: Box) -> None:
-        texts, boxes, by_tag = self.texts, self.boxes, self._by_tag
+        texts = self.texts
+        boxes = self.boxes
+        by_tag = self._by_tag
         for node in parent.node.iter(include_text=True, skip_empty=True):
             tag = node.tag or "-comment"
             if tag == "-text":
-                if text := tidy(node.text_content or ""):
+                text = tidy(node.text_content or "")
+                if text:
                     texts.append(Text(text, parent, len(texts), self._line))
             elif tag not in _SKIPPED:
                 attributes = node.attributes
@@ -159,11 +163,14 @@ class Outline:
                 is_block = tag not in INLINE_TAGS
                 self._line += is_block
                 if hints and not hints.isdisjoint(_ASIDES) and self._is_beside_the_point(box):
-                    box.end, box.last = box.start, box.number
+                    box.end = box.start
+                    box.last = box.number
                 else:
                     self._enter(box)
                 self._line += is_block
-        parent.end, parent.last, parent.size = len(texts), len(boxes) - 1, len(texts) - parent.start
+        parent.end = len(texts)
+        parent.last = len(boxes) - 1
+        parent.size = len(texts) - parent.start
         if parent.tag == "h1" and self.words(parent) == self._stated_name:
             self._is_named = True
 
@@ -187,7 +194,8 @@ def _is_only_a_menu(box: Box) -> bool:
 def _hints(tag: str, attributes: dict[str, str | None]) -> frozenset[str]:
     get = attributes.get
     hints = hints_of(tag, get("class"), *filter(None, map(get, _NAMES)))
-    if style := get("style"):
+    style = get("style")
+    if style:
         hints |= _style_hints(style)
     return hints | {"hidden"} if "hidden" in attributes and not _STREAMED.fullmatch(get("id") or "") else hints
 

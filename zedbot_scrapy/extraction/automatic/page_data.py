@@ -10,6 +10,7 @@ from itertools import islice, product
 from typing import Any
 
 from zedbot_scrapy.extraction.automatic.data_variants import EntryReader, listed_in, names_a_list
+from zedbot_scrapy.extraction.automatic.evidence import DataSource
 from zedbot_scrapy.extraction.automatic.json_fields import (
     KEYS,
     flat,
@@ -32,7 +33,8 @@ _ATTRIBUTES = table("attributes")
 _MOST_OBJECTS = 12
 _MOST_ELEMENTS = 100
 _LEAST_FIT = 0.8
-_SHORTEST_WORD, _NAME_START = 3, 12
+_SHORTEST_WORD = 3
+_NAME_START = 12
 
 
 def stated_in_page_data(page: Page, name: str, shown: Collection[str], context: Context) -> StatedProduct:
@@ -43,12 +45,13 @@ def stated_in_page_data(page: Page, name: str, shown: Collection[str], context: 
     rated = [(_fit(data, name), data) for data in islice(_objects(page, name), _MOST_OBJECTS * 4)]
     best = max((fit for fit, _ in rated), default=0)
     for data in [data for fit, data in rated if fit == best >= _LEAST_FIT][:_MOST_OBJECTS]:
-        values, variants = _values(data, shown, context) | values, variants or reader.variants(listed_in(data))
+        values = _values(data, shown, context) | values
+        variants = variants or reader.variants(listed_in(data))
     for node in page.with_data(["data-product_variations"])[:1]:
         variants = variants or reader.variants(read_json(node.attrs.sget("data-product_variations")))
     if len(variants) > 1:
         values = {key: value for key, value in values.items() if key not in ("price", "regular_price")}
-    return StatedProduct("page data", values, variants)
+    return StatedProduct(DataSource.PAGE_DATA, values, variants)
 
 
 def may_list_variants(page: Page) -> bool:

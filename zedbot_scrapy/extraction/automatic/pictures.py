@@ -23,7 +23,8 @@ _GALLERY_REACH = 60
 
 
 def find_images(visible: VisiblePage, product: Item, meta: Meta, name: str) -> Decision:
-    shown, stated = list(_shown_images(visible, name)), product.get("image") or product.get("hasVariant.image")
+    shown = list(_shown_images(visible, name))
+    stated = product.get("image") or product.get("hasVariant.image")
     marked = _urls(visible, (stated_text(value, "url") for value in stated))
     gallery = _urls(visible, (url for url, _ in shown))
     shared = _urls(visible, (url for url in meta.get("og:image", ()) if not _is_ornament(url)))
@@ -31,9 +32,11 @@ def find_images(visible: VisiblePage, product: Item, meta: Meta, name: str) -> D
     source = next((source for source, urls in sources.items() if urls), "")
     images = distinct_pictures(sources.get(source, ()))
     if source == "markup" and len(images) == 1 < len(distinct_pictures(gallery)):
-        images, source = distinct_pictures(images + gallery), "markup, then the gallery"
+        images = distinct_pictures(images + gallery)
+        source = "markup, then the gallery"
     if len(images) == 1 and (scripted := _urls(visible, _scripted_images(visible, images[0]))):
-        images, source = scripted, "the gallery's script"
+        images = scripted
+        source = "the gallery's script"
     return found(distinct_pictures(images, gallery + shared), source, shown[0][1].node if shown else None)
 
 
@@ -63,7 +66,8 @@ def _shown_images(visible: VisiblePage, name: str) -> Iterator[tuple[str, Box]]:
         if not is_near or not visible.is_own(image):
             continue
         if visible.is_in(image, "gallery") or likeness(image.get("alt"), name) >= ALIKE:
-            target = link.get("href") if (link := image.closest("a")) else ""
+            link = image.closest("a")
+            target = link.get("href") if link else ""
             url = target if is_picture(target) else image_source(image.node, largest=True)
             if url and not _is_ornament(url) and not visible.page.leads_away(target):
                 yield url, image

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
+from zedbot_scrapy.extraction.automatic.evidence import PriceSignal, Signal
 from zedbot_scrapy.extraction.automatic.memory import TemplateTexts
 from zedbot_scrapy.extraction.automatic.outline import Box
 from zedbot_scrapy.extraction.automatic.shown_amounts import ShownAmount
-from zedbot_scrapy.extraction.automatic.signals import Signalled, Signals, signal_set, signals
+from zedbot_scrapy.extraction.automatic.signals import Signalled, Signals, signals
 from zedbot_scrapy.extraction.automatic.visible import UNSEEN, VisiblePage
 from zedbot_scrapy.extraction.automatic.wording import (
     DASHES,
@@ -24,22 +25,30 @@ from zedbot_scrapy.urls.kinds import is_control
 from zedbot_scrapy.values.money import format_money, is_instalment, is_per_measure
 from zedbot_scrapy.vocabulary import is_phrase, opens_with, phrases, says
 
-OLD = signal_set("struck out", "called old", "called a list price")
-NEVER_A_PRICE = signal_set("a charge", "among the extras", "an instalment", "per measure")
-IF_CHEAPER = signal_set("for one way to pay", "under a condition")
+OLD = (PriceSignal.STRUCK_OUT, PriceSignal.CALLED_OLD, PriceSignal.CALLED_A_LIST_PRICE)
+NEVER_A_PRICE = (PriceSignal.A_CHARGE, PriceSignal.AMONG_THE_EXTRAS, PriceSignal.AN_INSTALMENT, PriceSignal.PER_MEASURE)
+IF_CHEAPER = (PriceSignal.FOR_ONE_WAY_TO_PAY, PriceSignal.UNDER_A_CONDITION)
 """These make an amount a special price only where the page has a dearer one."""
-CONDITIONAL = (*IF_CHEAPER, *signal_set("without tax", "an adjustment", "for some buyers", "for larger orders"))
-_NOT_THE_PRICE = frozenset((*OLD, *NEVER_A_PRICE, *CONDITIONAL, *signal_set("a past price", "a saving")))
-_ELSEWHERE = frozenset(signal_set("another product's", "in the page's frame", "on every page", "a filter"))
+CONDITIONAL = (
+    *IF_CHEAPER,
+    *(PriceSignal.WITHOUT_TAX, PriceSignal.AN_ADJUSTMENT, PriceSignal.FOR_SOME_BUYERS, PriceSignal.FOR_LARGER_ORDERS),
+)
+_NOT_THE_PRICE = frozenset((*OLD, *NEVER_A_PRICE, *CONDITIONAL, *(PriceSignal.A_PAST_PRICE, PriceSignal.A_SAVING)))
+_ELSEWHERE = frozenset(
+    (PriceSignal.OF_ANOTHER_PRODUCT, PriceSignal.IN_THE_FRAME, PriceSignal.ON_EVERY_PAGE, PriceSignal.A_FILTER)
+)
 
 _SIGNED = re.compile(r"(?:^|[(:]) ?[+−-]$|\+$")
 _QUANTITY = re.compile(rf"(?:\d{{1,4}} ?(?:\+|[-–] ?\d{{1,4}})|(?:{phrases('quantity')}) ?\d{{1,4}})[^0-9%]{{0,14}}")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 # Distances from the title, in texts: the next lines, the rest of the buy box, and past the description.
-_BESIDE, _NEAR, _FAR = 6, 30, 90
+_BESIDE = 6
+_NEAR = 30
+_FAR = 90
 # The most that a price tag has: texts, and elements around the number.
-_TAG_TEXTS, _TAG_LEVELS = 8, 4
+_TAG_TEXTS = 8
+_TAG_LEVELS = 4
 _LONGEST_PREPOSITION = 3
 
 
@@ -54,10 +63,10 @@ class RatedAmount(Signalled):
     is_in_range: bool = False
     follows_quantity: bool = False
 
-    def adding(self, *names: str) -> "RatedAmount":
+    def adding(self, *names: Signal) -> "RatedAmount":
         return replace(self, signals=self.signals + names) if names else self
 
-    def without(self, *names: str) -> "RatedAmount":
+    def without(self, *names: Signal) -> "RatedAmount":
         kept = tuple(name for name in self.signals if name not in names)
         return self if kept == self.signals else replace(self, signals=kept)
 
@@ -79,7 +88,9 @@ class RatedAmount(Signalled):
 
     @property
     def is_plain(self) -> bool:
-        return self.is_live and not self.has("hidden", "in a sentence", "zero", "no currency")
+        return self.is_live and not self.has(
+            PriceSignal.HIDDEN, PriceSignal.IN_A_SENTENCE, PriceSignal.ZERO, PriceSignal.NO_CURRENCY
+        )
 
 
 def rate_amounts(visible: VisiblePage, template: TemplateTexts) -> list[RatedAmount]:
@@ -98,16 +109,20 @@ def _rated(visible: VisiblePage, position: int, template: TemplateTexts) -> Rate
     amount = visible.amounts[position]
     if visible.is_in(amount.box, "card", "related"):
         is_beside = visible.distance(amount.first) <= _BESIDE
-        return RatedAmount(amount, signals({"another product's": True, "beside the title": is_beside}))
+        return RatedAmount(
+            amount, signals({PriceSignal.OF_ANOTHER_PRODUCT: True, PriceSignal.BESIDE_THE_TITLE: is_beside})
+        )
     # A class on an element that holds other amounts too says nothing about this one.
     own = list(takewhile(lambda box: _holds_only(visible, box, amount), amount.box.lineage())) or [amount.box]
     wording = wording_of(visible, position, own[-1])
-    before, after, tax = wording.before, wording.after, wording.tax
+    before = wording.before
+    after = wording.after
+    tax = wording.tax
     found = _place(visible, amount, wording) + _role(visible, position, own, wording)
     words = " ".join(part for part in (before, after) if _WORD.search(part) and not is_phrase("price", part))
     return RatedAmount(
         amount,
-        found + signals({"on every page": template.includes(amount.box)}),
+        found + signals({PriceSignal.ON_EVERY_PAGE: template.includes(amount.box)}),
         words="" if tax == "taxed" else words,
         is_taxed_aside=tax == "taxed" and "(" in before,
         is_in_range=before.endswith(DASHES) or after.startswith(DASHES),
@@ -116,24 +131,26 @@ def _rated(visible: VisiblePage, position: int, template: TemplateTexts) -> Rate
 
 
 def _place(visible: VisiblePage, amount: ShownAmount, wording: Wording) -> Signals:
-    box, distance, is_by_button = amount.box, visible.distance(amount.first), visible.is_by_button(amount.first)
+    box = amount.box
+    distance = visible.distance(amount.first)
+    is_by_button = visible.is_by_button(amount.first)
     is_above = visible.title is not None and amount.last < visible.title.start
     return signals({
-        "shown": True,
-        "beside the title": distance <= _BESIDE,
-        "before the title": is_above,
-        "near the title": _BESIDE < distance <= _NEAR,
-        "far from the title": distance > _FAR and not is_by_button,
-        "by the buy button": is_by_button,
-        "class says price": amount.text.box.is_near("price", _TAG_LEVELS),
-        "stands alone": wording.is_alone,
-        "in a sentence": _is_in_sentence(visible, amount, wording),
-        "in a description or review": visible.is_in(box, "prose", "review") and not visible.is_in(box, "price"),
-        "one of the options": _is_option(visible, box),
-        "hidden": visible.is_in(box, *UNSEEN),
-        "in a side column": visible.is_in(box, "side") and not is_by_button,
-        "in the page's frame": visible.is_in(box, "chrome") or (is_above and _is_cart_total(box)),
-        "a filter": visible.is_in(box, "filter"),
+        PriceSignal.SHOWN: True,
+        PriceSignal.BESIDE_THE_TITLE: distance <= _BESIDE,
+        PriceSignal.BEFORE_THE_TITLE: is_above,
+        PriceSignal.NEAR_THE_TITLE: _BESIDE < distance <= _NEAR,
+        PriceSignal.FAR_FROM_THE_TITLE: distance > _FAR and not is_by_button,
+        PriceSignal.BY_THE_BUY_BUTTON: is_by_button,
+        PriceSignal.CLASS_SAYS_PRICE: amount.text.box.is_near("price", _TAG_LEVELS),
+        PriceSignal.STANDS_ALONE: wording.is_alone,
+        PriceSignal.IN_A_SENTENCE: _is_in_sentence(visible, amount, wording),
+        PriceSignal.IN_A_DESCRIPTION: visible.is_in(box, "prose", "review") and not visible.is_in(box, "price"),
+        PriceSignal.ONE_OF_THE_OPTIONS: _is_option(visible, box),
+        PriceSignal.HIDDEN: visible.is_in(box, *UNSEEN),
+        PriceSignal.IN_A_SIDE_COLUMN: visible.is_in(box, "side") and not is_by_button,
+        PriceSignal.IN_THE_FRAME: visible.is_in(box, "chrome") or (is_above and _is_cart_total(box)),
+        PriceSignal.A_FILTER: visible.is_in(box, "filter"),
     })  # fmt: skip
 
 
@@ -157,7 +174,8 @@ def _lists_options(visible: VisiblePage, box: Box) -> bool:
 
 
 def _is_cart_total(box: Box) -> bool:
-    return (link := box.closest("a")) is not None and is_control(link.get("href"))
+    link = box.closest("a")
+    return link is not None and is_control(link.get("href"))
 
 
 def _role(visible: VisiblePage, position: int, own: list[Box], wording: Wording) -> Signals:
@@ -172,19 +190,22 @@ def _role(visible: VisiblePage, position: int, own: list[Box], wording: Wording)
 
 
 def _now_or_formerly(amount: ShownAmount, hints: frozenset[str], wording: Wording) -> Signals:
-    label, after = wording.label, wording.after
+    label = wording.label
+    after = wording.after
     is_styled_current = "now" in hints and "old" not in amount.box.hints
     hints -= {"old", "list", "regular"} if is_styled_current else set()
-    is_now, is_past = is_phrase("now", label), "past" in hints or _is_called_past(wording)
+    is_now = is_phrase("now", label)
+    is_named = is_now or wording.tax == "taxed" or is_phrase("price", label)
+    is_past = "past" in hints or _is_called_past(wording)
     is_old = "old" in hints or wording.last_label_says("old") or is_phrase("old", after)
     return signals({
-        "called the price": is_styled_current or is_now or wording.tax == "taxed" or is_phrase("price", label),
-        "labelled as current": is_now or (not label and is_phrase("now", after)),
-        "struck out": "struck" in hints or amount.box.closest("del", "s", "strike"),
-        "called old": is_old and not is_past,
-        "called a list price": "list" in hints,
-        "called regular": "regular" in hints or _is_called_regular(wording),
-        "a past price": is_past,
+        PriceSignal.CALLED_THE_PRICE: is_styled_current or is_named,
+        PriceSignal.LABELLED_AS_CURRENT: is_now or (not label and is_phrase("now", after)),
+        PriceSignal.STRUCK_OUT: "struck" in hints or amount.box.closest("del", "s", "strike"),
+        PriceSignal.CALLED_OLD: is_old and not is_past,
+        PriceSignal.CALLED_A_LIST_PRICE: "list" in hints,
+        PriceSignal.CALLED_REGULAR: "regular" in hints or _is_called_regular(wording),
+        PriceSignal.A_PAST_PRICE: is_past,
     })  # fmt: skip
 
 
@@ -192,26 +213,27 @@ def _other_sums(
     visible: VisiblePage, amount: ShownAmount, hints: frozenset[str], wording: Wording, heading: str
 ) -> Signals:
     is_signed = _SIGNED.search(amount.before) and len(visible.amounts_in(amount.box)) == 1
+    is_charge = "charge" in hints or _is_called_charge(wording, "price" in hints)
     is_added = wording.label == "+" or (wording.label.endswith(" +") and amount.box.closest("label"))
     return signals({
-        "no currency": amount.sign is None and amount.value,
-        "zero": amount.sign is not None and not amount.value,
-        "a saving": "saving" in hints or _is_called_saving(wording) or _is_amount_off(amount),
-        "a charge": "charge" in hints or _is_called_charge(wording, "price" in hints) or _is_add_on(visible, amount),
-        "among the extras": says("extra", heading),
-        "an instalment": "instalment" in hints or _is_called_instalment(wording),
-        "per measure": "unit" in hints or is_per_measure(wording.label, wording.after),
-        "an adjustment": is_added or is_signed,
+        PriceSignal.NO_CURRENCY: amount.sign is None and amount.value,
+        PriceSignal.ZERO: amount.sign is not None and not amount.value,
+        PriceSignal.A_SAVING: "saving" in hints or _is_called_saving(wording) or _is_amount_off(amount),
+        PriceSignal.A_CHARGE: is_charge or _is_add_on(visible, amount),
+        PriceSignal.AMONG_THE_EXTRAS: says("extra", heading),
+        PriceSignal.AN_INSTALMENT: "instalment" in hints or _is_called_instalment(wording),
+        PriceSignal.PER_MEASURE: "unit" in hints or is_per_measure(wording.label, wording.after),
+        PriceSignal.AN_ADJUSTMENT: is_added or is_signed,
     })  # fmt: skip
 
 
 def _conditions(hints: frozenset[str], wording: Wording, *captions: str) -> Signals:
     is_captioned = any(map(_names_a_condition, captions))
     return signals({
-        "under a condition": "conditional" in hints or is_captioned or wording.says("extra", NOTE),
-        "without tax": "tax_free" in hints or wording.tax == "tax_free",
-        "for some buyers": wording.says("conditional") and not wording.says("everyone"),
-        "for one way to pay": "payment" in hints or wording.says("payment", NOTE),
+        PriceSignal.UNDER_A_CONDITION: "conditional" in hints or is_captioned or wording.says("extra", NOTE),
+        PriceSignal.WITHOUT_TAX: "tax_free" in hints or wording.tax == "tax_free",
+        PriceSignal.FOR_SOME_BUYERS: wording.says("conditional") and not wording.says("everyone"),
+        PriceSignal.FOR_ONE_WAY_TO_PAY: "payment" in hints or wording.says("payment", NOTE),
     })  # fmt: skip
 
 
@@ -252,7 +274,8 @@ def _is_called_charge(wording: Wording, is_tag: bool) -> bool:
 
 
 def _is_called_instalment(wording: Wording) -> bool:
-    label, after = wording.label, wording.after
+    label = wording.label
+    after = wording.after
     return is_instalment(label, after) or says("instalment", label) or opens_with("instalment", after)
 
 
@@ -273,7 +296,8 @@ def _holds_only(visible: VisiblePage, box: Box, amount: ShownAmount) -> bool:
 
 def _follows_quantity(visible: VisiblePage, amount: ShownAmount, before: str) -> bool:
     """As in a table of prices by the number ordered."""
-    if row := amount.box.closest("tr"):
+    row = amount.box.closest("tr")
+    if row:
         cells = visible.outline.texts[row.start : amount.first][:LABEL_TEXTS]
         before = " ".join(text.text for text in cells).lower() or before
     return _QUANTITY.fullmatch(before) is not None

@@ -55,19 +55,25 @@ def find_shown_amounts(outline: Outline, context: Context) -> list[ShownAmount]:
 
 
 def _written(outline: Outline, context: Context) -> Iterator[ShownAmount]:
-    texts, taken = outline.texts, -1
+    texts = outline.texts
+    taken = -1
     for text in texts:
         if text.index <= taken or len(text.text) > _LONGEST_TEXT or not _DIGIT.search(text.text):
             continue
         first = text.index - 1 if text.index - 1 > taken and _opens(texts[text.index - 1], text) else text.index
         written, last = _joined(texts, " ".join(part.text for part in texts[first : text.index + 1]), text)
         if _BARE.fullmatch(written) and _is_closed_by_next(texts, text, last):
-            written, last = written + texts[last + 1].text, last + 1
-        if not (amounts := _money_in(written := normalise_amounts(written), texts, text, context)):
+            written = written + texts[last + 1].text
+            last = last + 1
+        written = normalise_amounts(written)
+        amounts = _money_in(written, texts, text, context)
+        if not amounts:
             continue
-        box, taken = texts[first].box.shared_with(texts[last].box), last
+        box = texts[first].box.shared_with(texts[last].box)
+        taken = last
         for amount, (before, after) in zip(amounts, words_around(amounts, written), strict=True):
-            code = named[0] if (named := SIGN.match(written[amount.end :].lstrip())) and named[0] in CODES else None
+            named = SIGN.match(written[amount.end :].lstrip())
+            code = named[0] if named and named[0] in CODES else None
             yield ShownAmount(amount.value, amount.sign, text, box, first, last, before, after, code)
 
 
@@ -101,7 +107,8 @@ def _joined(texts: list[Text], written: str, text: Text) -> tuple[str, int]:
         joined = join_next(written, parts)
         if joined is None or not _is_one_tag(texts, text, following[joined.parts - 1], joined):
             break
-        written, last = joined.text, last + joined.parts
+        written = joined.text
+        last = last + joined.parts
     return written, last
 
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
+from zedbot_scrapy.extraction.automatic.evidence import DataSource
 from zedbot_scrapy.page.items import Item
 from zedbot_scrapy.values import Context, read_stated
 from zedbot_scrapy.wrapper.schema import load_schema
 
-StatedValues = Sequence[tuple[str, Mapping[str, Any]]]
-"""Each source's name and its values."""
+StatedValues = Mapping[DataSource, Mapping[str, Any]]
+"""Each source's values, the most trusted first."""
 
 _SCHEMA = load_schema("product").children
 _PLACEHOLDERS = frozenset({"null", "none", "undefined", "n/a", "na", "-", "0", "false", "unknown"})
@@ -30,8 +31,9 @@ class Variant:
 
 @dataclass(frozen=True, slots=True)
 class StatedProduct:
-    source: str
-    """`markup`, `meta tags` or `page data`."""
+    """What one source states of the product."""
+
+    source: DataSource
     values: Mapping[str, Any]
     variants: Sequence[Variant] = field(default=(), repr=False)
 
@@ -49,18 +51,22 @@ class StatedProduct:
 
     def at_price(self, price: str | None) -> dict[str, Any]:
         """The values of the chosen variant or else, where the variants at this price agree on them, of those."""
-        if variant := self.selected:
+        variant = self.selected
+        if variant:
             return {**self.values, **{k: v for k, v in variant.values.items() if k in _OF_ONE_VARIANT}}
-        if not (every := [variant.values for variant in self.variants]):
+        every = [variant.values for variant in self.variants]
+        if not every:
             return dict(self.values)
         meant = [values for values in every if values.get("price") == price] or every
         shared = {}
         for name in _OF_ONE_VARIANT:
-            if len(stated := {values.get(name) for values in meant}) == 1 and None not in stated:
+            stated = {values.get(name) for values in meant}
+            if len(stated) == 1 and None not in stated:
                 shared[name] = stated.pop()
         if any(values.get("availability") == "InStock" for values in every):
             shared["availability"] = "InStock"
-        if prices := [values["price"] for values in meant if "price" in values]:
+        prices = [values["price"] for values in meant if "price" in values]
+        if prices:
             shared["price"] = min(prices, key=Decimal)
         return shared | dict(self.values)
 
@@ -72,7 +78,8 @@ def typed(texts: Mapping[str, Iterable[Item | str | None]], context: Context) ->
         leaf_type = _SCHEMA[name].type if name in _SCHEMA else "text"
         blanks = _PLACEHOLDERS if leaf_type == "text" else ("0.00",)
         for text in filter(None, texts[name]):
-            if (value := read_stated(leaf_type, text, context)) is not None and str(value).lower() not in blanks:
+            value = read_stated(leaf_type, text, context)
+            if value is not None and str(value).lower() not in blanks:
                 values[name] = value
                 context = replace(context, currency=value) if name == "currency" else context
                 break

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from zedbot_scrapy.extraction.automatic.evidence import DataSource, StockSignal
 from zedbot_scrapy.extraction.automatic.labels import Labelled
 from zedbot_scrapy.extraction.automatic.outline import Box, Text
 from zedbot_scrapy.extraction.automatic.signals import Decision, Signals, ValueCandidate, choose, found, signals
 from zedbot_scrapy.extraction.automatic.stated import StatedProduct, StatedValues
 from zedbot_scrapy.extraction.automatic.visible import VisiblePage
+from zedbot_scrapy.extraction.automatic.weights import Scale
 from zedbot_scrapy.extraction.automatic.words import words_of
 from zedbot_scrapy.values import Context, read_stated
 from zedbot_scrapy.values.availability import IN_STOCK, OUT_OF_STOCK, UNAVAILABLE
@@ -17,35 +19,46 @@ from zedbot_scrapy.vocabulary import says, words
 
 _COUNT = re.compile(r"\D*?(?<![<>+~])(?<![<>~] )([0-9]{1,6})(?! ?[+%–/.,:-]|[0-9])\D*")
 # Distances in texts: where notices are looked for around the title and the button, and what counts as close to each.
-_ABOVE, _BELOW, _BY_TITLE, _BY_BUTTON = 12, 45, 15, 8
+_ABOVE = 12
+_BELOW = 45
+_BY_TITLE = 15
+_BY_BUTTON = 8
 _LONGEST_NOTICE = 70
-_MOST_WORDS, _SENTENCE_WORDS = 16, 7
-_NAME_TEXTS, _NOTICE_TEXTS = 3, 6
+_MOST_WORDS = 16
+_SENTENCE_WORDS = 7
+_NAME_TEXTS = 3
+_NOTICE_TEXTS = 6
 _LEAST_OPTIONS = 3
 """A label and two choices."""
+_STATED = {
+    DataSource.MARKUP: StockSignal.STATED_IN_MARKUP,
+    DataSource.META_TAGS: StockSignal.STATED_IN_META_TAGS,
+    DataSource.PAGE_DATA: StockSignal.STATED_IN_PAGE_DATA,
+}
 
 
 def find_stock(
-    visible: VisiblePage, stated: Sequence[StatedProduct], labelled: Sequence[Labelled], price: str | None
+    visible: VisiblePage, stated: Sequence[StatedProduct], labelled: Sequence[Labelled], price: str | None, scale: Scale
 ) -> dict[str, Decision]:
     """The decisions for `availability` and `stock`."""
-    values = [(product.source, product.at_price(price)) for product in stated]
-    by_source = {source: own["availability"] for source, own in values if "availability" in own}
+    values = {product.source: product.at_price(price) for product in stated}
+    by_source = {source: own["availability"] for source, own in values.items() if "availability" in own}
     choosing = {each.source for each in stated if each.selected and "availability" in each.selected.values}
     can_buy = any(_works(visible, button) for button in visible.main_buttons)
     is_mixed = any(map(_has_mixed_stock, stated))
 
     def candidate(value: str, text: Text | None = None, own: Signals = ()) -> ValueCandidate:
         backing = [source for source, state in by_source.items() if state == value]
-        found = signals({"chosen by the URL": not choosing.isdisjoint(backing)})
+        found = signals({StockSignal.CHOSEN_BY_THE_URL: not choosing.isdisjoint(backing)})
         if value not in UNAVAILABLE:
-            found += signals({"can be bought": can_buy})
+            found += signals({StockSignal.CAN_BE_BOUGHT: can_buy})
         elif can_buy:
             found += _gone_yet_sold(visible, text, is_chosen=bool(choosing), is_mixed=is_mixed)
         else:
-            found += signals({"no way to buy": text or backing or visible.buy_buttons})
-        found += signals({"more exact": value not in (IN_STOCK, OUT_OF_STOCK)})
-        return ValueCandidate("availability", value, (*own, *backing, *found), text.box.node if text else None)
+            found += signals({StockSignal.NO_WAY_TO_BUY: text or backing or visible.buy_buttons})
+        found += signals({StockSignal.MORE_EXACT: value not in (IN_STOCK, OUT_OF_STOCK)})
+        backed = tuple(_STATED[source] for source in backing)
+        return ValueCandidate(scale, value, own + backed + found, text.box.node if text else None)
 
     notices = {text: candidate(value, text, own) for value, text, own in _notices(visible, labelled, price)}
     candidates = [*notices.values(), *map(candidate, (*by_source.values(), IN_STOCK, OUT_OF_STOCK))]
@@ -61,10 +74,10 @@ def _gone_yet_sold(visible: VisiblePage, notice: Text | None, *, is_chosen: bool
     """Against "sold out" on a page whose buy button works."""
     may_be_one_option = is_mixed or (notice is None and _has_options(visible))
     return signals({
-        "yet it can be bought": True,
+        StockSignal.YET_IT_CAN_BE_BOUGHT: True,
         # Themes print every badge and let a style sheet show the one that applies.
-        "a badge, yet it can be bought": notice and notice.box.is_near("badge"),
-        "another option may be for sale": may_be_one_option and not is_chosen,
+        StockSignal.ONLY_A_BADGE: notice and notice.box.is_near("badge"),
+        StockSignal.ANOTHER_OPTION_MAY_BE_FOR_SALE: may_be_one_option and not is_chosen,
     })  # fmt: skip
 
 
@@ -79,7 +92,8 @@ def _works(visible: VisiblePage, button: Box) -> bool:
 
 def _has_options(visible: VisiblePage) -> bool:
     """Markup often gives the stock of one size or colour, while the page sells the others."""
-    start, end = visible.title.start if visible.title else 0, visible.buy_buttons[0].start
+    start = visible.title.start if visible.title else 0
+    end = visible.buy_buttons[0].start
     return any(start < box.start < end and box.size >= _LEAST_OPTIONS for box in visible.outline.hinted("option"))
 
 
@@ -93,7 +107,8 @@ def _notices(
     near = [text for start in anchors for text in outline.texts[max(start - _ABOVE, 0) : start + _BELOW]]
     named = [text for box in outline.hinted("stock") if box.size <= _NOTICE_TEXTS for text in outline.within(box)]
     for text in dict.fromkeys([*values, *named, *near]):
-        wording, is_labelled = values.get(text, text.text), text in values
+        wording = values.get(text, text.text)
+        is_labelled = text in values
         value = _state_in(wording, is_labelled)
         if value and _is_about_product(visible, text) and not _is_another_offers(visible, text, price):
             yield value, text, _notice_signals(visible, text, wording, is_labelled)
@@ -134,20 +149,23 @@ def _is_another_offers(visible: VisiblePage, text: Text, price: str | None) -> b
 
 
 def _notice_signals(visible: VisiblePage, text: Text, wording: str, is_labelled: bool) -> Signals:
-    zones, distance, is_alert = visible.zones(text.box), visible.distance(text.index), says("notify", wording)
+    zones = visible.zones(text.box)
+    distance = visible.distance(text.index)
+    is_alert = says("notify", wording)
     line = " ".join(other.text for other in visible.outline.line_of(text))
+    is_long = len(line) > _LONGEST_NOTICE or len(wording.split()) >= _SENTENCE_WORDS
     conditions = words("script_condition", "attributes")
     return signals({
-        "shown": True,
-        "labelled": is_labelled,
-        "class says stock": "stock" in zones,
-        "on the buy button": {"buy", "button"} <= zones,
-        "near the title or button": distance <= _BY_TITLE or visible.is_by_button(text.index, _BY_BUTTON),
-        "far from the title": distance > 2 * _BELOW and not visible.is_by_button(text.index),
-        "of a size, store or service": "option" in zones or (not is_alert and _speaks_of_other_things(wording)),
-        "in a sentence": len(line) > _LONGEST_NOTICE or len(wording.split()) >= _SENTENCE_WORDS or "prose" in zones,
-        "an offer to notify": is_alert,
-        "shown only if a script says so": any(conditions & box.attributes.keys() for box in text.box.near()),
+        StockSignal.SHOWN: True,
+        StockSignal.LABELLED: is_labelled,
+        StockSignal.CLASS_SAYS_STOCK: "stock" in zones,
+        StockSignal.ON_THE_BUY_BUTTON: {"buy", "button"} <= zones,
+        StockSignal.NEAR_THE_TITLE_OR_BUTTON: distance <= _BY_TITLE or visible.is_by_button(text.index, _BY_BUTTON),
+        StockSignal.FAR_FROM_THE_TITLE: distance > 2 * _BELOW and not visible.is_by_button(text.index),
+        StockSignal.ABOUT_SOMETHING_ELSE: "option" in zones or (not is_alert and _speaks_of_other_things(wording)),
+        StockSignal.IN_A_SENTENCE: is_long or "prose" in zones,
+        StockSignal.AN_OFFER_TO_NOTIFY: is_alert,
+        StockSignal.SHOWN_BY_A_SCRIPT: any(conditions & box.attributes.keys() for box in text.box.near()),
     })  # fmt: skip
 
 
@@ -162,7 +180,7 @@ def _pieces(wording: str) -> int | None:
 
 def _count(availability: Decision, notices: dict[Text, ValueCandidate], stated: StatedValues) -> Decision:
     for text, notice in notices.items():
-        pieces = _pieces(text.text) if notice.node is availability.node or notice.has("labelled") else None
+        pieces = _pieces(text.text) if notice.node is availability.node or notice.has(StockSignal.LABELLED) else None
         if pieces is not None and availability.value == (IN_STOCK if pieces else OUT_OF_STOCK):
             return Decision(pieces, ("the stock notice",), notice.node)
-    return next((found(values["stock"], source) for source, values in stated if "stock" in values), Decision())
+    return next((found(values["stock"], source) for source, values in stated.items() if "stock" in values), Decision())

@@ -8,12 +8,14 @@ from functools import lru_cache
 from itertools import islice, takewhile
 from urllib.parse import urlsplit
 
+from zedbot_scrapy.extraction.automatic.evidence import NameSignal
 from zedbot_scrapy.extraction.automatic.markup import Meta
 from zedbot_scrapy.extraction.automatic.memory import TemplateTexts
 from zedbot_scrapy.extraction.automatic.outline import HEADINGS, Box, Outline, Text
 from zedbot_scrapy.extraction.automatic.shown_amounts import ShownAmount
-from zedbot_scrapy.extraction.automatic.signals import Decision, Signals, ValueCandidate, choose, signal_set, signals
+from zedbot_scrapy.extraction.automatic.signals import Decision, Signals, ValueCandidate, choose, signals
 from zedbot_scrapy.extraction.automatic.votes import Ballot
+from zedbot_scrapy.extraction.automatic.weights import Scale
 from zedbot_scrapy.extraction.automatic.words import ALIKE, SOMEWHAT_ALIKE, likeness, words_of
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.page.text import text_of, tidy
@@ -21,11 +23,17 @@ from zedbot_scrapy.vocabulary import is_phrase, says
 
 _SEPARATOR = re.compile(r"\s[-–—|:·•»/]+\s|\s?[|｜]\s?|: ")
 # Bounds on the work: candidates of each kind, and those that are kept to explain the choice.
-_MOST_HEADINGS, _MOST_ECHOED, _MOST_RIVALS = 80, 10, 6
+_MOST_HEADINGS = 80
+_MOST_ECHOED = 10
+_MOST_RIVALS = 6
 # In texts: a name with its badges, a trail with its marks, and how far from a name its price stands.
-_MOST_PARTS, _LONGEST_TRAIL, _PRICE_ABOVE, _PRICE_BELOW = 8, 16, 2, 20
+_MOST_PARTS = 8
+_LONGEST_TRAIL = 16
+_PRICE_ABOVE = 2
+_PRICE_BELOW = 20
 # In characters.
-_LONGEST_NAME, _LONGEST_SECTION = 400, 40
+_LONGEST_NAME = 400
+_LONGEST_SECTION = 40
 _FULL_STOP = re.compile(r"[^\W\d_]{4}[.!](?: [A-Z]|$)")
 _SENTENCE_SPACES = 5
 _LARGEST_PART = 0.4
@@ -40,6 +48,7 @@ def find_title(
     marked_name: str | None,
     template: TemplateTexts,
     ballot: Ballot,
+    scale: Scale,
 ) -> tuple[Decision, Box | None]:
     """The name, and the element that shows it."""
     names = _Names(page, outline, meta, marked_name or "")
@@ -49,14 +58,14 @@ def find_title(
 
     def candidate(box: Box) -> ValueCandidate:
         found = _wording(outline, box, names) + _place(page, outline, box, prices)
-        found += signals({"on every page": template.includes(box)})
-        return ValueCandidate("name", outline.words(box), found, box.node)
+        found += signals({NameSignal.ON_EVERY_PAGE: template.includes(box)})
+        return ValueCandidate(scale, outline.words(box), found, box.node)
 
-    weighed = ballot.weigh("name", [candidate(box) for box in boxes], boxes)
+    weighed = ballot.weigh("name", [candidate(box) for box in boxes], boxes, NameSignal.PLACED_AS_ON_OTHER_PAGES)
     ranked = sorted(zip(weighed, boxes, strict=True), key=lambda pair: -pair[0].score)[:_MOST_RIVALS]
     shown = [replace(best, value=_name(outline, box, names)) for best, box in ranked]
     title = ranked[0][1] if shown and shown[0].margin >= 0 else None
-    return choose([*shown, *_unshown(names, meta)]), title
+    return choose([*shown, *_unshown(names, meta, scale)]), title
 
 
 class _Names:
@@ -67,7 +76,8 @@ class _Names:
         self.window = tidy(tag.text()) if tag is not None else ""
         self._titles = [title for title in (self.window, *meta.get("og:title", ())[:1]) if title]
         self.window_keys = {run for title in self._titles for run in _runs(title)}
-        self.marked, self.marked_key = marked, _key(marked)
+        self.marked = marked
+        self.marked_key = _key(marked)
         self.keys = (self.window_keys | {self.marked_key}) - {""}
         host = urlsplit(page.url).hostname or ""
         self.shop_keys = {_key(name) for name in (*meta.get("og:site_name", ()), *host.split("."))}
@@ -84,23 +94,24 @@ class _Names:
 
 def _wording(outline: Outline, box: Box, names: _Names) -> Signals:
     words = outline.words(box)
-    key, opening = _key(words), _key(outline.texts[box.start].text)
+    key = _key(words)
+    opening = _key(outline.texts[box.start].text)
     is_in_window = key in names.window_keys
     opens_as_window = opening in names.window_keys and 2 * len(opening) > len(key)
     is_marked = names.marked and (key == names.marked_key or likeness(words, names.marked) >= ALIKE)
     return signals({
-        "h1": box.tag == "h1",
-        "lower heading": box.tag in ("h2", "h3"),
-        "class says name": "name" in box.hints or (box.get("itemprop") == "name" and key == names.marked_key),
-        "class says title": "title" in box.hints,
-        "markup's name": is_marked,
-        "a picture's caption": words in names.captions and box.tag != "h1",
-        "in the window title": is_in_window or opens_as_window,
-        "like the window title": names.likeness_to_window(words) >= SOMEWHAT_ALIKE,
-        "ends the breadcrumbs": names.last_crumb and key == _key(names.last_crumb.text),
-        "the shop's name": key in names.shop_keys,
-        "a sentence": not (is_in_window or is_marked) and _is_sentence(words),
-        "names a section": not is_in_window and _is_section(words),
+        NameSignal.H1: box.tag == "h1",
+        NameSignal.LOWER_HEADING: box.tag in ("h2", "h3"),
+        NameSignal.CLASS_SAYS_NAME: "name" in box.hints or (box.get("itemprop") == "name" and key == names.marked_key),
+        NameSignal.CLASS_SAYS_TITLE: "title" in box.hints,
+        NameSignal.NAMED_IN_MARKUP: is_marked,
+        NameSignal.CAPTIONS_A_PICTURE: words in names.captions and box.tag != "h1",
+        NameSignal.IN_THE_WINDOW_TITLE: is_in_window or opens_as_window,
+        NameSignal.LIKE_THE_WINDOW_TITLE: names.likeness_to_window(words) >= SOMEWHAT_ALIKE,
+        NameSignal.ENDS_THE_BREADCRUMBS: names.last_crumb and key == _key(names.last_crumb.text),
+        NameSignal.NAME_OF_THE_SHOP: key in names.shop_keys,
+        NameSignal.A_SENTENCE: not (is_in_window or is_marked) and _is_sentence(words),
+        NameSignal.NAMES_A_SECTION: not is_in_window and _is_section(words),
     })  # fmt: skip
 
 
@@ -110,24 +121,25 @@ def _place(page: Page, outline: Outline, box: Box, prices: Sequence[int]) -> Sig
     link = box.closest("a") or next(iter(outline.inside(box, "a")), None)
     price = bisect_left(prices, box.start - _PRICE_ABOVE)
     return signals({
-        "a price follows": price < len(prices) and prices[price] - box.end < _PRICE_BELOW,
-        "links elsewhere": link is not None and link.size >= box.size and page.leads_away(link.get("href")),
-        "in the page's frame": not around.isdisjoint(("chrome", "breadcrumbs")),
-        "set aside": not around.isdisjoint(("hidden", "popup", "related", "review")),
+        NameSignal.A_PRICE_FOLLOWS: price < len(prices) and prices[price] - box.end < _PRICE_BELOW,
+        NameSignal.LINKS_ELSEWHERE: link is not None and link.size >= box.size and page.leads_away(link.get("href")),
+        NameSignal.IN_THE_FRAME: not around.isdisjoint(("chrome", "breadcrumbs")),
+        NameSignal.SET_ASIDE: not around.isdisjoint(("hidden", "popup", "related", "review")),
     })  # fmt: skip
 
 
-def _unshown(names: _Names, meta: Meta) -> Iterator[ValueCandidate]:
+def _unshown(names: _Names, meta: Meta, scale: Scale) -> Iterator[ValueCandidate]:
     if names.marked:
-        yield ValueCandidate("name", names.marked, signal_set("only in markup"))
+        yield ValueCandidate(scale, names.marked, (NameSignal.ONLY_IN_MARKUP,))
     parts = (part for title in meta.get("og:title", ())[:1] for part in title.split(" | "))
     for part in islice((part for part in parts if _key(part) not in names.shop_keys), 1):
-        yield ValueCandidate("name", part, signal_set("only in meta tags"))
+        yield ValueCandidate(scale, part, (NameSignal.ONLY_IN_META_TAGS,))
 
 
 def _agreed_title(outline: Outline, names: _Names, ballot: Ballot) -> list[Box]:
     """The only main heading needs no rivals, if the page calls itself so and the other pages have their name there."""
-    if len(headings := outline.tagged("h1")) != 1 or not ballot.is_beyond_doubt("name", *headings):
+    headings = outline.tagged("h1")
+    if len(headings) != 1 or not ballot.is_unanimous("name", *headings):
         return []
     key = _key(outline.words(headings[0]))
     return headings if key in names.keys and key not in names.shop_keys else []
@@ -198,7 +210,8 @@ def _name(outline: Outline, box: Box, names: _Names) -> str:
     """The heading's text, less a badge or a code that shares the heading."""
     if box.size > 1 and _key(outline.words(box)) not in names.keys:
         longest = max(outline.within(box), key=lambda text: len(text.text))
-        if (key := _key(longest.text)) == names.marked_key or (key in names.keys and longest.index == box.start):
+        key = _key(longest.text)
+        if key == names.marked_key or (key in names.keys and longest.index == box.start):
             return longest.text
         texts = outline.within(box)
         own = [text.text for text in texts if not _is_aside(text, box)]

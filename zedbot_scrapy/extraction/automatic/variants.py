@@ -9,6 +9,7 @@ from typing import Any
 from selectolax.lexbor import LexborNode
 
 from zedbot_scrapy.extraction.automatic.data_variants import EntryReader, scripted_lists, scripted_matrices
+from zedbot_scrapy.extraction.automatic.evidence import DataSource
 from zedbot_scrapy.extraction.automatic.markup import (
     has_several_offers,
     marked_product,
@@ -51,7 +52,8 @@ class ProductSoFar:
 
 def read_variants(page: Page, context: Context, product: ProductSoFar) -> Decision:
     """For a wrapper, whose rules have read the product."""
-    name, stated = product.values.get("name"), []
+    name = product.values.get("name")
+    stated = []
     if has_several_offers(page) and (item := marked_product(page, name)):
         stated.append(stated_in_markup(page, item, context))
     if name and may_list_variants(page):
@@ -62,9 +64,13 @@ def read_variants(page: Page, context: Context, product: ProductSoFar) -> Decisi
 def find_variants(page: Page, context: Context, product: ProductSoFar, stated: Sequence[StatedProduct]) -> Decision:
     form = OrderForm(page, context, product.title or page.root.css_first("h1"))
     lists = [(each.source, each.variants) for each in stated]
-    lists.append(("markup", sibling_variants(page, context)))
-    lists += [("page data", each) for each in _own_data(page, EntryReader(context, _prices(product)), product, form)]
-    believed = [(source, _believed(_named(each, product, form), product, source)) for source, each in lists if each]
+    lists.append((DataSource.MARKUP, sibling_variants(page, context)))
+    lists += [
+        (DataSource.PAGE_DATA, each) for each in _own_data(page, EntryReader(context, _prices(product)), product, form)
+    ]
+    believed: list[tuple[str, list[Values]]] = [
+        (source, _believed(_named(each, product, form), product, source)) for source, each in lists if each
+    ]
     options = listed_variants(form.lists, amount_of(product.values.get("price")), product.price_tag)
     believed.append(("option lists", [dict(variant.values) for variant in options]))
     if not any(variants for _, variants in believed):
@@ -100,7 +106,8 @@ def _outline(variants: Sequence[Variant]) -> frozenset[str | None]:
 
 
 def _is_sent(variant: Variant, form: OrderForm) -> bool:
-    return len(key := variant.values.get("id", "")) >= _SHORTEST_ID and key in form.ids
+    key = variant.values.get("id", "")
+    return len(key) >= _SHORTEST_ID and key in form.ids
 
 
 def _extends_name(variant: Variant, product: ProductSoFar) -> bool:
@@ -129,12 +136,13 @@ def _without_start(name: str, start: str) -> str:
     return rest.lstrip(_SEPARATORS) if start and is_whole else name
 
 
-def _believed(variants: list[Values], product: ProductSoFar, source: str) -> list[Values]:
+def _believed(variants: list[Values], product: ProductSoFar, source: DataSource) -> list[Values]:
     """A list's prices count only if the product's is among them. Else they may lack tax, or be cents or surcharges."""
-    currency, price = product.values.get("currency"), amount_of(product.values.get("price"))
+    currency = product.values.get("currency")
+    price = amount_of(product.values.get("price"))
     variants = [each for each in variants if each.get("currency", currency) == currency] or variants
     prices = {Decimal(each["price"]) for each in variants if "price" in each}
-    is_believed = price in prices if price else source != "page data"
+    is_believed = price in prices if price else source is not DataSource.PAGE_DATA
 
     def is_sound(variant: Values) -> bool:
         return is_believed and "price" in variant and not (price and Decimal(variant["price"]) > price * _WIDEST_SPREAD)
@@ -177,6 +185,7 @@ def _distinct(variants: Iterable[Values]) -> list[Values]:
     for variant in variants:
         is_reduced = Decimal(variant.get("regular_price", 0)) > Decimal(variant.get("price", "Infinity"))
         values = {key: variant[key] for key in _FIELDS if key in variant and (is_reduced or key != "regular_price")}
-        if any(identity := tuple(map(values.get, ("name", "sku", "gtin")))):
+        identity = tuple(map(values.get, ("name", "sku", "gtin")))
+        if any(identity):
             distinct.setdefault(identity, values)
     return list(distinct.values())

@@ -22,19 +22,28 @@ _BUTTON_REACH = 12
 """Texts from a price down to its button. Half as many may lie between a button and a price below it."""
 _MAIN_BUTTONS = 3
 # Sizes in texts.
-_LARGEST_BUTTON, _SMALL_CARD, _LARGEST_CARD, _CARD_WITH_OPTIONS = 4, 12, 40, 80
+_LARGEST_BUTTON = 4
+_SMALL_CARD = 12
+_LARGEST_CARD = 40
+_CARD_WITH_OPTIONS = 80
 _CARD_HEAD = 3
 """Badges and a brand may stand before a card's name."""
 _MOST_COMPARED = 8
 # Lengths in characters.
-_LONGEST_CAPTION, _SHORT_LINK, _LONGEST_HEADING = 60, 15, 70
+_LONGEST_CAPTION = 60
+_SHORT_LINK = 15
+_LONGEST_HEADING = 70
 
 
 class VisiblePage:
     def __init__(
         self, page: Page, context: Context, outline: Outline, amounts: Sequence[ShownAmount], title: Box | None
     ) -> None:
-        self.page, self.context, self.outline, self.amounts, self.title = page, context, outline, amounts, title
+        self.page = page
+        self.context = context
+        self.outline = outline
+        self.amounts = amounts
+        self.title = title
         self._positions = [amount.first for amount in amounts]
         self._zones: dict[Box, frozenset[str]] = dict.fromkeys((title or outline.body).lineage(), frozenset())
         self._away: dict[Box, bool] = {}
@@ -42,7 +51,8 @@ class VisiblePage:
 
     def zones(self, box: Box) -> frozenset[str]:
         """The hints of the box and of its ancestors, but for those that hold the title: they describe the page."""
-        if (known := self._zones.get(box)) is None:
+        known = self._zones.get(box)
+        if known is None:
             assert box.parent is not None  # The body is always known.
             known = self.zones(box.parent) | box.hints
             if "card" not in known and 0 < box.size <= _CARD_WITH_OPTIONS and self._is_card(box):
@@ -82,7 +92,8 @@ class VisiblePage:
     @cached_property
     def _ranks(self) -> list[int]:
         """For each text, how many in view come before it. A closed list or pop-up takes the room of one."""
-        outline, room = self.outline, [1] * len(self.outline.texts)
+        outline = self.outline
+        room = [1] * len(self.outline.texts)
         for box in (*outline.tagged("select"), *outline.hinted("hidden"), *outline.hinted("popup")):
             if box.size > 1 and not self.holds_title(box):
                 room[box.start + 1 : box.end] = [0] * (box.size - 1)
@@ -125,7 +136,8 @@ class VisiblePage:
             return False
         if box.tag == "a" and box.hints.isdisjoint(("buy", "button")):
             # "Buy a gift card" in a menu is a link like any other.
-            return len(caption := self.outline.words(box)) <= _SHORT_LINK and opens_with("buy", caption)
+            caption = self.outline.words(box)
+            return len(caption) <= _SHORT_LINK and opens_with("buy", caption)
         if box.tag == "input" and "buy" in hints_of("", box.get("src").rpartition("/")[2]):
             return True
         caption = self._caption(box)
@@ -146,7 +158,8 @@ class VisiblePage:
 
     def _is_card(self, box: Box) -> bool:
         """A small block with a price, which stands for another page."""
-        if not (links := self._links_away(box)):
+        links = self._links_away(box)
+        if not links:
             return False
         pictured = {link.get("href") for link in links if self.outline.inside(link, "img")}
         captions = [link for link in self.outline.inside(box, "a") if link.size and link.get("href") in pictured]

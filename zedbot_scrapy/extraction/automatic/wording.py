@@ -8,9 +8,13 @@ from zedbot_scrapy.extraction.automatic.shown_amounts import ShownAmount
 from zedbot_scrapy.extraction.automatic.visible import VisiblePage
 from zedbot_scrapy.vocabulary import is_phrase, pattern, says
 
-DASHES, _COLONS = ("-", "–", "—", "~"), (":", "：")
+DASHES = ("-", "–", "—", "~")
+_COLONS = (":", "：")
 # Lengths in characters: a word or two, a short note, a label, and a line of prose.
-FEW_WORDS, NOTE, _LABEL, PROSE = 20, 30, 45, 90
+FEW_WORDS = 20
+NOTE = 30
+_LABEL = 45
+PROSE = 90
 LABEL_TEXTS = 3
 """How many texts on either side may describe an amount."""
 
@@ -53,7 +57,8 @@ def wording_of(visible: VisiblePage, position: int, own: Box) -> Wording:
     amount = visible.amounts[position]
     earlier = visible.amounts[position - 1] if position else None
     later = next(iter(visible.amounts[position + 1 : position + 2]), None)
-    trailing = _trailing(texts := visible.outline.texts, amount, own, later)
+    texts = visible.outline.texts
+    trailing = _trailing(texts, amount, own, later)
     if _is_captioned_below(texts, amount, later) or _is_captioned_below(texts, earlier, amount):
         return Wording(amount.before.lower(), f"{amount.after} {texts[amount.last + 1].text}".strip().lower(), False)
     before = " ".join([*_leading(visible, amount, own, earlier), amount.before]).strip().lower()
@@ -131,8 +136,10 @@ def _is_captioned_below(texts: list[Text], amount: ShownAmount | None, later: Sh
 
 def caption_under(visible: VisiblePage, position: int) -> str:
     """The next line, if it goes on with the amount's sentence, or names a price and leads to no other."""
-    amount, texts = visible.amounts[position], visible.outline.texts
-    if (index := amount.last + 1) == len(texts) or len(caption := texts[index].text) > NOTE:
+    amount = visible.amounts[position]
+    texts = visible.outline.texts
+    index = amount.last + 1
+    if index == len(texts) or len(caption := texts[index].text) > NOTE:
         return ""
     if any(later.first <= index for later in visible.amounts[position + 1 : position + 2]):
         return ""
@@ -143,8 +150,10 @@ def caption_under(visible: VisiblePage, position: int) -> str:
 def heading_over(visible: VisiblePage, amount: ShownAmount) -> str:
     """The head of the amount's column, or the heading that opens a small panel around it."""
     outline = visible.outline
-    if (cell := amount.box.closest("td")) and cell.parent and (table := cell.closest("table")):
-        heads, cells = list(outline.children(outline.inside(table, "tr")[0])), list(outline.children(cell.parent))
+    cell = amount.box.closest("td")
+    if cell and cell.parent and (table := cell.closest("table")):
+        heads = list(outline.children(outline.inside(table, "tr")[0]))
+        cells = list(outline.children(cell.parent))
         if len(heads) == len(cells) and all(head.tag == "th" for head in heads):
             return outline.words(heads[cells.index(cell)])
     for panel in amount.box.lineage():

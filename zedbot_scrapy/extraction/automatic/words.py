@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from zedbot_scrapy.vocabulary import table
 
-ALIKE, SOMEWHAT_ALIKE = 0.7, 0.5
+ALIKE = 0.7
+SOMEWHAT_ALIKE = 0.5
 """Shares of common words: one product's name with a word added or dropped, and with the shop's name added."""
 
 _CLASS_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -58,11 +59,13 @@ def _word_set(text: str) -> frozenset[str]:
 
 def likeness(first: str, second: str) -> float:
     """The share of two names' words that both have."""
-    ours, theirs = _word_set(first), _word_set(second)
+    ours = _word_set(first)
+    theirs = _word_set(second)
     return 2 * len(ours & theirs) / (len(ours) + len(theirs)) if ours and theirs else 0
 
 
 def same_name(first: str, second: str) -> bool:
     """Whether two names may be one product's: they are alike, or one only adds a brand, a variant or the shop."""
-    ours, theirs = _word_set(first), _word_set(second)
+    ours = _word_set(first)
+    theirs = _word_set(second)
     return bool(ours & theirs) and (ours <= theirs or theirs <= ours or likeness(first, second) >= ALIKE)

@@ -4,6 +4,7 @@ import pytest
 
 from zedbot_scrapy.extraction.automatic import ShopMemory
 from zedbot_scrapy.extraction.locate import locate
+from zedbot_scrapy.extraction.located import observation_of
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.wrapper.loading import automatic_wrapper
 
@@ -159,7 +160,7 @@ def test_locating_leaves_the_memory_to_its_caller():
     before = memory.to_json()
     records = locate(Page("https://shop.example/oak", PRODUCT), automatic_wrapper(), memory)
     assert memory.to_json() == before
-    memory.learn(records)
+    memory.learn(observation_of(records))
     assert (memory.pages, len(memory.products)) == (2, 1)
 
 

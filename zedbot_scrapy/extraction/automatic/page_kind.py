@@ -4,10 +4,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from urllib.parse import unquote, urlsplit
 
+from zedbot_scrapy.extraction.automatic.evidence import (
+    CodeSignal,
+    DataSource,
+    NameSignal,
+    PageSignal,
+    PriceSignal,
+    StockSignal,
+)
 from zedbot_scrapy.extraction.automatic.markup import Meta
 from zedbot_scrapy.extraction.automatic.outline import Box
 from zedbot_scrapy.extraction.automatic.shown_amounts import ShownAmount
-from zedbot_scrapy.extraction.automatic.signals import Decision, Signals, ValueCandidate, signal_set, signals
+from zedbot_scrapy.extraction.automatic.signals import Decision, Signals, ValueCandidate, signals
 from zedbot_scrapy.extraction.automatic.stated import StatedProduct
 from zedbot_scrapy.extraction.automatic.visible import VisiblePage
 from zedbot_scrapy.extraction.automatic.votes import Ballot
@@ -17,18 +25,25 @@ from zedbot_scrapy.urls.kinds import UrlKind, kinds_of
 from zedbot_scrapy.values.availability import UNAVAILABLE
 from zedbot_scrapy.vocabulary import is_phrase, opens_with, pattern, says
 
-_LISTING = signal_set("other products follow the title", "several things for sale", "markup sums up other products")
-_LOOKALIKE = signal_set("laid out as the listings", "the URL names a side page", "repeats another page's product")
+_LISTING = (
+    PageSignal.OTHER_PRODUCTS_FOLLOW_THE_TITLE,
+    PageSignal.SEVERAL_THINGS_FOR_SALE,
+    PageSignal.MARKUP_SUMS_UP_OTHER_PRODUCTS,
+)
+_LOOKALIKE = (PageSignal.LAID_OUT_AS_THE_LISTINGS, PageSignal.URL_NAMES_A_SIDE_PAGE, PageSignal.REPEATS_A_PRODUCT)
 
 _ARTICLES = frozenset({"Article", "NewsArticle", "BlogPosting", "Recipe", "DiscussionForumPosting"})
 _LISTINGS = frozenset({"CollectionPage", "SearchResultsPage", "OfferCatalog"})
 _OUT_OF_THE_WAY = ("chrome", "side", "hidden", "filter")
 # In texts from the title.
-_FARTHEST_BUTTON, _FARTHEST_TILE, _IDLE_BUTTON_REACH = 250, 60, 15
+_FARTHEST_BUTTON = 250
+_FARTHEST_TILE = 60
+_IDLE_BUTTON_REACH = 15
 _FIRST_AMOUNTS = 12
 _FULL_ROW = 4
 """So many cards are a listing's grid. Fewer may be a product's accessories."""
-_LEAST_TILES, _TILE_TEXTS = 3, 20
+_LEAST_TILES = 3
+_TILE_TEXTS = 20
 _TOOLBAR_TEXTS = 40
 """How far below its title a listing offers to sort."""
 _LONGEST_CONTROL = 40
@@ -47,20 +62,28 @@ class _PageFacts:
     """What several of the signals depend on."""
 
     def __init__(self, visible: VisiblePage, decided: Mapping[str, Decision], stated: Sequence[StatedProduct]) -> None:
-        self.visible, self.decided, self.kinds = visible, decided, kinds_of(visible.page.url)
+        self.visible = visible
+        self.decided = decided
+        self.kinds = kinds_of(visible.page.url)
         self.name, self.price = name, price = decided["name"], decided["price"]
-        self.is_marked = any(each.source == "markup" for each in stated)
+        self.is_marked = any(each.source is DataSource.MARKUP for each in stated)
         self.priced_by = {each.source for each in stated if each.prices}
         self.cards = _cards_after_title(visible)
-        is_near_the_top = price.has("beside the title", "near the title", "by the buy button")
-        self.has_tag = is_near_the_top and not price.has("in a sentence")
-        is_plain_tag = price.has("class says price", "called the price", "stands alone")
-        self.has_tag_beside_title = price.has("beside the title") and is_plain_tag
+        is_near_the_top = price.has(
+            PriceSignal.BESIDE_THE_TITLE, PriceSignal.NEAR_THE_TITLE, PriceSignal.BY_THE_BUY_BUTTON
+        )
+        self.has_tag = is_near_the_top and not price.has(PriceSignal.IN_A_SENTENCE)
+        is_plain_tag = price.has(PriceSignal.CLASS_SAYS_PRICE, PriceSignal.CALLED_THE_PRICE, PriceSignal.STANDS_ALONE)
+        self.has_tag_beside_title = price.has(PriceSignal.BESIDE_THE_TITLE) and is_plain_tag
         self.has_button = any(visible.distance(button.start) <= _FARTHEST_BUTTON for button in visible.buy_buttons)
         self.is_sold = self.has_button and price.value is not None
         codes = (decided[name] for name in ("sku", "gtin", "mpn"))
-        self.has_code = any(code.has("labelled", "labelled as a model", "class names it") for code in codes)
-        self.has_own_heading = name.has("markup's name") and (name.has("h1") or not visible.outline.tagged("h1"))
+        self.has_code = any(
+            code.has(CodeSignal.LABELLED, CodeSignal.LABELLED_AS_A_MODEL, CodeSignal.CLASS_NAMES_IT) for code in codes
+        )
+        self.has_own_heading = name.has(NameSignal.NAMED_IN_MARKUP) and (
+            name.has(NameSignal.H1) or not visible.outline.tagged("h1")
+        )
         self.is_pictured = decided["images"].node is not None and not self.cards
         self.opens_with_card = 0 in self.cards
 
@@ -69,26 +92,26 @@ def _declared(facts: _PageFacts, meta: Meta) -> Signals:
     """What the page tells programs."""
     is_typed = any("product" in kind.lower() and "group" not in kind for kind in meta.get("og:type", ()))
     return signals({
-        "product markup": facts.is_marked,
-        "markup has an offer": "markup" in facts.priced_by,
-        "meta tags say product": "meta tags" in facts.priced_by or is_typed,
-        "page data names it": "page data" in facts.priced_by,
-        "the URL says product": UrlKind.PRODUCT in facts.kinds,
-        "the URL names the product's id": facts.decided["sku"].has("in the URL"),
-        "the heading's class says product": facts.name.has("class says name"),
+        PageSignal.PRODUCT_MARKUP: facts.is_marked,
+        PageSignal.MARKUP_HAS_AN_OFFER: DataSource.MARKUP in facts.priced_by,
+        PageSignal.META_TAGS_SAY_PRODUCT: DataSource.META_TAGS in facts.priced_by or is_typed,
+        PageSignal.PAGE_DATA_NAMES_IT: DataSource.PAGE_DATA in facts.priced_by,
+        PageSignal.URL_SAYS_PRODUCT: UrlKind.PRODUCT in facts.kinds,
+        PageSignal.URL_HAS_THE_ID: facts.decided["sku"].has(CodeSignal.IN_THE_URL),
+        PageSignal.HEADING_CLASS_SAYS_PRODUCT: facts.name.has(NameSignal.CLASS_SAYS_NAME),
     })  # fmt: skip
 
 
 def _shown(facts: _PageFacts) -> Signals:
     return signals({
-        "a price": facts.price.value is not None,
-        "a price tag by the title": facts.has_tag,
-        "a pictured price tag": facts.is_pictured and facts.has_tag_beside_title,
-        "the only price, under the title": facts.has_tag_beside_title and _is_only_price(facts),
-        "a former price by it": facts.has_tag and facts.decided["regular_price"].node is not None,
-        "a buy button": facts.has_button,
-        "a stock notice": facts.decided["availability"].has("shown"),
-        "a labelled code": facts.has_code,
+        PageSignal.A_PRICE: facts.price.value is not None,
+        PageSignal.A_PRICE_TAG_BY_THE_TITLE: facts.has_tag,
+        PageSignal.A_PICTURED_PRICE_TAG: facts.is_pictured and facts.has_tag_beside_title,
+        PageSignal.ONLY_PRICE_UNDER_THE_TITLE: facts.has_tag_beside_title and _is_only_price(facts),
+        PageSignal.A_FORMER_PRICE_BY_IT: facts.has_tag and facts.decided["regular_price"].node is not None,
+        PageSignal.A_BUY_BUTTON: facts.has_button,
+        PageSignal.A_STOCK_NOTICE: facts.decided["availability"].has(StockSignal.SHOWN),
+        PageSignal.A_LABELLED_CODE: facts.has_code,
     })  # fmt: skip
 
 
@@ -97,22 +120,30 @@ def _is_only_price(facts: _PageFacts) -> bool:
     visible = facts.visible
     own = [amount for amount in visible.amounts if visible.is_in_view(amount.box)]
     is_alone = len(own) == 1 and not facts.cards and not own[0].box.closest("table")
-    return is_alone and facts.name.has("h1") and facts.name.has("in the window title") and not facts.is_pictured
+    return (
+        is_alone
+        and facts.name.has(NameSignal.H1)
+        and facts.name.has(NameSignal.IN_THE_WINDOW_TITLE)
+        and not facts.is_pictured
+    )
 
 
 def _unpriced(facts: _PageFacts) -> Signals:
     """A product that is sold out, or priced on request, may show no price."""
     if facts.price.value is not None:
         return ()
-    decided, availability = facts.decided, facts.decided["availability"]
+    decided = facts.decided
+    availability = facts.decided["availability"]
     is_offered = _is_for_sale_notice(facts.visible, availability) or (facts.has_code and UrlKind.PRODUCT in facts.kinds)
     is_described = decided["attributes"].value or (decided["description"].node is not None and not facts.cards)
     if is_offered and is_described:
-        return signal_set("described, though not priced")
+        return (PageSignal.DESCRIBED_BUT_NOT_PRICED,)
     if not _is_sold_out(availability) or facts.opens_with_card:
         return ()
     is_named = facts.has_own_heading or _is_named_in_url(facts.visible, facts.name.value or "")
-    return signals({"sold out in the price's place": facts.is_pictured or is_named or _has_idle_button(facts.visible)})
+    return signals(
+        {PageSignal.SOLD_OUT_INSTEAD_OF_A_PRICE: facts.is_pictured or is_named or _has_idle_button(facts.visible)}
+    )
 
 
 def _has_idle_button(visible: VisiblePage) -> bool:
@@ -127,17 +158,19 @@ def _of_listings(facts: _PageFacts, product: Item) -> Signals:
     is_price_first = facts.has_tag_beside_title and not facts.opens_with_card
     is_marked_as_its_own = facts.is_marked and facts.has_own_heading
     return signals({
-        "other products follow the title": others_follow and not is_price_first,
-        "other products follow its price": others_follow and is_price_first,
-        "sorting or paging": not facts.is_sold and _has_listing_controls(visible),
-        "several things for sale": not is_marked_as_its_own and _are_tiles(visible, visible.buy_buttons),
-        "markup sums up other products": _markup_sums_up(facts, product),
+        PageSignal.OTHER_PRODUCTS_FOLLOW_THE_TITLE: others_follow and not is_price_first,
+        PageSignal.OTHER_PRODUCTS_FOLLOW_ITS_PRICE: others_follow and is_price_first,
+        PageSignal.SORTING_OR_PAGING: not facts.is_sold and _has_listing_controls(visible),
+        PageSignal.SEVERAL_THINGS_FOR_SALE: not is_marked_as_its_own and _are_tiles(visible, visible.buy_buttons),
+        PageSignal.MARKUP_SUMS_UP_OTHER_PRODUCTS: _markup_sums_up(facts, product),
     })  # fmt: skip
 
 
 def _is_surely_one(facts: _PageFacts) -> bool:
-    has_own_code = facts.has_code and (UrlKind.PRODUCT in facts.kinds or facts.decided["sku"].has("near the title"))
-    is_named_offer = facts.name.has("markup's name") and "markup" in facts.priced_by
+    has_own_code = facts.has_code and (
+        UrlKind.PRODUCT in facts.kinds or facts.decided["sku"].has(CodeSignal.NEAR_THE_TITLE)
+    )
+    is_named_offer = facts.name.has(NameSignal.NAMED_IN_MARKUP) and DataSource.MARKUP in facts.priced_by
     return has_own_code or (is_named_offer and len(facts.cards) == 1)
 
 
@@ -153,41 +186,45 @@ def _markup_sums_up(facts: _PageFacts, product: Item) -> bool:
 
 def _of_others(facts: _PageFacts) -> Signals:
     """Signs of a page that is neither a product's nor a list of them."""
-    kinds, name, is_unmarked = facts.kinds, facts.name.value, not facts.is_marked
+    kinds = facts.kinds
+    name = facts.name.value
+    is_unmarked = not facts.is_marked
     types = {kind for item in facts.visible.page.markup.top for kind in item.types}
     return signals({
-        "no name": name is None,
-        "an error page": name and not facts.is_sold and _is_error(name),
-        "the URL names a cart or an account": is_unmarked and UrlKind.SERVICE in kinds,
-        "titled as a cart or a search": is_unmarked and is_phrase("service", name or ""),
-        "marked as a listing": not facts.is_sold and (types & _LISTINGS or UrlKind.LISTING in kinds),
-        "marked as an article": is_unmarked and (types & _ARTICLES or UrlKind.ARTICLE in kinds),
-        "the home page": UrlKind.HOME in kinds,
-        "the URL names a side page": UrlKind.SIDE in kinds,
+        PageSignal.NO_NAME: name is None,
+        PageSignal.AN_ERROR_PAGE: name and not facts.is_sold and _is_error(name),
+        PageSignal.URL_NAMES_A_SERVICE: is_unmarked and UrlKind.SERVICE in kinds,
+        PageSignal.TITLED_AS_A_CART_OR_A_SEARCH: is_unmarked and is_phrase("service", name or ""),
+        PageSignal.MARKED_AS_A_LISTING: not facts.is_sold and (types & _LISTINGS or UrlKind.LISTING in kinds),
+        PageSignal.MARKED_AS_AN_ARTICLE: is_unmarked and (types & _ARTICLES or UrlKind.ARTICLE in kinds),
+        PageSignal.THE_HOME_PAGE: UrlKind.HOME in kinds,
+        PageSignal.URL_NAMES_A_SIDE_PAGE: UrlKind.SIDE in kinds,
     })  # fmt: skip
 
 
-def is_listing(verdict: ValueCandidate) -> bool:
-    return verdict.margin < 0 and verdict.has(*_LISTING)
+def is_listing(as_product: ValueCandidate) -> bool:
+    return as_product.margin < 0 and as_product.has(*_LISTING)
 
 
-def is_lookalike(verdict: ValueCandidate) -> bool:
+def is_lookalike(as_product: ValueCandidate) -> bool:
     """A listing, or a page that hangs off a product's. One that only shows too little, such as no price, is neither."""
-    return verdict.margin < 0 and verdict.has(*_LISTING, *_LOOKALIKE)
+    return as_product.margin < 0 and as_product.has(*_LISTING, *_LOOKALIKE)
 
 
 def as_known_listing(visible: VisiblePage, ballot: Ballot) -> Signals:
     """Enough to dismiss a page that opens with a row of cards, in a layout that the other pages call a listing's."""
-    if not (layout := layout_of(visible)) or not ballot.is_beyond_doubt("listing", *layout):
+    layout = layout_of(visible)
+    if not layout or not ballot.is_unanimous("listing", *layout):
         return ()
     cards = _cards_after_title(visible)
     is_grid = cards.keys() >= set(range(_FULL_ROW))
-    return signal_set("other products follow the title", "laid out as the listings") if is_grid else ()
+    return (PageSignal.OTHER_PRODUCTS_FOLLOW_THE_TITLE, PageSignal.LAID_OUT_AS_THE_LISTINGS) if is_grid else ()
 
 
 def layout_of(visible: VisiblePage) -> tuple[Box, ...]:
     """The title and the amount that follows it: a product's price tag, or a listing's first tile's."""
-    if (title := visible.title) is None:
+    title = visible.title
+    if title is None:
         return ()
     later = (amount for amount in visible.amounts if amount.first >= title.end)
     first = next((amount for amount in later if not visible.is_in(amount.box, *_OUT_OF_THE_WAY)), None)
@@ -196,11 +233,13 @@ def layout_of(visible: VisiblePage) -> tuple[Box, ...]:
 
 def _is_for_sale_notice(visible: VisiblePage, availability: Decision) -> bool:
     """Any page may say that something is unavailable, but not where a price belongs or in an element for stock."""
-    return availability.has("class says stock") or any(t.box.node is availability.node for t in visible.after_title(1))
+    return availability.has(StockSignal.CLASS_SAYS_STOCK) or any(
+        t.box.node is availability.node for t in visible.after_title(1)
+    )
 
 
 def _is_sold_out(availability: Decision) -> bool:
-    return availability.value in UNAVAILABLE and availability.has("near the title or button")
+    return availability.value in UNAVAILABLE and availability.has(StockSignal.NEAR_THE_TITLE_OR_BUTTON)
 
 
 def _is_named_in_url(visible: VisiblePage, name: str) -> bool:
