@@ -29,6 +29,10 @@ _WASTE_A_PRODUCT = 20
 """Links that should be products may be dead or empty this often: at first, and then for each product among them."""
 _DEAD_MISS = 0.5
 """A dead link says less of its group than a live page that leads nowhere."""
+_DULL_PRIOR = 0.05
+"""What filters and service pages promise."""
+_PLAIN_PRIOR = 0.25
+_PAGING_PRIOR = 0.4
 
 
 @dataclass(slots=True)
@@ -56,7 +60,22 @@ class GroupStats:
             self.fruitless += miss
 
     def reward(self, value: float) -> None:
-        self.value, self.rewards, self.fruitless = value, self.rewards + 1, 0
+        self.value = value
+        self.rewards += 1
+        self.fruitless = 0
+
+    def for_a_new_run(self) -> "GroupStats":
+        """Keep what kind of page the links lead to, but give them a new chance."""
+        value = self.value
+        if self.rewards:
+            value = _SURE_VALUE if self.is_mostly_products else _LISTING_VALUE / 2
+        return GroupStats(
+            value=value,
+            fetches=1,
+            products=int(self.is_mostly_products),
+            rewards=min(self.rewards, 1),
+            relevant=min(self.relevant, 1),
+        )
 
     @property
     def is_mostly_products(self) -> bool:
@@ -64,14 +83,33 @@ class GroupStats:
         return self.products * 2 > self.fetches - self.dead
 
 
+@dataclass(slots=True)
+class _ProductLinks:
+    """What a page with no record links to."""
+
+    shown: int = 0
+    unlisted: int = 0
+    """Those that no listing has shown yet.
+
+    Fetched ones count too. Otherwise, after a sitemap or the last run's products, paging would look fruitless.
+    """
+    confirms_a_product: bool = False
+    """One of the unlisted ones is already known to be a product."""
+    leads_on: bool = False
+    """It has a new link of a shape that has paid before."""
+
+
 class Focused(Policy):
-    is_selective = uses_places = True
+    is_selective = True
+    uses_places = True
 
     def __init__(self, aliases: Aliases, languages: Languages) -> None:
         super().__init__(aliases, languages)
         self._stats: defaultdict[int | str, GroupStats] = defaultdict(GroupStats)
         self._listed: set[int] = set()
-        self._fetches = self._products = self._fruitless = 0
+        self._fetches = 0
+        self._products = 0
+        self._fruitless = 0
         self._last: LinkGroup | None = None
 
     def group_key(self, address: Address, place: int, role: Role | None) -> int:
@@ -81,16 +119,19 @@ class Focused(Policy):
         own = self._stats[group.key]
         if self._expects_products(group):
             return own.fetches - own.products > _FIRST_WASTE + _WASTE_A_PRODUCT * own.products
-        is_unpromising = _prior(group.sample) < 0.2 and not own.rewards
-        if own.fruitless >= (_SHORT_PATIENCE if is_unpromising else PATIENCE + min(own.rewards / 4, 100)):
-            return True
         if own.rewards:
-            return False
-        shape, place = self._stats[group.sample.shape], self._stats[group.place]
-        patience = _SHORT_PATIENCE if is_unpromising else PATIENCE
-        return (not shape.rewards and shape.fruitless >= patience * (1 + bool(shape.relevant))) or (
-            not place.rewards and place.fruitless >= 3 * PATIENCE
-        )
+            return own.fruitless >= PATIENCE + min(own.rewards / 4, 100)
+        patience = PATIENCE if _is_promising(group.sample) else _SHORT_PATIENCE
+        if own.fruitless >= patience:
+            return True
+        # A group that has never paid is also judged by the others of its shape, and of its place.
+        shape = self._stats[group.sample.shape]
+        if shape.relevant:
+            patience *= 2
+        if not shape.rewards and shape.fruitless >= patience:
+            return True
+        place = self._stats[group.place]
+        return not place.rewards and place.fruitless >= 3 * PATIENCE
 
     def choose(self, groups: Collection[LinkGroup]) -> LinkGroup | None:
         if self._fruitless >= max(_LEAST_SEARCH, self._products / 2):
@@ -102,28 +143,30 @@ class Focused(Policy):
         return self._last or self._second_look(groups)
 
     def learn(self, link: Link, group: LinkGroup | None, result: Harvest) -> None:
-        shown, unlisted, leads_on = self._read_listing(result)
+        linked = self._product_links(result)
         self._fetches += 1
         self._products += result.new_records
-        is_budgeted = group is not None and self._expects_products(group)
-        self._fruitless = 0 if result.new_records or unlisted[True] else self._fruitless + (not is_budgeted)
+        if result.new_records or linked.confirms_a_product:
+            self._fruitless = 0
+        elif group is None or not self._expects_products(group):  # Such a group has a bound of its own.
+            self._fruitless += 1
+
         if result.new_records:
             reward = max(result.score, _SURE_VALUE)
-            # The first listings cannot be judged until a link of theirs turns out to be a product.
-            if link.via and not (source := self._stats[link.via]).products:
-                if not source.rewards:
-                    source.reward(_LISTING_VALUE)
-                source.fruitless = 0
+            self._credit_listing(link.via)
         else:
-            reward = _LISTING_VALUE * sum(unlisted) / (sum(unlisted) + 4)
-        if group is None and result.has_records:  # A known product shows what products' links look like.
-            self._stats[parse_address(link.url).shape].add(reward, result, True, 0)
-        elif group is not None:
-            miss = _DEAD_MISS if leads_on or result.is_dead else 1
-            if not (own := self._stats[group.key]).fetches:
-                own.value = self._estimate(group)
-            for key in (group.key, group.sample.shape, group.place):
-                self._stats[key].add(reward, result, result.has_records or shown > 0, miss)
+            reward = _LISTING_VALUE * linked.unlisted / (linked.unlisted + 4)
+        if group is None:
+            if result.has_records:  # A known product shows what products' links look like.
+                self._stats[parse_address(link.url).shape].add(reward, result, is_relevant=True, miss=0)
+            return
+        own = self._stats[group.key]
+        if not own.fetches:
+            own.value = self._estimate(group)
+        is_relevant = result.has_records or linked.shown > 0
+        miss = _DEAD_MISS if linked.leads_on or result.is_dead else 1
+        for key in (group.key, group.sample.shape, group.place):
+            self._stats[key].add(reward, result, is_relevant, miss)
 
     def holds_products(self, group: LinkGroup) -> bool:
         own = self._stats[group.key]
@@ -150,45 +193,60 @@ class Focused(Policy):
     def restore(self, saved: dict[str, Any], *, same_run: bool) -> None:
         for key, *figures in saved.get("tallies", ()):
             tally = GroupStats(*figures)
-            if not same_run:  # Keep what kind of page a group leads to, but give each a new chance.
-                kind = tally.is_mostly_products
-                value = _SURE_VALUE if kind and tally.rewards else _LISTING_VALUE / 2 if tally.rewards else tally.value
-                tally = GroupStats(value, 1, kind, bool(tally.rewards), bool(tally.relevant))
-            self._stats[key] = tally
+            self._stats[key] = tally if same_run else tally.for_a_new_run()
         if same_run and saved:
             self._fetches, self._products, self._fruitless = saved["counts"]
 
-    def _read_listing(self, result: Harvest) -> tuple[int, list[int], bool]:
-        """Count a page's product links, and those that no listing has shown yet: [unfetched, fetched].
+    def _credit_listing(self, key: int) -> None:
+        """The first listings cannot be judged until a link of theirs turns out to be a product."""
+        if not key:
+            return
+        source = self._stats[key]
+        if source.products:
+            return
+        if not source.rewards:
+            source.reward(_LISTING_VALUE)
+        source.fruitless = 0
 
-        Fetched ones count too. Otherwise, after a sitemap or the last run's products, paging would look fruitless.
-        """
-        shown, unlisted, leads_on = 0, [0, 0], False
-        for address, group, is_new in () if result.has_records else result.links:
+    def _product_links(self, result: Harvest) -> _ProductLinks:
+        linked = _ProductLinks()
+        if result.has_records:
+            return linked
+        for address, group, is_new in result.links:
             is_fetched = self.aliases.product_at(address) is not None
             if is_fetched or (group is not None and self._leads_to_products(group)):
-                shown += 1
-                if (key := self.aliases.key(address)) not in self._listed:
+                linked.shown += 1
+                key = self.aliases.key(address)
+                if key not in self._listed:
                     self._listed.add(key)
-                    unlisted[is_fetched] += 1
-            elif is_new and group is not None:
-                leads_on = leads_on or self._stats[group.sample.shape].rewards > 0
-        return shown, unlisted, leads_on
+                    linked.unlisted += 1
+                    linked.confirms_a_product |= is_fetched
+            elif is_new and group is not None and self._stats[group.sample.shape].rewards:
+                linked.leads_on = True
+        return linked
 
     def _leads_to_products(self, group: LinkGroup) -> bool:
         tally = self._stats[group.key]
-        tally = tally if tally.fetches else self._stats[group.sample.shape]
-        return tally.is_mostly_products and (tally.fruitless < PATIENCE or group.role is Role.TILE)
+        if not tally.fetches:
+            tally = self._stats[group.sample.shape]
+        if not tally.is_mostly_products:
+            return False
+        return tally.fruitless < PATIENCE or group.role is Role.TILE
 
     def _expects_products(self, group: LinkGroup) -> bool:
         """The shop says that they are products, by a price or in its sitemap, or they look so and many are dead."""
-        own, shape = self._stats[group.key], self._stats[group.sample.shape]
+        own = self._stats[group.key]
+        shape = self._stats[group.sample.shape]
         if group.role is Role.TILE:
-            return own.products > 0 or own.fetches - own.dead < _SHORT_PATIENCE + PATIENCE * bool(shape.products)
-        return shape.is_mostly_products and (group.role is Role.LISTED or own.dead * 2 > own.fetches)
+            patience = _SHORT_PATIENCE + PATIENCE if shape.products else _SHORT_PATIENCE
+            return own.products > 0 or own.fetches - own.dead < patience
+        if not shape.is_mostly_products:
+            return False
+        return group.role is Role.LISTED or own.dead * 2 > own.fetches
 
     def _estimate(self, group: LinkGroup) -> float:
-        own, shape = self._stats[group.key], self._stats[group.sample.shape]
+        own = self._stats[group.key]
+        shape = self._stats[group.sample.shape]
         if own.fetches:
             return own.value
         if self.languages.is_doubtful(group.sample):
@@ -210,22 +268,30 @@ class Focused(Policy):
             if self._fruitless >= max(_LEAST_EFFORT, self._products) / 2:
                 return None
             groups = [group for group in groups if self._deserves_second_look(group)]
-        return min(
-            groups,
-            key=lambda g: self._stats[g.key].fruitless / (1 + bool(self._stats[g.key].rewards)),
-            default=None,
-        )
+        return min(groups, key=self._effort_spent, default=None)
+
+    def _effort_spent(self, group: LinkGroup) -> float:
+        own = self._stats[group.key]
+        return own.fruitless / 2 if own.rewards else own.fruitless
 
     def _deserves_second_look(self, group: LinkGroup) -> bool:
-        own, shape = self._stats[group.key], self._stats[group.sample.shape]
+        if self._stats[group.key].rewards:
+            return True
         # Pages that show no product yet may be the upper levels of a tree whose leaves do.
-        may_lead_on = shape.relevant or shape.fruitless < 4 * PATIENCE
-        return bool(own.rewards or (_prior(group.sample) >= 0.2 and may_lead_on))
+        shape = self._stats[group.sample.shape]
+        may_lead_on = shape.relevant > 0 or shape.fruitless < 4 * PATIENCE
+        return may_lead_on and _is_promising(group.sample)
 
 
 @lru_cache(maxsize=4096)
 def _group_key(place: int, shape: str, language: str, is_tile: bool) -> int:
-    return digest(place, shape, language, *["tile"] * is_tile)
+    if is_tile:
+        return digest(place, shape, language, "tile")
+    return digest(place, shape, language)
+
+
+def _is_promising(address: Address) -> bool:
+    return _prior(address) > _DULL_PRIOR
 
 
 @lru_cache(maxsize=4096)
@@ -233,5 +299,5 @@ def _prior(address: Address) -> float:
     """What a group's URLs promise before any is fetched."""
     kind = words_in([address.family])
     if is_filtered(address) or not words("url_dull").isdisjoint(kind):
-        return 0.05
-    return 0.25 if position_of(address).number is None else 0.4
+        return _DULL_PRIOR
+    return _PLAIN_PRIOR if position_of(address).number is None else _PAGING_PRIOR

@@ -17,20 +17,26 @@ class Languages:
 
     def is_copy(self, address: Address) -> bool:
         code = address.language
-        return bool(code) and code not in self.home and (code in self.foreign or any(self.home))
+        if not code or code in self.home:
+            return False
+        return code in self.foreign or any(self.home)
 
     def is_doubtful(self, address: Address) -> bool:
-        return (
-            bool(address.language) and address.language not in self.home and address.language[:2] != self.declared[:2]
-        )
+        code = address.language
+        if not code or code in self.home:
+            return False
+        return code[:2] != self.declared[:2]
 
     def note_start(self, address: Address, declared: str | None) -> None:
-        self.home |= {address.language} - {""}
-        self.declared = self.declared or (declared or "").lower()
+        if address.language:
+            self.home.add(address.language)
+        if declared and not self.declared:
+            self.declared = declared.lower()
 
     def note_product(self, address: Address, declared: str | None) -> None:
         if not self.home:
-            self.home, self.declared = {address.language}, (declared or "").lower()
+            self.home = {address.language}
+            self.declared = (declared or "").lower()
 
     def note_page(self, address: Address, declared: str | None) -> None:
         is_other = address.language and self.home and address.language not in self.home

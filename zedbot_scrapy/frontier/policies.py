@@ -20,7 +20,8 @@ class Policy:
     uses_places = False
 
     def __init__(self, aliases: Aliases, languages: Languages) -> None:
-        self.aliases, self.languages = aliases, languages
+        self.aliases = aliases
+        self.languages = languages
 
     def group_key(self, address: Address, place: int, role: Role | None) -> int:
         return digest("all")
@@ -70,7 +71,10 @@ class Random(Policy):
         return digest(self._random.randrange(self._BUCKETS))
 
     def choose(self, groups: Collection[LinkGroup]) -> LinkGroup | None:
-        return self._random.choices(list(groups), [group.waiting for group in groups])[0] if groups else None
+        if not groups:
+            return None
+        weights = [group.waiting for group in groups]
+        return self._random.choices(list(groups), weights)[0]
 
 
 class Thesis(Policy):

@@ -35,7 +35,10 @@ class PolitenessMiddleware:
         return middleware
 
     def process_request(self, request: Request) -> None:
-        if self._closed and (reason := self._closed.get(self._host(request))):
+        if not self._closed:
+            return
+        reason = self._closed.get(self._host(request))
+        if reason:
             raise Unwelcome(reason)
 
     def process_response(self, request: Request, response: Response) -> Response:
@@ -50,7 +53,8 @@ class PolitenessMiddleware:
         return Response(request.url, status=404)
 
     def _apply_crawl_delay(self, robotparser: RobotParser, request: Request) -> None:
-        settings, downloader = self._crawler.settings, self._crawler.engine.downloader
+        settings = self._crawler.settings
+        downloader = self._crawler.engine.downloader
         delay = robotparser.crawl_delay(settings["ROBOTSTXT_USER_AGENT"])
         if not delay or delay <= settings.getfloat("DOWNLOAD_DELAY") / 2:
             return
@@ -58,10 +62,14 @@ class PolitenessMiddleware:
         logger.info("robots.txt asks for %g seconds between requests.", delay)
         key = self._host(request)
         downloader.per_slot_settings[key] = downloader.per_slot_settings.get(key, {}) | {"delay": delay, "jitter": 0}
-        if slot := downloader.slots.get(key):
-            slot.delay, slot.jitter = max(slot.delay, delay), 0
-        if throttle := self._crawler.get_extension(AutoThrottle):
-            throttle.mindelay, throttle.maxdelay = delay, max(throttle.maxdelay, delay)
+        slot = downloader.slots.get(key)
+        if slot:
+            slot.delay = max(slot.delay, delay)
+            slot.jitter = 0
+        throttle = self._crawler.get_extension(AutoThrottle)
+        if throttle:
+            throttle.mindelay = delay
+            throttle.maxdelay = max(throttle.maxdelay, delay)
 
     def _apply_retry_after(self, response: Response, request: Request) -> None:
         if response.status not in (*TOO_MANY_REQUESTS, 503):
@@ -69,12 +77,15 @@ class PolitenessMiddleware:
         pause = _retry_after(response)
         if not pause:
             return
+        host = self._host(request)
+        slot = self._crawler.engine.downloader.slots.get(host)
         if pause > LONGEST_PAUSE:
-            self._closed[self._host(request)] = f"HTTP {response.status} with Retry-After over {LONGEST_PAUSE:g} s"
-        elif slot := self._crawler.engine.downloader.slots.get(self._host(request)):
+            self._closed[host] = f"HTTP {response.status} with Retry-After over {LONGEST_PAUSE:g} s"
+        elif slot:
             logger.info("The shop asks for a pause of %.0f seconds.", pause)
             # A slot with a delay sends nothing until that long after `lastseen`, retries included.
-            slot.delay, slot.lastseen = max(slot.delay, 0.001), max(slot.lastseen, time.monotonic() + pause)
+            slot.delay = max(slot.delay, 0.001)
+            slot.lastseen = max(slot.lastseen, time.monotonic() + pause)
 
     def _host(self, request: Request) -> str:
         return self._crawler.engine.downloader.get_slot_key(request)
@@ -83,6 +94,8 @@ class PolitenessMiddleware:
 def _retry_after(response: Response) -> float:
     value = (response.headers.get("Retry-After") or b"").decode("latin-1").strip()
     try:
-        return float(int(value)) if value.isdigit() else max(parsedate_to_datetime(value).timestamp() - time.time(), 0)
+        if value.isdigit():
+            return float(int(value))
+        return max(parsedate_to_datetime(value).timestamp() - time.time(), 0)
     except (ValueError, OverflowError):
         return 0

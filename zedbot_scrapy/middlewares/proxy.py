@@ -17,7 +17,8 @@ class ProxyMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if (proxy := proxy_of(crawler.settings)) is None:
+        proxy = proxy_of(crawler.settings)
+        if proxy is None:
             raise NotConfigured
         return cls(proxy)
 

@@ -22,6 +22,7 @@ _TOKEN = re.compile(
 )
 _COMPOUND_TAG = re.compile(r"(?:^|[\s>+~(,])([a-zA-Z][\w-]*)(?:[.#][\w-]+)*$")
 _MAX_NESTING = 16
+_DEPTH_CHANGES = {"(": 1, "[": 1, ")": -1, "]": -1}
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +34,8 @@ class _Contains:
 
 @dataclass(frozen=True, slots=True)
 class Css:
+    """A compiled selector, in one form for a part of a page and one for the whole page."""
+
     in_scope: str
     in_document: str
     contains: tuple[_Contains, ...]
@@ -47,7 +50,9 @@ class Css:
 
     def _run(self, scope: LexborNode, *, first: bool) -> list[LexborNode]:
         query = self.in_document if scope.tag == "html" else self.in_scope
-        start = (scope.parent if self.reaches_siblings and scope.tag != "html" else None) or scope
+        start = scope
+        if self.reaches_siblings and scope.tag != "html":
+            start = scope.parent or scope
         marks = [(scope, _SCOPE)] if _SCOPE in query else []
         for test in self.contains:
             marks += [(node, test.mark) for node in _containing(start, test)]
@@ -88,7 +93,10 @@ def css_string(text: str) -> str:
 
 
 def _rewrite(selector: str) -> tuple[list[str], list[_Contains]]:
-    branches, depth, last = [""], 0, ","
+    """Return the selector's branches in standard CSS, and the tests of text that they rely on."""
+    branches = [""]
+    depth = 0
+    last = ","
     contains: list[_Contains] = []
     for token in _TOKEN.finditer(selector):
         piece = token[0]
@@ -102,18 +110,21 @@ def _rewrite(selector: str) -> tuple[list[str], list[_Contains]]:
         elif piece == ":" and (last.isspace() or last in (">", "+", "~", "(", ",")):
             piece = "*:"  # Lexbor tries only the nearest ancestor for a step that begins with :is(), :not() or :has().
         last = piece
-        depth += (piece in ("(", "[")) - (piece in (")", "]"))
+        depth += _DEPTH_CHANGES.get(piece, 0)
         if not 0 <= depth <= _MAX_NESTING or piece in ("'", '"', "/*"):
-            depth = -1
-            break
+            raise _malformed(selector)
         if piece == "," and depth == 0:
             branches.append("")
         else:
             branches[-1] += piece
     branches = [branch.strip() for branch in branches]
     if depth or not all(branches):
-        raise ValueError(f"{selector!r} is not a valid selector. Check its brackets, quotes and commas.")
+        raise _malformed(selector)
     return branches, contains
+
+
+def _malformed(selector: str) -> ValueError:
+    return ValueError(f"{selector!r} is not a valid selector. Check its brackets, quotes and commas.")
 
 
 def _unescape(text: str) -> str:
@@ -126,7 +137,8 @@ def _unescape(text: str) -> str:
 def _containing(start: LexborNode, test: _Contains) -> list[LexborNode]:
     # Lexbor's own text is quick but lacks the spaces between blocks, so it only rules nodes out.
     words = re.findall(r"[a-zA-Z0-9]+", test.text)
-    found, holders = [], set()
+    found = []
+    holders: set[int] = set()
     for node in reversed(start.css(test.tag)):  # Inner nodes come first, and vouch for the large ones around them.
         if node.mem_id not in holders:
             quick = node.text().replace("\xad", "").replace("\u200b", "")
@@ -134,12 +146,19 @@ def _containing(start: LexborNode, test: _Contains) -> list[LexborNode]:
                 continue
             if test.text not in (tidy(quick) if node.tag == "script" else text_of(node)):
                 continue
-            inner = node
-            while inner.tag not in UNSHOWN_TAGS and (outer := inner.parent) and outer.mem_id not in holders:
-                holders.add(outer.mem_id)
-                inner = outer
+            _add_holders(node, holders)
         found.append(node)
     return found
+
+
+def _add_holders(node: LexborNode, holders: set[int]) -> None:
+    """Add the elements around the node that show its text."""
+    while node.tag not in UNSHOWN_TAGS:
+        outer = node.parent
+        if outer is None or outer.mem_id in holders:
+            return
+        holders.add(outer.mem_id)
+        node = outer
 
 
 def _likely_fix(selector: str) -> str:

@@ -42,19 +42,24 @@ class Page:
 
     @classmethod
     def from_bytes(cls, url: str, body: bytes, content_type: str | None = None) -> "Page":
-        return cls(url, html_to_unicode(content_type, body)[1])
+        _, html = html_to_unicode(content_type, body)
+        return cls(url, html)
 
     @cached_property
     def base_url(self) -> str:
         base = self.root.css_first("base[href]")
-        return (base is not None and absolute_url(self.url, base.attrs.sget("href"))) or self.url
+        if base is None:
+            return self.url
+        return absolute_url(self.url, base.attrs.sget("href")) or self.url
 
     @cached_property
     def canonical_url(self) -> str | None:
         """The address that the page declares as its own, if that is on the same site."""
         link = self.root.css_first('link[rel~="canonical" i][href]')
         url = absolute_url(self.base_url, link.attrs.sget("href")) if link is not None else None
-        if url is None or (self.url.startswith("http") and site_of(url) != site_of(self.url)):
+        if url is None:
+            return None
+        if self.url.startswith("http") and site_of(url) != site_of(self.url):
             return None
         return urldefrag(url).url
 

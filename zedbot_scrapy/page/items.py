@@ -18,6 +18,8 @@ class Shown(str):
 
 @dataclass(eq=False, slots=True)
 class Item:
+    """One thing that a page's markup describes."""
+
     types: frozenset[str] = frozenset()
     id: str | None = None
     properties: dict[str, list["Item | str"]] = field(default_factory=dict, repr=False)
@@ -32,11 +34,13 @@ class Item:
         for name, negated, key, wanted in _steps(path):
             values = [value for item in values if isinstance(item, Item) for value in item.properties.get(name, ())]
             if key:
-                values = [v for v in values if isinstance(v, Item) and v._has(key, wanted) != bool(negated)]
+                items = [value for value in values if isinstance(value, Item)]
+                values = [item for item in items if item._has(key, wanted) != bool(negated)]
         return values
 
     def text(self, path: str) -> str | None:
-        for value in self.properties.get(path, ()) if path.isalnum() else self.get(path):
+        values = self.properties.get(path, ()) if path.isalnum() else self.get(path)
+        for value in values:
             if isinstance(value, str):
                 return value
         return None
@@ -51,11 +55,15 @@ class Item:
     def term(self, name: str) -> str:
         """A property that names a member of an enumeration, without its `https://schema.org/`."""
         value = next(iter(self.properties.get(name, ())), "")
-        return short_name(value if isinstance(value, str) else value.id or next(iter(value.types), ""))
+        if isinstance(value, Item):
+            value = value.id or next(iter(value.types), "")
+        return short_name(value)
 
     def _has(self, key: str, wanted: str) -> bool:
         value = self.text(key)
-        return value is not None and (not wanted or short_name(value) == wanted)
+        if value is None:
+            return False
+        return not wanted or short_name(value) == wanted
 
 
 @lru_cache(maxsize=1024)

@@ -23,7 +23,10 @@ def place_of(node: LexborNode) -> str:
     """The node's XPath without positions, which the links of one menu or one grid share."""
     tags = []
     current: LexborNode | None = node
-    while current is not None and (tag := current.tag) != "html":
+    while current is not None:
+        tag = current.tag
+        if tag == "html":
+            break
         tags.append(tag or "")
         current = current.parent
     return "/".join(reversed(tags))

@@ -60,12 +60,12 @@ class Markup:
         if len(named) == 1:
             return named[0]
         here = [item for item in items if self._is_here(item)]
-        if agreed := [item for item in named if item in here] or named:
-            return max(agreed, key=lambda item: len(item.properties))
+        if named:
+            return _fullest([item for item in named if item in here] or named)
         candidates = here or [item for item in items if not (self._own_urls and item.text("url"))]
         if len({self._name(item) for item in candidates}) != 1:
             return None
-        return max(candidates, key=lambda item: len(item.properties))
+        return _fullest(candidates)
 
     @cached_property
     def headings(self) -> set[str]:
@@ -94,7 +94,9 @@ class Markup:
             fragments = [f'<div itemscope itemtype="{html.escape(outer.attrs.sget("itemtype"))}">{root.html}</div>']
         elif scopes and root.css_first("[itemref]") is not None:
             fragments = [root.html or ""]
-        elif not (fragments := _outermost(scopes)):
+        else:
+            fragments = _outermost(scopes)
+        if not fragments:
             return []
         from zedbot_scrapy.page.microdata import read_microdata  # extruct is slow to import.
 
@@ -103,7 +105,8 @@ class Markup:
 
     def _rdfa(self) -> list[Item]:
         """Reading RDFa is slow, so only a product's element is read."""
-        if not (fragments := _outermost(self._root.css('[typeof*="Product"]'))):
+        fragments = _outermost(self._root.css('[typeof*="Product"]'))
+        if not fragments:
             return []
         from zedbot_scrapy.page.microdata import read_rdfa
 
@@ -118,9 +121,8 @@ class Markup:
         if isinstance(data, Shown):
             return [data] if data or data.html else []
         if not isinstance(data, (dict, list)):
-            text = data if isinstance(data, str) else scalar_text(data) or ""
-            is_escaped = "&" in text and ";" in text and "://" not in text
-            return [html.unescape(text) if is_escaped else text] if text else []
+            text = scalar_text(data)
+            return [_unescaped(text)] if text else []
         if depth > _MAX_DEPTH:
             return []
         if isinstance(data, list):
@@ -145,8 +147,11 @@ class Markup:
                 self._by_id[key] = item
         item.types |= types
         for name, value in data.items():
+            if name.startswith("@"):
+                continue
             is_plain = type(value) is str and value and "&" not in value  # As most are, so it is worth the short cut.
-            if name[:1] != "@" and (values := [value] if is_plain else self._values(value, depth + 1)):
+            values: list[Item | str] = [value] if is_plain else self._values(value, depth + 1)
+            if values:
                 item.properties.setdefault(short_name(name), []).extend(values)
         return item
 
@@ -157,8 +162,20 @@ class Markup:
             for subject in item.properties.get(name, ()):
                 if isinstance(subject, Item):
                     key = "aggregateRating" if "AggregateRating" in item.types else inverse
-                    if item not in (values := subject.properties.setdefault(key, [])):
+                    values = subject.properties.setdefault(key, [])
+                    if item not in values:
                         values.append(item)
+
+
+def _fullest(items: Sequence[Item]) -> Item:
+    return max(items, key=lambda item: len(item.properties))
+
+
+def _unescaped(text: str) -> str:
+    """Templates escape JSON's texts as if they were HTML. In an address, `&copy=1;` is meant as it stands."""
+    if "&" in text and ";" in text and "://" not in text:
+        return html.unescape(text)
+    return text
 
 
 def _outermost(nodes: Sequence[LexborNode]) -> list[str]:

@@ -26,15 +26,24 @@ class _Microdata(MicrodataExtractor):  # type: ignore[misc]
 
     def _extract_textContent(self, node: Any) -> str:
         # extruct does not say whether a value was visible text, and `1.299` depends on it.
-        is_plain = not len(node) and node.tag not in ("script", "style")  # Spares a slow copy.
-        return _shown(" ".join((node.text or "").split()) if is_plain else super()._extract_textContent(node), node)
+        if len(node) or node.tag in ("script", "style"):
+            return _shown(super()._extract_textContent(node), node)
+        words = (node.text or "").split()  # Spares extruct's slow copy.
+        return _shown(" ".join(words), node)
 
 
 def _shown(text: str, node: Any) -> Shown:
     shown = Shown(text)
-    if node.tag == "img" or (len(node) and "price" in (node.get("itemprop") or node.get("property", "")).lower()):
+    if node.tag == "img" or _is_split_price(node):
         shown.html = lxml.html.tostring(node, encoding="unicode", with_tail=False)
     return shown
+
+
+def _is_split_price(node: Any) -> bool:
+    if not len(node):
+        return False
+    name = node.get("itemprop") or node.get("property", "")
+    return "price" in name.lower()
 
 
 def read_microdata(fragment: str, base_url: str) -> list[Any]:
@@ -70,19 +79,25 @@ def read_rdfa(fragment: str, base_url: str) -> list[Any]:
     def place(entry: dict[str, Any]) -> int:
         return places.get(entry.get("@value") or entry.get("@id", ""), 0)
 
-    for values in (values for item in items for name, values in item.items() if not name.startswith("@")):
-        values[:] = [shown.get(entry.get("@value", ""), entry) for entry in sorted(values, key=place)]
+    for item in items:
+        for name, values in item.items():
+            if not name.startswith("@"):
+                values[:] = [shown.get(entry.get("@value", ""), entry) for entry in sorted(values, key=place)]
     return sorted(items, key=place)
 
 
 def _mark_values(document: Any, base_url: str) -> tuple[dict[str, int], dict[str, Shown]]:
     """A graph keeps neither the page's order nor what was visible, so each item and text gets a key to find it by."""
-    places, shown = {}, {}
+    places = {}
+    shown = {}
     for at, node in enumerate(document.xpath("//*[@property or @typeof or @rel]")):
-        if not (key := next(filter(None, map(node.get, _RDFA_VALUES)), None)):
+        key = next(filter(None, map(node.get, _RDFA_VALUES)), None)
+        if not key:
             key = f"urn:value:{at}"
-            if node.get("typeof") or node.get("property"):
-                node.set("resource" if node.get("typeof") else "content", key)
+            if node.get("typeof"):
+                node.set("resource", key)
+            elif node.get("property"):
+                node.set("content", key)
             shown[key] = _shown("".join(node.itertext()), node)
         places[key if node.get("content") else urljoin(base_url, key)] = at
     return places, shown

@@ -26,6 +26,7 @@ _MAX_MENTIONS = 60
 _MAX_OBJECT = 30_000
 _MAX_LITERAL = 100_000
 _BRACKET = re.compile(r"""[\[\]{}]|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'""")
+_DEPTH_CHANGES = {"{": 1, "[": 1, "}": -1, "]": -1}
 _CODE = re.compile(r"\bfunction ?\(|=>")
 
 
@@ -41,9 +42,11 @@ def read_json(text: str) -> Any:
 
     if '"' not in text:
         text = html.unescape(text)
+    # Left alone, the repair would cut a name at its inch mark, and an unquoted 12,90 down to 12.
+    text = _TEXT_MEMBER.sub(_with_quotes_escaped, text)
+    text = _DECIMAL_COMMA.sub(r'\1"\2"', text)
     try:
-        # Left alone, the repair would cut an unquoted 12,90 down to 12, and a name at its inch mark.
-        return json_repair.loads(_DECIMAL_COMMA.sub(r'\1"\2"', _TEXT_MEMBER.sub(_with_quotes_escaped, text))) or None
+        return json_repair.loads(text) or None
     except (ValueError, RecursionError):
         return None
 
@@ -54,12 +57,17 @@ def _with_quotes_escaped(member: re.Match[str]) -> str:
 
 def json_values(script: str) -> Iterator[Any]:
     """Yield each outermost JSON object or array in a script: all of it, or what it assigns or passes on."""
-    position = false_starts = 0
-    while false_starts < _MAX_FALSE_STARTS and (start := _VALUE_START.search(script, position)):
+    position = 0
+    false_starts = 0
+    while false_starts < _MAX_FALSE_STARTS:
+        start = _VALUE_START.search(script, position)
+        if start is None:
+            return
         try:
             value, position = _DECODER.raw_decode(script, start.end())
         except (ValueError, RecursionError):
-            position, false_starts = start.end() + 1, false_starts + 1
+            position = start.end() + 1
+            false_starts += 1
         else:
             yield value
 
@@ -72,7 +80,7 @@ def value_at(script: str, start: int) -> Any:
         pass
     depth = 0
     for token in _BRACKET.finditer(script, start, start + _MAX_LITERAL):
-        depth += {"{": 1, "[": 1, "}": -1, "]": -1}.get(token[0], 0)
+        depth += _DEPTH_CHANGES.get(token[0], 0)
         if depth == 0:
             literal = script[start : token.end()]
             return None if _CODE.search(literal) else read_json(literal.replace("\\/", "/"))
@@ -119,7 +127,7 @@ def _plain_members(script: str, start: int) -> dict[str, Any]:
     depth = 0
     for token in _MEMBER.finditer(script, start, start + _MAX_OBJECT):
         if token["key"] is None:
-            depth += {"{": 1, "}": -1}.get(token[0], 0)
+            depth += _DEPTH_CHANGES.get(token[0], 0)
             if depth == 0:
                 break
         elif depth == 1:

@@ -10,10 +10,11 @@ STRUCK_TAGS = frozenset({"del", "s", "strike"})
 _STRUCK_STYLE = "line-through"
 STRUCK = ", ".join([*sorted(STRUCK_TAGS), f"[style*={_STRUCK_STYLE}]"])
 """A selector for what is crossed out."""
-INLINE_TAGS = STRUCK_TAGS | {
-    *("a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "data", "em", "font", "i", "ins", "kbd", "label"),
-    *("mark", "nobr", "q", "small", "span", "strong", "sub", "sup", "time", "tt", "u", "var", "wbr"),
-}
+_INLINE_TAG_NAMES = (
+    "a abbr b bdi bdo big cite code data em font i ins kbd label "
+    "mark nobr q small span strong sub sup time tt u var wbr"
+)
+INLINE_TAGS = STRUCK_TAGS | set(_INLINE_TAG_NAMES.split())
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\ufeff\ud800-\udfff]")
 RAISED = "\x02"
@@ -46,7 +47,8 @@ def descendants(node: LexborNode, skipped: frozenset[str] = frozenset()) -> Iter
     """The node and all below it, texts too, in document order. Elements with a `skipped` tag are not entered."""
     pending = [node]
     while pending:
-        yield (current := pending.pop())
+        current = pending.pop()
+        yield current
         if current.tag not in skipped:
             pending.extend(list(current.iter(include_text=True))[::-1])
 
@@ -60,13 +62,16 @@ def _strikes(node: LexborNode) -> bool:
 
 
 def pieces_of(node: LexborNode, skipped: frozenset[str], *, with_struck: bool = True) -> Iterator[str]:
+    """The texts within the node, with a space at each edge of a block. None waits in the list for a block's end."""
     pending: list[LexborNode | None] = [*node.iter(include_text=True)]
     pending.reverse()
     while pending:
         current = pending.pop()
         if current is None:
             yield " "
-        elif (tag := current.tag) == "-text":
+            continue
+        tag = current.tag
+        if tag == "-text":
             yield current.text_content or ""
         elif tag not in skipped and (with_struck or not _strikes(current)):
             if tag not in INLINE_TAGS:

@@ -42,7 +42,9 @@ def read_warc(path: Path, on_error: Callable[[PageError], None]) -> Iterator[Pag
 
 def _holds_page(entry: Any) -> bool:
     headers = entry.http_headers
-    if not entry.length or entry.rec_type != "response" or headers is None or headers.get_statuscode() != "200":
+    if not entry.length or entry.rec_type != "response":
+        return False
+    if headers is None or headers.get_statuscode() != "200":
         return False
     return "html" in headers.get_header("Content-Type", "text/html").lower()
 
@@ -57,9 +59,11 @@ def _is_whole(entry: Any) -> bool:
 
 def _archived_page(entry: Any) -> Page:
     """A price may have lost its last digits in a record that was cut short, so that gives no page."""
-    url, headers = entry.rec_headers.get_header("WARC-Target-URI", ""), entry.http_headers
+    url = entry.rec_headers.get_header("WARC-Target-URI", "")
+    headers = entry.http_headers
     body = within_limit(entry.raw_stream.read(limits.PAGE_BYTES + 1), url)
-    declared, encoding = (headers.get_header(f"Content-{name}", "").strip().lower() for name in ("Length", "Encoding"))
+    declared = headers.get_header("Content-Length", "").strip()
+    encoding = headers.get_header("Content-Encoding", "").strip().lower()
     is_short = declared.isdecimal() and len(body) < int(declared)
     if entry.raw_stream.limit or is_short or entry.rec_headers.get_header("WARC-Truncated"):
         raise PageError(f"{url}: its WARC record is cut short, and is left out.")
@@ -78,17 +82,18 @@ def _decoded(body: bytes, encoding: str, url: str) -> bytes:
     try:
         if encoding == "br":
             unpacker = brotli.Decompressor()
-            content, is_whole = (
-                unpacker.process(body, output_buffer_limit=limits.PAGE_BYTES + 1),
-                unpacker.is_finished(),
-            )
+            content = unpacker.process(body, output_buffer_limit=limits.PAGE_BYTES + 1)
+            is_whole = unpacker.is_finished()
         elif encoding in ("gzip", "x-gzip", "deflate"):
             inflater = zlib.decompressobj(_GZIP_OR_ZLIB)
-            content, is_whole = inflater.decompress(body, limits.PAGE_BYTES + 1), inflater.eof
+            content = inflater.decompress(body, limits.PAGE_BYTES + 1)
+            is_whole = inflater.eof
         else:
-            content, is_whole = body, encoding in ("", "identity")
+            content = body
+            is_whole = encoding in ("", "identity")
     except (zlib.error, brotli.error):
-        content, is_whole = body, body.lstrip().startswith(b"<")  # Some archivers unpack a body and keep its header.
+        content = body
+        is_whole = body.lstrip().startswith(b"<")  # Some archivers unpack a body and keep its header.
     within_limit(content, url)
     if not is_whole:
         raise PageError(f"{url}: its WARC record cannot be unpacked from {encoding!r}, and is left out.")

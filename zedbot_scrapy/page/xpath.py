@@ -21,8 +21,8 @@ class Mirrors:
 
         if scope.mem_id not in self._elements:
             top = scope
-            while (parent := top.parent) is not None and parent.is_element_node:
-                top = parent
+            while top.parent is not None and top.parent.is_element_node:
+                top = top.parent
             self._copy(top)
         results = Selector(root=self._elements[scope.mem_id], type="html").xpath(query)
         return [self._nodes[found.root] if found.root in self._nodes else found.get() for found in results]
@@ -35,7 +35,8 @@ class Mirrors:
             for name, value in node.attributes.items():
                 with suppress(ValueError):  # HTML allows attribute names that lxml does not.
                     element.set(name, _NOT_XML.sub(" ", value or ""))
-            self._elements[node.mem_id], self._nodes[element] = element, node
+            self._elements[node.mem_id] = element
+            self._nodes[element] = node
             return element
 
         pending = [(top, twin(top))]
@@ -47,7 +48,8 @@ class Mirrors:
                     last = twin(child)
                     element.append(last)
                     pending.append((child, last))
-                elif text := _NOT_XML.sub(" ", child.text_content or ""):
+                elif child.text_content:
+                    text = _NOT_XML.sub(" ", child.text_content)
                     if last is None:
                         element.text = (element.text or "") + text
                     else:

@@ -27,6 +27,8 @@ _TOKEN = re.compile(r"(?=.*\d)(?:[0-9a-f-]{8,}|[A-Za-z0-9_=+/]{16,})")
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Address:
+    """A URL, with what the crawl needs to know of it worked out once."""
+
     url: str
     """What to fetch: the URL without its fragment, session id, tracking keys and choice of currency."""
     key: int
@@ -64,8 +66,9 @@ def parse_address(url: str) -> Address:
     parts = urlsplit(url)
     path = _PATH_SESSION.sub("", parts.path) or "/"
     written = [pair for pair in parts.query.split("&") if pair and not _is_noise(pair)]
-    pairs = [(unquote_plus(key), unquote_plus(value)) for key, _, value in (pair.partition("=") for pair in written)]
-    site, plain_path = site_of(url), unquote(path)
+    pairs = [_decoded(pair) for pair in written]
+    site = site_of(url)
+    plain_path = unquote(path)
     segments = [segment for segment in plain_path.split("/") if segment]
     language, segments, query = _split_language(segments, pairs)
     types = _page_types(segments, query)
@@ -88,11 +91,17 @@ def parse_address(url: str) -> Address:
 
 def without_keys(address: Address, keys: Collection[str]) -> Address:
     place, _, query = address.url.partition("?")
-    return parse_address(f"{place}?{'&'.join(pair for pair in query.split('&') if pair.partition('=')[0] not in keys)}")
+    kept = [pair for pair in query.split("&") if pair.partition("=")[0] not in keys]
+    return parse_address(f"{place}?{'&'.join(kept)}")
 
 
 def words_in(texts: Iterable[str]) -> set[str]:
     return set(re.findall(r"[^\W\d_]+", " ".join(texts).lower()))
+
+
+def _decoded(pair: str) -> tuple[str, str]:
+    key, _, value = pair.partition("=")
+    return unquote_plus(key), unquote_plus(value)
 
 
 def _is_noise(pair: str) -> bool:
@@ -123,24 +132,26 @@ def is_token(text: str) -> bool:
 
 
 def _split_language(segments: list[str], pairs: list[tuple[str, str]]) -> tuple[str, list[str], list[tuple[str, str]]]:
-    language = ""
-    if segments and (code := _LANGUAGE.fullmatch(segments[0].lower())) and code[1] in words("languages", "url_parts"):
-        language, segments = code[0], segments[1:]
-    language = language or next(
-        (value.lower() for key, value in pairs if key.lower() in words("language_keys", "url_parts")), ""
-    )
-    return language, segments, [pair for pair in pairs if pair[0].lower() not in words("language_keys", "url_parts")]
+    """Return the language that the URL names, and its segments and pairs without it."""
+    keys = words("language_keys", "url_parts")
+    query = [(key, value) for key, value in pairs if key.lower() not in keys]
+    code = _LANGUAGE.fullmatch(segments[0].lower()) if segments else None
+    if code and code[1] in words("languages", "url_parts"):
+        return code[0], segments[1:], query
+    language = next((value.lower() for key, value in pairs if key.lower() in keys), "")
+    return language, segments, query
 
 
 def _page_types(segments: list[str], query: list[tuple[str, str]]) -> list[tuple[str, str]]:
     """A front script picks its page by its first parameter, or by one with a telling name."""
     is_front_script = not segments or bool(_SCRIPT.search(segments[-1]))
-    return [
-        (key, value)
-        for position, (key, value) in enumerate(query)
-        if _PAGE_TYPE.fullmatch(value)
-        and (key.lower() in words("type_keys", "url_parts") or (is_front_script and position == 0))
-    ]
+    types = []
+    for position, (key, value) in enumerate(query):
+        is_first = is_front_script and position == 0
+        may_pick = is_first or key.lower() in words("type_keys", "url_parts")
+        if may_pick and _PAGE_TYPE.fullmatch(value):
+            types.append((key, value))
+    return types
 
 
 def _path_form(segments: list[str]) -> Iterable[str]:
@@ -148,5 +159,9 @@ def _path_form(segments: list[str]) -> Iterable[str]:
         is_section = position == 0 and len(segments) > 1 and _SECTION.fullmatch(segment)
         if is_section or segment.lower() in words("url_page") or _SCRIPT.search(segment):
             yield segment
+        elif segment.isdigit():
+            yield "9"
+        elif segment.endswith((".html", ".htm")):
+            yield "*.html"
         else:
-            yield "9" if segment.isdigit() else "*.html" if segment.endswith((".html", ".htm")) else "*"
+            yield "*"

@@ -47,7 +47,7 @@ def kinds_of(url: str) -> frozenset[UrlKind]:
     segments = [_EXTENSION.sub("", segment.lower()) for segment in address.segments]
     if not address.query and all(map(_HOME_SEGMENT.fullmatch, segments)):
         return frozenset({UrlKind.HOME})
-    if len(segments) > 1 and not address.query and segments[-2] in words("url_product") and _may_be_slug(segments):
+    if not address.query and _ends_in_slug(segments):
         segments[-1] = "slug"  # A product may be called "Friend" or "Basket".
     routes = [value.lower() for key, value in address.query if key.lower() in words("route_keys", "url_parts")]
     steps = [*segments, *routes]
@@ -58,22 +58,25 @@ def kinds_of(url: str) -> frozenset[UrlKind]:
     return kinds
 
 
-def _may_be_slug(segments: Sequence[str]) -> bool:
-    """Not so in `/products/stool/p/reviews`, where an earlier segment already is one."""
+def _ends_in_slug(segments: Sequence[str]) -> bool:
+    """As `/products/stool` does. In `/products/stool/p/reviews`, an earlier segment already is the slug."""
+    if len(segments) < 2 or segments[-2] not in words("url_product"):
+        return False
     return words("url_product").isdisjoint(segments[:-2])
 
 
 def _named_by(step: str, later: Sequence[str]) -> set[UrlKind]:
     """The kinds whose words make up a segment. Before a slug, "reviews" or "basket" may only be a category's name."""
-    if (own := words_in([step])).isdisjoint(_KIND_WORDS):
+    own = words_in([step])
+    if own.isdisjoint(_KIND_WORDS):
         return set()
-    kinds = {
-        kind
-        for kind in _NAMED_KINDS
-        if own & words(f"url_{kind}") and own - words(f"url_{kind}") <= words("url_filler")
-    }
     has_slug_after = any(len(segment) >= _SHORTEST_SLUG for segment in later)
-    return {UrlKind.ARTICLE if has_slug_after and kind is not UrlKind.LISTING else kind for kind in kinds}
+    kinds = set()
+    for kind in _NAMED_KINDS:
+        naming = own & words(f"url_{kind}")
+        if naming and own - naming <= words("url_filler"):
+            kinds.add(UrlKind.ARTICLE if has_slug_after and kind is not UrlKind.LISTING else kind)
+    return kinds
 
 
 def _is_id_key(key: str) -> bool:
@@ -83,8 +86,11 @@ def _is_id_key(key: str) -> bool:
 def country_of(url: str) -> str | None:
     """The country of the URL's domain, unless that is one such as `.io` that is sold everywhere."""
     *_, second, top = ["", *(urlsplit(url).hostname or "").split(".")]
-    is_generic = top in words("generic_domains", "url_parts") and second != "com"
-    return {"uk": "gb"}.get(top, top).upper() if len(top) == 2 and top.isalpha() and not is_generic else None
+    if len(top) != 2 or not top.isalpha():
+        return None
+    if top in words("generic_domains", "url_parts") and second != "com":
+        return None
+    return "GB" if top == "uk" else top.upper()
 
 
 def choices_in(url: str) -> dict[str, str]:
@@ -98,7 +104,8 @@ def codes_in(url: str) -> tuple[str, ...]:
     address = parse_address(url)
     pieces = [piece for segment in address.segments for piece in re.split(r"[-_,.~]", _EXTENSION.sub("", segment))]
     codes = (re.sub(r"^(?:p|id|pid)(?=\d+$)", "", piece) for piece in reversed(pieces))
-    return (*(value for key, value in address.query if value and _is_id_key(key)), *filter(_CODE.fullmatch, codes))
+    in_query = [value for key, value in address.query if value and _is_id_key(key)]
+    return (*in_query, *filter(_CODE.fullmatch, codes))
 
 
 def product_id_in(url: str) -> str | None:
@@ -119,7 +126,8 @@ def is_makers(reference: str) -> bool:
 @lru_cache(maxsize=4096)
 def is_control(reference: str) -> bool:
     """Whether a link acts on a product or opens its side page or its manual, and so stands for no other product."""
-    if (url := absolute_url("https://shop/", reference)) is None:
+    url = absolute_url("https://shop/", reference)
+    if url is None:
         return False
     is_aside = not kinds_of(url).isdisjoint((UrlKind.SIDE, UrlKind.SERVICE))
     return is_aside or acts(parse_address(url)) or ".pdf" in url.lower()
@@ -129,16 +137,20 @@ def leads_away(reference: str, base_url: str, own_urls: Sequence[str]) -> bool:
     """Whether a link opens another page, rather than a picture or the page with these URLs."""
     if not reference or reference[0] in "#?" or is_picture(reference):
         return False
-    if (url := absolute_url(base_url, reference)) is None:
+    url = absolute_url(base_url, reference)
+    if url is None:
         return reference.startswith("/") or ":" not in reference  # A saved file has no web address to resolve against.
     return not any(_is_view_of(_path_and_query(url), _path_and_query(own)) for own in own_urls)
 
 
 def _is_view_of(link: tuple[str, frozenset[str]], page: tuple[str, frozenset[str]]) -> bool:
     """A link may add parameters, unless they are what picks a front script's page."""
-    (path, query), (own_path, own_query) = link, page
+    path, query = link
+    own_path, own_query = page
+    if path != own_path:
+        return False
     is_front_script = not own_query and own_path.endswith((".php", "/", ".aspx"))
-    return path == own_path and (query == own_query if is_front_script else query >= own_query)
+    return query == own_query if is_front_script else query >= own_query
 
 
 @lru_cache(maxsize=4096)

@@ -33,7 +33,9 @@ def position_of(address: Address) -> PagePosition:
     found = _find_number(address.url)
     rest = address if found is None else parse_address(address.url[: found.start()] + address.url[found.end() :])
     series = digest(rest.site, rest.segments, [pair for pair in rest.query if not is_sort_order(*pair)])
-    return PagePosition(series) if found is None else PagePosition(series, int(found["number"]), bool(found["offset"]))
+    if found is None:
+        return PagePosition(series)
+    return PagePosition(series, int(found["number"]), is_offset=bool(found["offset"]))
 
 
 def with_page_number(address: Address, number: int) -> Address:
@@ -54,9 +56,11 @@ def is_view(address: Address) -> bool:
 
 def plain_series(address: Address) -> int:
     """The series of the listing that a view is a copy of."""
-    segments = address.segments[: address.segments.index("filter")] if "filter" in address.segments else None
+    segments = address.segments
+    if "filter" in segments:
+        segments = segments[: segments.index("filter")]
     kept = (f"{key}={value}" for key, value in address.query if words("url_filter").isdisjoint(words_in([key])))
-    plain = f"http://{address.site}/{'/'.join(address.segments if segments is None else segments)}?{'&'.join(kept)}"
+    plain = f"http://{address.site}/{'/'.join(segments)}?{'&'.join(kept)}"
     return position_of(parse_address(plain)).series
 
 
