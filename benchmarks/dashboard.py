@@ -34,12 +34,12 @@ from zedbot_scrapy.store.tables.catalogue import my_products
 from zedbot_scrapy.store.tables.crawls import runs, shops
 from zedbot_scrapy.store.tables.matching import matched_offers, matches
 from zedbot_scrapy.store.tables.shop_products import changes, products
+from zedbot_scrapy.studio import shops as shop_requests
 from zedbot_scrapy.studio.dashboard import ChangeQuery, DashboardRequests, ProductFilter
 from zedbot_scrapy.studio.messages import ById
 from zedbot_scrapy.studio.prices.matches import MatchDecision, MatchRequests, QueuePlace
 from zedbot_scrapy.studio.prices.positions import PositionFilter, PositionRequests, StatusQuery
 from zedbot_scrapy.studio.prices.updating import StandingsUpdater
-from zedbot_scrapy.studio.shops import ShopRequests, ShopRun
 from zedbot_scrapy.studio.storage import Storage
 
 SHOPS, NIGHTS, REPEATS = 10, 30, 5
@@ -108,14 +108,19 @@ def fill_matches(database: Database, size: int) -> None:
 
 
 def screens(storage: Storage, size: int) -> dict[str, Callable[[], object]]:
-    dashboard, shop, review = DashboardRequests(storage), ShopRequests(storage), MatchRequests(storage)
+    dashboard = DashboardRequests(storage)
+    review = MatchRequests(storage)
     prices, last = PositionRequests(storage, StandingsUpdater()), size // PAGE_SIZE - 1
 
     def product_list(**asked: object) -> object:
-        return shop.shops(), dashboard.products(ProductFilter.model_validate(asked))
+        return shop_requests.shops(storage.workspace), dashboard.products(ProductFilter.model_validate(asked))
 
     def change_list(**asked: object) -> object:
-        return shop.shops(), dashboard.nights(), dashboard.changes(ChangeQuery.model_validate(asked))
+        return (
+            shop_requests.shops(storage.workspace),
+            dashboard.nights(),
+            dashboard.changes(ChangeQuery.model_validate(asked)),
+        )
 
     def status() -> object:
         return prices.prices_status(StatusQuery(update=True))
@@ -128,8 +133,8 @@ def screens(storage: Storage, size: int) -> dict[str, Callable[[], object]]:
         return review.matches(QueuePlace())
 
     return {
-        "shops": shop.shops,
-        "a shop": lambda: shop.shop(ShopRun(id=1)),
+        "shops": lambda: shop_requests.shops(storage.workspace),
+        "a shop": lambda: shop_requests.shop(storage.workspace, shop_requests.ShopRun(id=1)),
         "products": product_list,
         "products, last page": lambda: product_list(page=last),
         "products, two words": lambda: product_list(text="fjord kettle"),

@@ -1,7 +1,10 @@
 """ZedBot's own settings and secrets, and the one place that reads them from the environment."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -30,6 +33,8 @@ class Configuration(BaseModel):
     """The Chromium that renders pages, where it is not on the PATH."""
     render_hosts: Annotated[tuple[str, ...], NoDecode] = ()
     """The further hosts that a rendered page may load scripts from."""
+    logs: Path = Path(".zedbot", "logs")
+    """The folder for the logs of crawls and jobs."""
     delay: float = Field(1.0, ge=0, allow_inf_nan=False, description="a number of seconds, such as 1.5")
     """The time between two requests to a shop whose wrapper names none."""
     alert_urls: Annotated[tuple[SecretStr, ...], NoDecode] = ()
@@ -57,6 +62,15 @@ class Configuration(BaseModel):
         value = self.secrets.get(variable)
         return "" if value is None else value.get_secret_value().strip()
 
+    @contextmanager
+    def activate(self) -> Iterator[None]:
+        """Make this the configuration that `active_configuration` gives in this thread, until the block ends."""
+        token = _active.set(self)
+        try:
+            yield
+        finally:
+            _active.reset(token)
+
     def as_variables(self) -> dict[str, str]:
         """Return the variables from which a child process reads this same configuration."""
         variables = {
@@ -65,10 +79,14 @@ class Configuration(BaseModel):
             "ZEDBOT_SCHEMAS": os.pathsep.join(map(str, self.schemas)),
             "ZEDBOT_BROWSER": self.browser or "",
             "ZEDBOT_RENDER_HOSTS": ",".join(self.render_hosts),
+            "ZEDBOT_LOGS": str(self.logs),
             "ZEDBOT_DELAY": str(self.delay),
             "ZEDBOT_ALERT_URLS": " ".join(url.get_secret_value() for url in self.alert_urls),
         }
         return variables | {name: value.get_secret_value() for name, value in self.secrets.items()}
+
+
+_active: ContextVar[Configuration | None] = ContextVar("configuration", default=None)
 
 
 class _Environment(BaseSettings, Configuration):
@@ -86,6 +104,24 @@ def read_configuration(**overrides: Any) -> Configuration:
         field = Configuration.model_fields.get(name)
         cause = f"takes {field.description}" if field and field.description else f"is faulty: {fault['msg']}"
         raise ZedBotError(f"{_PREFIX}{name.upper()} {cause}.", code="bad-setting") from None
+
+
+def active_configuration() -> Configuration:
+    """Return the configuration of the operation that is under way.
+
+    Code far below an operation asks here for a folder or a secret. Outside any operation, as in a process of
+    Scrapy's, the configuration is the environment's.
+    """
+    active = _active.get()
+    if active is not None:
+        return active
+    return _of_environment(tuple((name, os.environ[name]) for name in os.environ if name.startswith(_PREFIX)))
+
+
+@lru_cache(maxsize=1)
+def _of_environment(_variables: tuple[tuple[str, str], ...]) -> Configuration:
+    """Read it once, and again only if the program that ZedBot runs in has changed a variable."""
+    return read_configuration()
 
 
 def child_environment(configuration: Configuration) -> dict[str, str]:

@@ -1,8 +1,33 @@
 """Errors that are the user's to mend, and so are shown without a traceback."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from difflib import get_close_matches
-from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """An error as data, which a result can hold and the database can keep. `ZedBotError` explains the fields."""
+
+    cause: str
+    code: str = "refused"
+    parameter: str = ""
+    advice: str = ""
+    example: str = ""
+    details: Mapping[str, str] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.advice}." if self.advice else self.cause
+
+    def as_error(self) -> "ZedBotError":
+        return ZedBotError(
+            self.cause,
+            code=self.code,
+            parameter=self.parameter,
+            advice=self.advice,
+            example=self.example,
+            details=self.details,
+        )
 
 
 class ZedBotError(Exception):
@@ -35,18 +60,11 @@ class ZedBotError(Exception):
         self.details = dict(details or {})
 
     def __str__(self) -> str:
-        return f"{self.cause} {self.advice}." if self.advice else self.cause
+        return str(self.problem)
 
-    def to_json(self) -> dict[str, Any]:
-        """Return the arguments that make this error again."""
-        return {
-            "cause": self.cause,
-            "code": self.code,
-            "parameter": self.parameter,
-            "advice": self.advice,
-            "example": self.example,
-            "details": self.details,
-        }
+    @property
+    def problem(self) -> Problem:
+        return Problem(self.cause, self.code, self.parameter, self.advice, self.example, self.details)
 
 
 class WrapperError(ZedBotError):

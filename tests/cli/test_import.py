@@ -31,7 +31,7 @@ def test_a_windows_file_needs_its_encoding_and_overwrites_nothing():
         ("{", "utf-8", "not valid JSON"),
         ('{"children": {"name": "h1"}}', "utf-8", "no wrapper of the 2016 ZedBot"),
         ('{"children": {"document": {}}}', "utf-8", "no rule"),
-        ("{}", "estonian", "--encoding"),
+        ("{}", "estonian", "is unknown"),
     ],
 )
 def test_a_bad_file_is_refused(content, encoding, message):

@@ -24,7 +24,7 @@ def taken():
     warnings = []
     with Database() as database:
         shops = every_shop(database, {}, BaseSettings(), warnings.append)
-    return {shop.label: shop.arguments for shop in shops}, [warning.partition(". ")[0] for warning in warnings]
+    return {shop.label: shop.arguments for shop in shops}, [warning.cause.removesuffix(".") for warning in warnings]
 
 
 def test_shops_of_the_database_are_taken_as_last_crawled_or_named_as_skipped():

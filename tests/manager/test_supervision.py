@@ -8,10 +8,12 @@ from sqlalchemy import update
 from tests.manager.shops import add_wrapper
 from tests.support import scrapy_crawl
 from zedbot_scrapy.demo.server import DemoShop
+from zedbot_scrapy.errors import Problem
 from zedbot_scrapy.manager import supervision
 from zedbot_scrapy.manager.runner import Life
 from zedbot_scrapy.manager.shops import ShopCrawl, Stage
 from zedbot_scrapy.manager.supervision import Manager
+from zedbot_scrapy.store.crawl_problems import leave_problem
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.runs import Plan, ensure_shop, start_run
 from zedbot_scrapy.store.tables.crawls import runs, shops
@@ -22,18 +24,20 @@ class ScriptedRunner:
 
     place = log = "somewhere"
 
-    def __init__(self, life):
-        self._life, self.started = life, []
+    def __init__(self, life, problem=None):
+        self._life = life
+        self._problem = problem
+        self.started = []
 
     def start(self, shop, arguments):
         self.started.append(arguments)
+        if self._problem:
+            with Database() as database:
+                leave_problem(database, shop.ticket, self._problem)
         return self
 
     def life(self):
         return self._life
-
-    def log_tail(self):
-        return "Traceback (most recent call last):\nMemoryError"
 
 
 @pytest.fixture
@@ -55,7 +59,7 @@ def change(database, table, **values):
 
 
 def test_a_crawl_that_keeps_dying_is_given_up(database):
-    shop, runner = ShopCrawl("north", {"fresh": "1"}), ScriptedRunner(Life.EXITED)
+    shop, runner = ShopCrawl("north", {"fresh": "1"}), ScriptedRunner(Life.EXITED, Problem("MemoryError"))
     open_run(database, shop)
 
     Manager([shop], runner, database, print).run(lambda: None)

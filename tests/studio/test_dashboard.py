@@ -14,6 +14,7 @@ from sqlalchemy import update
 from tests.nights import SHOP, catalogue, night, night_of, record
 from tests.studio.driver import Refused
 from tests.support import write_json
+from zedbot_scrapy.configuration import DEFAULT_DATABASE, Configuration
 from zedbot_scrapy.demo.server import DemoShop
 from zedbot_scrapy.run.job import Job
 from zedbot_scrapy.run.session import Session
@@ -210,9 +211,9 @@ def test_every_screen_fits_a_phone_and_keeps_right_to_left_names_in_their_place(
         assert user.overflowing() == [], address
 
 
-@pytest.mark.parametrize("url", ["", "sqlite:///mistyped/zedbot.db"])
-def test_looking_makes_no_database(user, api, monkeypatch, url):
-    monkeypatch.setenv("ZEDBOT_DATABASE", url)
+@pytest.mark.parametrize("url", [DEFAULT_DATABASE, "sqlite:///mistyped/zedbot.db"])
+def test_looking_makes_no_database(user, api, workspace, url):
+    workspace.configuration = Configuration(database=url)
     user.follow("Shops")
     expect(user.page.locator("main")).to_contain_text(f"There is no database at {Path.cwd()}")
     user.follow("My prices")

@@ -30,10 +30,11 @@ def build_app() -> typer.Typer:
     return app
 
 
-def _prepare() -> None:
-    from zedbot_scrapy.run.project import adopt_project
+def _prepare(context: typer.Context) -> None:
+    """Read the configuration once, for whichever command follows."""
+    from zedbot_scrapy.run.project import project_configuration
 
-    adopt_project()
+    context.with_resource(project_configuration().activate())
 
 
 def main() -> None:

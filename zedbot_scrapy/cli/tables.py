@@ -1,5 +1,6 @@
 """The options that name a file for a table, and writing one there."""
 
+import os
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
@@ -19,11 +20,16 @@ AnyFile = Annotated[
 Encoding = Annotated[str, typer.Option(help="A CSV file's encoding, such as windows-1252.")]
 
 
-def table_file(new: Path | None, overwrite: Path | None) -> Path | None:
-    if not new and not overwrite:
-        return None
-    from zedbot_scrapy.cli.feeds import chosen_output
+def chosen_output(new: Path | None, overwrite: Path | None) -> Path | None:
+    """Return the file of -o or of -O."""
+    if new and overwrite:
+        raise ZedBotError("Give -o or -O, not both.")
+    if new and os.path.isfile(new) and new.stat().st_size:  # noqa: PTH113 - is_file raises on a long name
+        raise ZedBotError(f"{new} exists already. Replace it with -O, or choose another name.")
+    return new or overwrite
 
+
+def table_file(new: Path | None, overwrite: Path | None) -> Path | None:
     path = chosen_output(new, overwrite)
     if path and path.suffix.lower() not in (".xlsx", ".csv"):
         raise ZedBotError(f"{path}: end the name in .xlsx or .csv.")
@@ -35,21 +41,15 @@ def is_workbook(path: Path) -> bool:
 
 
 def write_tables(tables: Sequence["Table"], path: Path) -> int:
-    """A CSV takes only the first, and begins with the mark by which Excel knows UTF-8. Returns its number of rows."""
-    from zedbot_scrapy.cli.feeds import replacing, write_feed
-    from zedbot_scrapy.exporters import CsvExporter
-    from zedbot_scrapy.monitor.reports.spreadsheet import write_workbook
+    from zedbot_scrapy.operations import exporting
 
-    if not is_workbook(path):
-        return write_feed(tables[0].records(), tables[0].keys, CsvExporter, path, "utf-8-sig")
-    with replacing(path) as stream:
-        return write_workbook(tables, stream)[0]
+    return exporting.write_tables(tables, path)
 
 
 def print_records(table: "Table") -> None:
     """Amounts are texts and times have their zone, as in every record."""
-    from zedbot_scrapy.cli.reports import stamp
     from zedbot_scrapy.cli.terminal import print_json_line
+    from zedbot_scrapy.operations.times import stamp
 
     def plain(value: object) -> object:
         if isinstance(value, datetime):

@@ -13,6 +13,7 @@ from rich.text import Text
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _PIPED_WIDTH = 200
+_CELL_LENGTH = 200
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -21,10 +22,14 @@ def console(*, stderr: bool = False) -> Console:
 
 
 def plain(value: object, limit: int | None = None) -> Text:
-    """Any value as inert text, cut to `limit` characters."""
+    """Return any value as inert text, cut to `limit` characters."""
+    if value is None:
+        return Text("")
     text = json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else str(value)
-    text = "" if value is None else _CONTROL.sub("\ufffd", text)
-    return Text(text if limit is None or len(text) <= limit else text[: limit - 1] + "…")
+    text = _CONTROL.sub("\ufffd", text)
+    if limit is not None and len(text) > limit:
+        text = text[: limit - 1] + "…"
+    return Text(text)
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> Table:
@@ -33,7 +38,7 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str |
     for column in columns:
         grid.add_column(plain(column), overflow="fold")
     for row in rows:
-        grid.add_row(*(cell if isinstance(cell, Text) else plain(cell, 200) for cell in row))
+        grid.add_row(*(cell if isinstance(cell, Text) else plain(cell, _CELL_LENGTH) for cell in row))
     return grid
 
 

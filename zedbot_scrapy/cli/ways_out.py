@@ -1,19 +1,35 @@
 """Word an error's way out for the command line."""
 
+import shlex
 import sys
 from typing import Any
 
-from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.errors import Problem, ZedBotError
 
-WAYS_OUT: dict[str, str] = {}
-"""The sentences for codes that several commands meet. A command's module may have a `WAYS_OUT` of its own."""
+WAYS_OUT = {
+    "no-shops": "Run `zedbot crawl`, or set ZEDBOT_DATABASE.",
+    "no-start-urls": "Give the shop's address with --url.",
+    "shop-skipped": "Crawl it by itself, or run `zedbot forget {shop}`.",
+    "needs-rendering": "Try --render.",
+    "no-rules": "`zedbot learn` makes some.",
+    "old-wrapper": "Convert it with `zedbot import`.",
+    "output-is-folder": "Give -o a file's name, such as {file}.",
+    "wrapper-exists": "Add --force to replace it, or choose another file with -o.",
+    "kept-page-incomplete": "Keep the page again with --save, or delete its other file.",
+    "no-endpoint": "Give one with `zedbot datasets {dataset} --endpoint URL`.",
+}
+"""The sentences for codes that several commands meet. A command's module may have a `WAYS_OUT` of its own.
+
+A detail in braces is quoted for the shell, since it may be a shop's text and the user may paste the command.
+"""
 
 
-def worded(error: ZedBotError, command: Any = None) -> str:
+def worded(error: ZedBotError | Problem, command: Any = None) -> str:
     """Return the message of an error that a click command has met, with a way out that this command offers."""
     way_out = _ways_out(command).get(error.code)
     if way_out is not None:
-        return f"{error.cause} {way_out.format_map(error.details)}"
+        details = {name: shlex.quote(str(value)) for name, value in error.details.items()}
+        return f"{error.cause} {way_out.format_map(details)}"
     flag = _flag(command, error.parameter)
     if flag is None:
         return error.cause if error.parameter else str(error)

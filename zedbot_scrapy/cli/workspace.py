@@ -5,10 +5,16 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from zedbot_scrapy.operations.workspace import Workspace
 
+STARTED_BY = "the command line"
+"""Who a job of a command is said to be started by."""
 
-def open_workspace() -> "Workspace":
+
+def open_workspace(database: str | None = None) -> "Workspace":
     """Return the workspace that the environment, and the Scrapy project of the current folder, describe."""
+    from zedbot_scrapy.configuration import active_configuration
     from zedbot_scrapy.operations.workspace import Workspace
-    from zedbot_scrapy.run.project import project_configuration
 
-    return Workspace(project_configuration())
+    configuration = active_configuration()
+    if database:
+        configuration = configuration.model_copy(update={"database": database})
+    return Workspace(configuration)

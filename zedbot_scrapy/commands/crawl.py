@@ -4,15 +4,21 @@ import argparse
 import asyncio
 import logging
 import sys
+from contextlib import suppress
 
 from scrapy import signals
 from scrapy.commands import crawl
 from twisted.internet.defer import Deferred
 
 from zedbot_scrapy.collector import collect_rarely_in_a_crawl
-from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.errors import Problem, ZedBotError
 
 logger = logging.getLogger(__name__)
+
+_WAYS_OUT = {
+    "no-shop-named": "Name a wrapper with -a site=NAME, or a shop with -a url=https://...",
+    "no-start-urls": "Give the shop's address with -a url=https://...",
+}
 
 
 class Command(crawl.Command):
@@ -35,9 +41,22 @@ class Command(crawl.Command):
         self.crawler_process.start()
         for error in filter(None, errors):
             if not isinstance(error, ZedBotError):
+                self._leave(Problem(f"{type(error).__name__}: {error}", "crashed"), opts)
                 raise error
-            print(f"zedbot: {error}", file=sys.stderr)
+            self._leave(error.problem, opts)
+            message = f"{error.cause} {_WAYS_OUT[error.code]}" if error.code in _WAYS_OUT else str(error)
+            print(f"zedbot: {message}", file=sys.stderr)
             if crawler.settings.get("LOG_FILE"):  # Under Scrapyd the job's log is all that a user sees.
-                logger.error("zedbot: %s", error)
+                logger.error("zedbot: %s", message)
         ending = getattr(getattr(crawler.spider, "session", None), "ending", None)
         self.exitcode = 0 if ending and ending.is_sound else 1
+
+    def _leave(self, problem: Problem, opts: argparse.Namespace) -> None:
+        """Tell the manager that started this crawl, if one did, why it has failed."""
+        from zedbot_scrapy.store.crawl_problems import leave_problem
+        from zedbot_scrapy.store.database import Database, StoreError
+
+        ticket = opts.spargs.get("_ticket")
+        if ticket and self.settings is not None:
+            with suppress(StoreError), Database(self.settings.get("ZEDBOT_DATABASE")) as database:
+                leave_problem(database, ticket, problem)

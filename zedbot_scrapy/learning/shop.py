@@ -42,8 +42,9 @@ def learn_shop(sample: ShopSample, start_url: str, locale: str | None = None) ->
     if len(sample.products) < _LEAST_PRODUCTS:
         count = len(sample.products) + len(sample.others) + len(sample.doubtful)
         raise ZedBotError(
-            f"Only {len(sample.products)} of {count} sampled pages show a product. If the shop needs JavaScript, "
-            "add --render. Else start at a category's page, or give examples."
+            f"Only {len(sample.products)} of {count} sampled pages show a product.",
+            code="few-products",
+            advice="The shop may need rendering. Else start at a category's page, or give examples",
         )
     sample = replace(sample, products=_alike(sample.products, locale))
     stated = locale or agreed_locale([product.page for product in sample.products])

@@ -6,8 +6,6 @@ from typing import Protocol
 
 from zedbot_scrapy.manager.shops import ShopCrawl
 
-LOG_TAIL_BYTES = 8192
-
 
 class Life(Enum):
     ALIVE = auto()
@@ -25,8 +23,6 @@ class Process(Protocol):
 
     def stop(self) -> None:
         """Ask it to pause its run."""
-
-    def log_tail(self) -> str: ...
 
 
 class Runner(Protocol):

@@ -7,8 +7,8 @@ from typing import Any
 
 import httpx
 
-from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.manager.runner import LOG_TAIL_BYTES, Life
+from zedbot_scrapy.errors import Problem, ZedBotError
+from zedbot_scrapy.manager.runner import Life
 from zedbot_scrapy.manager.shops import ShopCrawl
 from zedbot_scrapy.urls.resolving import absolute_url
 
@@ -23,15 +23,18 @@ _LIVES = {"pending": Life.ALIVE, "running": Life.ALIVE, "finished": Life.EXITED}
 class NodeError(ZedBotError):
     """A node did not answer, or refused."""
 
+    code = "node-failed"
+
 
 class Node:
-    def __init__(self, url: str, warn: Callable[[str], None]) -> None:
+    def __init__(self, url: str, warn: Callable[[Problem], None]) -> None:
         if absolute_url("", url) is None:
             raise ZedBotError("A Scrapyd node's address is written like http://node1:6800.")
         self.client = httpx.Client(base_url=url, timeout=_TIMEOUT)
         self.name = str(self.client.base_url.copy_with(userinfo=b"")).rstrip("/")
         self.fault = ""
-        self._warn, self._rests_until = warn, 0.0
+        self._warn = warn
+        self._rests_until = 0.0
         self._jobs: dict[str, Life] = {}
         self._listing_due = 0.0
 
@@ -43,12 +46,13 @@ class Node:
         except (httpx.HTTPError, NodeError) as error:
             fault = f"{self.name}: {error or type(error).__name__}"
             if fault != self.fault:
-                self._warn(f"A node cannot be used: {fault}")
-            self.fault, self._rests_until = fault, time.monotonic() + _REST_SECONDS
+                self._warn(Problem(f"A node cannot be used: {fault}", NodeError.code))
+            self.fault = fault
+            self._rests_until = time.monotonic() + _REST_SECONDS
             raise NodeError(fault) from None
 
     def jobs(self) -> dict[str, Life] | None:
-        """Those of every project, by id. None means that the node is out of reach."""
+        """Return the jobs of every project, by id. None means that the node is out of reach."""
         if time.monotonic() >= self._listing_due:
             try:
                 listing = self.ask("GET", "listjobs.json")
@@ -83,9 +87,10 @@ class Node:
 
 class RemoteJob:
     def __init__(self, node: Node, project: str, job: str) -> None:
-        self._node, self._names = node, {"project": project, "job": job}
-        self._log_path = f"logs/{project}/zedbot/{job}.log"
-        self.place, self.log = node.name, f"{node.name}/{self._log_path}"
+        self._node = node
+        self._names = {"project": project, "job": job}
+        self.place = node.name
+        self.log = f"{node.name}/logs/{project}/zedbot/{job}.log"
 
     def life(self) -> Life:
         return (self._node.jobs() or {}).get(self._names["job"], Life.LOST)
@@ -94,22 +99,16 @@ class RemoteJob:
         with suppress(NodeError):
             self._node.ask("POST", "cancel.json", data=self._names)
 
-    def log_tail(self) -> str:
-        with suppress(httpx.HTTPError):
-            size = int(self._node.client.head(self._log_path).raise_for_status().headers.get("Content-Length", 0))
-            wanted = {"Range": f"bytes={max(size - LOG_TAIL_BYTES, 0)}-"}
-            return self._node.client.get(self._log_path, headers=wanted).raise_for_status().text
-        return ""
-
 
 class ScrapydRunner:
     """A job is handed over only when a node has room, so a dead node takes few with it."""
 
     def __init__(
-        self, urls: Sequence[str], project: str, most: int, settings: Mapping[str, str], warn: Callable[[str], None]
+        self, urls: Sequence[str], project: str, most: int, settings: Mapping[str, str], warn: Callable[[Problem], None]
     ) -> None:
         self._nodes = [Node(url, warn) for url in dict.fromkeys(urls)]
-        self._project, self._most = project, most
+        self._project = project
+        self._most = most
         self._settings = [f"{name}={value}" for name, value in settings.items()]
         self._gives_up_at = 0.0
 
@@ -118,10 +117,12 @@ class ScrapydRunner:
         form = {**arguments, "project": self._project, "spider": "zedbot", "setting": self._settings}
         if "site" in form:
             form["site"] = shop.name  # A node has its own copy of the file.
-        loads = {node: load for node in self._nodes if (load := node.load()) is not None}
+        answers = {node: node.load() for node in self._nodes}
+        loads = {node: load for node, load in answers.items() if load is not None}
         for node in sorted(loads, key=loads.__getitem__):
             with suppress(NodeError):
-                if has_room := loads[node] < self._most:
+                has_room = loads[node] < self._most
+                if has_room:
                     node.schedule(job, form)
                 self._gives_up_at = time.monotonic() + _OUTAGE_SECONDS
                 return RemoteJob(node, self._project, job) if has_room else None

@@ -1,4 +1,4 @@
-"""The shops that `zedbot crawl --all` takes: those of the user's wrappers, and those that the database knows."""
+"""Choose every shop there is to crawl: those of the user's wrappers, and those that the database knows."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -6,7 +6,7 @@ from urllib.parse import urljoin
 
 from scrapy.settings import BaseSettings
 
-from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.errors import Problem, ZedBotError
 from zedbot_scrapy.manager.shops import ShopCrawl, named_shops
 from zedbot_scrapy.run.job import make_job, wrapper_named
 from zedbot_scrapy.store import overview
@@ -21,12 +21,14 @@ class _Skipped(Exception):
 
 
 def every_shop(
-    database: Database, arguments: Mapping[str, str], settings: BaseSettings, warn: Callable[[str], None]
+    database: Database, arguments: Mapping[str, str], settings: BaseSettings, warn: Callable[[Problem], None]
 ) -> list[ShopCrawl]:
-    if not (chosen := _known_shops(database, arguments, settings, warn)):
+    chosen = _known_shops(database, arguments, settings, warn)
+    if not chosen:
         raise ZedBotError(
             'There is no shop to crawl: no wrapper of yours in ./wrappers or in ZEDBOT_WRAPPERS has "start_urls", '
-            f"and none can be taken from {database.name}."
+            f"and none can be taken from {database.name}.",
+            code="no-shops-to-crawl",
         )
     return chosen
 
@@ -34,7 +36,7 @@ def every_shop(
 def watched_shops(
     database: Database, arguments: Mapping[str, str], settings: BaseSettings, urls: Sequence[str]
 ) -> list[ShopCrawl]:
-    """A shop for each host of a watch list. One that is new is read automatically."""
+    """Return a shop for each host of a watch list. One that is new is read automatically."""
     homes = {site_of(url): urljoin(url, "/") for url in urls}
     known = _known_shops(database, arguments, settings, lambda _: None)
     # A wrapper that cannot be loaded may be the one for any of these hosts, so it is reported.
@@ -44,24 +46,27 @@ def watched_shops(
 
 
 def _known_shops(
-    database: Database, arguments: Mapping[str, str], settings: BaseSettings, warn: Callable[[str], None]
+    database: Database, arguments: Mapping[str, str], settings: BaseSettings, warn: Callable[[Problem], None]
 ) -> list[ShopCrawl]:
     own = named_shops(_own_wrappers(settings), arguments, settings)
     # A wrapper that cannot be loaded has no host. It is reported once, whatever shops it had.
-    taken, chosen = {(shop.name, shop.host) for shop in own}, list(own)
+    taken = {(shop.name, shop.host) for shop in own}
+    chosen = list(own)
     for known in overview.list_shops(database):
         if taken.isdisjoint([(known.name, known.host), (known.name, "")]):
             try:
                 chosen.append(_as_last_crawled(database, known, own, arguments, settings))
             except _Skipped as reason:
-                warn(f"{known.label} is skipped: {reason}. Crawl it by itself, or run `zedbot forget {known.label}`.")
+                warn(Problem(f"{known.label} is skipped: {reason}.", "shop-skipped", details={"shop": known.label}))
     return chosen
 
 
-def crawl_again(database: Database, known: overview.Shop) -> ShopCrawl:
-    """One shop of the database, as `--all` would take it."""
+def crawl_again(
+    database: Database, known: overview.Shop, arguments: Mapping[str, str], settings: BaseSettings
+) -> ShopCrawl:
+    """Return one shop of the database, as `every_shop` would take it."""
     try:
-        return _as_last_crawled(database, known, (), {}, BaseSettings())
+        return _as_last_crawled(database, known, (), arguments, settings)
     except _Skipped as reason:
         raise ZedBotError(f"{known.label} cannot be crawled from here: {reason}.") from None
 
@@ -74,7 +79,7 @@ def _own_wrappers(settings: BaseSettings) -> list[str]:
 
 
 def _is_added_shop(name: str, settings: BaseSettings) -> bool:
-    """Not a wrapper that has no address and only serves to be extended, nor a shipped example."""
+    """A wrapper that has no address and only serves to be extended is no shop, nor is a shipped example."""
     try:
         wrapper = wrapper_named(name, settings)
     except ZedBotError:
@@ -91,18 +96,21 @@ def _as_last_crawled(
     arguments: Mapping[str, str],
     settings: BaseSettings,
 ) -> ShopCrawl:
-    run, address = last_run(database, known.id), known.last_run.start_urls[0]
+    run = last_run(database, known.id)
+    address = known.last_run.start_urls[0]
     if run and run.wrapper.get("render") is True:
         arguments = {**arguments, "render": "1"}
     if known.last_run.has_wrapper_file:
         if known.name not in files.catalogue("wrappers", settings.getlist("ZEDBOT_WRAPPERS")):
             raise _Skipped("its wrapper is not in your wrappers folders")
-        if (home := _host_of_wrapper(known.name, settings)) == known.host:
+        home = _host_of_wrapper(known.name, settings)
+        if home == known.host:
             return named_shops([known.name], arguments, settings)[0]
         if home:
             raise _Skipped(f"its wrapper starts at {home}")
-    if successor := next((shop for shop in own if shop.host == known.host), None):
-        raise _Skipped(f"the wrapper {successor.name} crawls that host")
+    for successor in own:
+        if successor.host == known.host:
+            raise _Skipped(f"the wrapper {successor.name} crawls that host")
     if not known.last_run.has_wrapper_file:
         return named_shops([address], arguments, settings)[0]
     [shop] = named_shops([known.name], {**arguments, "url": address}, settings)

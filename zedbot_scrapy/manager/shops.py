@@ -10,7 +10,7 @@ from pathlib import Path
 
 from scrapy.settings import BaseSettings
 
-from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.errors import Problem, ZedBotError
 from zedbot_scrapy.run.job import Job, make_job
 from zedbot_scrapy.store.progress import Progress
 
@@ -24,9 +24,11 @@ class Stage(StrEnum):
 
 @dataclass(eq=False, slots=True)
 class ShopCrawl:
+    """One shop's crawl, which the manager changes as it goes on."""
+
     name: str
     arguments: dict[str, str] = field(default_factory=dict)
-    """The spider's."""
+    """The spider's arguments."""
     host: str = ""
     fingerprint: str = ""
     ticket: str = field(default_factory=lambda: uuid.uuid4().hex)
@@ -36,6 +38,7 @@ class ShopCrawl:
     log: str = ""
     progress: Progress | None = None
     message: str = ""
+    problem: Problem | None = None
     alias: str = ""
     """NAME@HOST, where the wrapper may serve other shops too."""
 
@@ -48,11 +51,16 @@ class ShopCrawl:
         return re.sub(r"[^\w.-]", "_", self.label)[:100]
 
     def end(self, message: str, *, is_sound: bool = False) -> None:
-        self.stage, self.message = Stage.SOUND if is_sound else Stage.TROUBLED, message
+        self.stage = Stage.SOUND if is_sound else Stage.TROUBLED
+        self.message = message
+
+    def fail(self, problem: Problem) -> None:
+        self.problem = problem
+        self.end(str(problem))
 
 
 def named_shops(references: Iterable[str], arguments: Mapping[str, str], settings: BaseSettings) -> list[ShopCrawl]:
-    """A shop for each wrapper or address. One that cannot be crawled is in trouble from the start."""
+    """Return a shop for each wrapper or address. One that cannot be crawled is in trouble from the start."""
     shops: dict[tuple[str, str], ShopCrawl] = {}
     for reference in dict.fromkeys(references):
         own = {**arguments, "url" if _is_start(reference) else "site": reference}
@@ -60,15 +68,17 @@ def named_shops(references: Iterable[str], arguments: Mapping[str, str], setting
             shop = _shop(make_job(settings, **own), own)
         except ZedBotError as error:
             shop = ShopCrawl(reference if "://" in reference else Path(reference).name.removesuffix(".json"))
-            shop.end(str(error))
+            shop.fail(error.problem)
         if shops.setdefault((shop.name, shop.host), shop).fingerprint != shop.fingerprint:
             raise ZedBotError(f"{reference} is a second way to crawl the shop {shop.name}. Give each shop once.")
     return list(shops.values())
 
 
 def _is_start(reference: str) -> bool:
-    """An address, or a feed's file."""
-    return "://" in reference or (Path(reference).suffix.lower() not in ("", ".json") and os.path.isfile(reference))  # noqa: PTH113
+    """Whether it is an address or a feed's file, and not a wrapper."""
+    if "://" in reference:
+        return True
+    return Path(reference).suffix.lower() not in ("", ".json") and os.path.isfile(reference)  # noqa: PTH113
 
 
 def _shop(job: Job, arguments: dict[str, str]) -> ShopCrawl:

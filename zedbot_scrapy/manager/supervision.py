@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.errors import Problem, ZedBotError
 from zedbot_scrapy.manager.runner import Life, Process, Runner
 from zedbot_scrapy.manager.shops import ShopCrawl, Stage
+from zedbot_scrapy.store.crawl_problems import take_problem
 from zedbot_scrapy.store.database import Database, StoreError
 from zedbot_scrapy.store.lease import BEAT_SECONDS
 from zedbot_scrapy.store.progress import progress_of
@@ -28,21 +29,24 @@ class _Attempt:
 
 class Manager:
     def __init__(
-        self, shops: Sequence[ShopCrawl], runner: Runner, database: Database, warn: Callable[[str], None]
+        self, shops: Sequence[ShopCrawl], runner: Runner, database: Database, warn: Callable[[Problem], None]
     ) -> None:
-        self._runner, self._database, self._warn = runner, database, warn
+        self._runner = runner
+        self._database = database
+        self._warn = warn
         self._shops = shops
         self._waiting = [shop for shop in shops if shop.stage is Stage.WAITING]
         self._running: dict[ShopCrawl, _Attempt] = {}
-        self._stops_asked = self._stops_sent = 0
+        self._stops_asked = 0
+        self._stops_sent = 0
 
     @property
     def was_stopped(self) -> bool:
         return self._stops_asked > 0
 
-    def stop(self) -> None:
-        """Pause the running crawls and start no more. A signal handler may call it."""
-        self._stops_asked += 1
+    def hear_stops(self, count: int) -> None:
+        """Hear how often a stop was asked for. The first pauses the crawls and starts no more; the second ends them."""
+        self._stops_asked = count
 
     def run(self, show: Callable[[], None]) -> None:
         """Return when every shop is sound or in trouble."""
@@ -57,14 +61,19 @@ class Manager:
             except StoreError as error:
                 if outage_began is None:
                     outage_began = time.monotonic()
-                    self._warn(f"{error} Waiting for it.")
+                    self._warn(Problem(f"{error} Waiting for it.", error.code))
                 if self.was_stopped or time.monotonic() - outage_began > _OUTAGE_SECONDS:
                     self._give_up(str(error))
             show()
             time.sleep(_ROUND_SECONDS if self._waiting or self._running else 0)
-        with suppress(StoreError):  # Each shop's message tells of that already.
+        if not self.was_stopped:
+            self._note_faults()
+
+    def _note_faults(self) -> None:
+        """Keep why a crawl could not start, since there is no run to tell of it."""
+        with suppress(StoreError):  # Each shop's message tells of an outage already.
             for shop in self._shops:
-                if shop.stage is Stage.TROUBLED and shop.progress is None and not self.was_stopped:
+                if shop.stage is Stage.TROUBLED and shop.progress is None:
                     note_fault(self._database, shop.name, shop.host, shop.message)
 
     def _start_more(self) -> None:
@@ -81,7 +90,9 @@ class Manager:
                 return
             self._waiting.remove(shop)
             self._running[shop] = _Attempt(process)
-            shop.stage, shop.place, shop.log = Stage.CRAWLING, process.place, process.log
+            shop.stage = Stage.CRAWLING
+            shop.place = process.place
+            shop.log = process.log
             shop.attempts += 1
 
     def _next_shop(self) -> ShopCrawl | None:
@@ -92,29 +103,34 @@ class Manager:
     def _watch(self, shop: ShopCrawl) -> None:
         attempt = self._running[shop]
         life = attempt.process.life()  # Asked first, so that the run is read as the process left it.
-        run = shop.progress = progress_of(self._database, shop.name, shop.ticket)
+        run = progress_of(self._database, shop.name, shop.ticket)
+        shop.progress = run
         if life is Life.ALIVE or (run and run.lease_beats != attempt.beats):
-            attempt.beats, attempt.heard_at = run.lease_beats if run else None, time.monotonic()
+            attempt.beats = run.lease_beats if run else None
+            attempt.heard_at = time.monotonic()
         if life is Life.ALIVE:
             return
         if run and run.has_ended:
             note = "" if run.fingerprint == shop.fingerprint else " It ran with another version of the wrapper."
             shop.end(f"{run.message or run.state}{note}", is_sound=bool(run.is_sound))
         elif run is None and life is Life.EXITED:
-            shop.end(_complaint(attempt.process) or f"It left no run in the database {self._database.name}.")
+            unexplained = Problem(f"It left no run in the database {self._database.name}.", "no-run")
+            shop.fail(take_problem(self._database, shop.ticket) or unexplained)
         elif time.monotonic() - attempt.heard_at < _SILENCE_SECONDS:
             return  # A node may be out of reach while its crawl goes on.
         else:
-            self._resume(shop, attempt.process)
+            self._resume(shop)
         del self._running[shop]
 
-    def _resume(self, shop: ShopCrawl, process: Process) -> None:
+    def _resume(self, shop: ShopCrawl) -> None:
+        last_problem = take_problem(self._database, shop.ticket)
         if self.was_stopped:
             shop.end("Stopped; the same command resumes the run.")
         elif shop.attempts >= ATTEMPTS:
-            shop.end(f"It died {ATTEMPTS} times; the same command resumes the run. {_complaint(process)}".strip())
+            cause = f"It died {ATTEMPTS} times; the same command resumes the run. {last_problem or ''}"
+            shop.fail(Problem(cause.strip(), "crawl-died"))
         else:
-            self._warn(f"The crawl of {shop.label} ({shop.place}) died, and will be resumed.")
+            self._warn(Problem(f"The crawl of {shop.label} ({shop.place}) died, and will be resumed.", "crawl-died"))
             shop.stage = Stage.WAITING
             self._waiting.insert(0, shop)
 
@@ -136,13 +152,3 @@ class Manager:
         for shop in self._waiting:
             shop.end(message)
         self._waiting.clear()
-
-
-def _complaint(process: Process) -> str:
-    """Why a crawl could not go on, from the end of its log."""
-    tail = process.log_tail().strip()
-    _, found, message = f"\n{tail}".replace("ERROR: zedbot: ", "\nzedbot: ").rpartition("\nzedbot: ")
-    if found:
-        return message.partition("\n")[0]
-    last_line = tail.rpartition("\n")[2]
-    return last_line if "error" in last_line.lower() else ""

@@ -1,12 +1,17 @@
 """The workspace: all that an operation may use besides its arguments."""
 
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from threading import Lock
-from typing import Self
+from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from zedbot_scrapy.configuration import Configuration
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.store.database import Database, database_file
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 
 class Workspace:
@@ -55,3 +60,16 @@ class Workspace:
             if self._database is not None:
                 self._database.close()
                 self._database = None
+
+
+def configured(
+    operation: Callable[Concatenate[Workspace, _Arguments], _Result],
+) -> Callable[Concatenate[Workspace, _Arguments], _Result]:
+    """Mark an operation that loads wrappers, fetches or sends, so that the code below it has its workspace's setup."""
+
+    @wraps(operation)
+    def call(workspace: Workspace, /, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+        with workspace.configuration.activate():
+            return operation(workspace, *args, **kwargs)
+
+    return call

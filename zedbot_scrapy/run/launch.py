@@ -1,12 +1,11 @@
 """Start a crawl as a process of its own, from any folder."""
 
-import os
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from typing import IO, Any
 
-from zedbot_scrapy.run.project import MODULE_VARIABLE, OWN_SETTINGS
+from zedbot_scrapy.run.project import scrapy_environment
 
 
 def start_crawl(
@@ -25,5 +24,5 @@ def start_crawl(
     command = [sys.executable, "-P", "-m", "zedbot_scrapy.run.project", "crawl", "zedbot", *options]
     command += [f"-a{name}={value}" for name, value in arguments.items()]
     command += [f"--set={name}={value}" for name, value in (settings or {}).items()]
-    environment = os.environ | ({} if in_project else {MODULE_VARIABLE: OWN_SETTINGS})
+    environment = scrapy_environment(in_project=in_project)
     return subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, stderr=log, start_new_session=detached)

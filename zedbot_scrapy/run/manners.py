@@ -1,6 +1,5 @@
 """The Scrapy settings under which ZedBot fetches anything."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,7 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.conf import closest_scrapy_cfg
 
 from zedbot_scrapy import __version__, limits
-from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.configuration import active_configuration
 
 PRODUCT_TOKEN = "ZedBot"
 POLITE_DEFAULTS: dict[str, Any] = {
@@ -40,11 +39,7 @@ _POLITE_MIDDLEWARES = {
 
 def be_polite(settings: BaseSettings) -> None:
     """The settings for any fetch of ZedBot's. A project's or a user's own values win."""
-    try:
-        delay = float(os.environ.get("ZEDBOT_DELAY") or 1)
-    except ValueError:
-        raise ZedBotError("ZEDBOT_DELAY takes a number of seconds, such as 1.5.") from None
-    settings.setdict(POLITE_DEFAULTS | {"DOWNLOAD_DELAY": delay}, "addon")
+    settings.setdict(POLITE_DEFAULTS | {"DOWNLOAD_DELAY": active_configuration().delay}, "addon")
     settings.set("AUTOTHROTTLE_ENABLED", settings.getfloat("DOWNLOAD_DELAY") > 0, "addon")
     add_components(settings, "DOWNLOADER_MIDDLEWARES", _POLITE_MIDDLEWARES)
     if not closest_scrapy_cfg():  # Scrapy keeps its cache beside that file, and gives up without one.

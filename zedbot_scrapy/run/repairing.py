@@ -19,13 +19,11 @@ from zedbot_scrapy.urls.resolving import site_of
 from zedbot_scrapy.wrapper.files import to_json
 from zedbot_scrapy.wrapper.specs import PRIVATE_KEYS
 
-PAGES_TO_FETCH = 80
-
 
 def attempt_repair(known: Known, label: str) -> Repair:
     wrapper = known.wrapper
     if wrapper.is_automatic:
-        raise ZedBotError(f"{label} is read automatically, so it has no rules to repair. `zedbot learn` makes some.")
+        raise ZedBotError(f"{label} is read automatically, so it has no rules to repair.", code="no-rules")
     results = {result.url: result for result in fetch([*known.pages, *known.other_pages], wrapper)}
     known_pages = [
         KnownPage(page, stored, wrapper) for url, stored in known.pages.items() if (page := results[url].page)
@@ -64,9 +62,9 @@ def respect_kept_pages(known: Known, mended: dict[str, Any], destination: Path) 
 
 
 def difference(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
-    """Two wrappers as a unified diff."""
+    """Two wrappers as a unified diff, without its heading."""
     old, new = (
         to_json({key: value for key, value in data.items() if key not in PRIVATE_KEYS}).splitlines()
         for data in (before, after)
     )
-    return list(unified_diff(old, new, "before", "after", n=1, lineterm=""))
+    return list(unified_diff(old, new, "before", "after", n=1, lineterm=""))[2:]

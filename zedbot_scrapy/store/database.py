@@ -14,10 +14,10 @@ from typing import Any, Self
 from sqlalchemy import URL, Connection, create_engine, event, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
+from zedbot_scrapy.configuration import DEFAULT_DATABASE, active_configuration
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.store.migrations.upgrade import latest_revision, stored_revision, upgrade
 
-DEFAULT_URL = "sqlite:///.zedbot/zedbot.db"
 _BUSY_SECONDS = 30
 _MIGRATION_LOCK = 0x7A6564
 _SQLITE_OPTIONS = {"timeout": _BUSY_SECONDS}
@@ -42,9 +42,11 @@ _BOUND_WAITS = text(
 class StoreError(ZedBotError):
     """The database cannot be used."""
 
+    code = "database-failed"
+
 
 def database_url(url: str | None = None) -> str:
-    return url or os.environ.get("ZEDBOT_DATABASE") or DEFAULT_URL
+    return url or active_configuration().database
 
 
 def database_file(url: str | None = None) -> Path | None:
@@ -150,7 +152,9 @@ def _parse(text: str) -> URL:
 
 
 def _not_a_url() -> StoreError:
-    return StoreError(f"ZEDBOT_DATABASE is not a database URL. Write it like {DEFAULT_URL} or postgresql://HOST/NAME.")
+    return StoreError(
+        f"ZEDBOT_DATABASE is not a database URL. Write it like {DEFAULT_DATABASE} or postgresql://HOST/NAME."
+    )
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: Any) -> None:

@@ -6,16 +6,19 @@ from urllib.parse import urljoin, urlsplit
 from pydantic import Base64Bytes, BaseModel, Field
 
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.extraction import fixtures
+from zedbot_scrapy.operations import wrappers
+from zedbot_scrapy.operations.kept_pages import keep_loaded_pages
+from zedbot_scrapy.operations.trial import Trial, TrialProgress
+from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.studio import library, opening
 from zedbot_scrapy.studio.annotating import annotate, settle, update_guard
 from zedbot_scrapy.studio.display import display
 from zedbot_scrapy.studio.draft import MOST_PAGES, Click, Draft, Json, LostPage, SamplePage, rewritten
+from zedbot_scrapy.studio.messages import STARTED_BY
 from zedbot_scrapy.studio.open_pages import OpenPage, OpenPages
 from zedbot_scrapy.studio.preview import preview
 from zedbot_scrapy.studio.suggestions import suggest
 from zedbot_scrapy.studio.survey import sorted_by_kind, varied_links
-from zedbot_scrapy.studio.trial import Trial
 from zedbot_scrapy.urls.resolving import absolute_url
 from zedbot_scrapy.wrapper import files
 
@@ -69,16 +72,11 @@ class AnnotatorRequests:
     def __init__(self) -> None:
         self.open_pages = OpenPages()
         self._lock = Lock()  # Selectors mark a page's tree while they run.
-        self._save_lock = Lock()
         self._trial: Trial | None = None
         self._trial_lock = Lock()
 
-    def start(self) -> Json:
-        return {
-            "schemas": sorted(files.catalogue("schemas", [library.wrappers_folder().parent / "schemas"])),
-            "wrappers": library.saved_wrappers(),
-            "folder": library.wrappers_folder(),
-        }
+    def start(self, workspace: Workspace) -> wrappers.WrapperList:
+        return wrappers.list_wrappers(workspace)
 
     def page(self, asked: ByName) -> Json:
         with self._lock:
@@ -201,43 +199,41 @@ class AnnotatorRequests:
         with self._lock:
             return self._answer(asked.draft)
 
-    def save(self, asked: SaveOptions) -> Json:
-        draft = asked.draft
-        with self._save_lock:
-            path = library.path_to_save(draft, revision=asked.revision, replace=asked.replace)
-            library.save(draft, path)
-            name = files.name_of(path)
-            return {"name": name, "path": path, "revision": library.revision_of(name)} | library.check_kept_pages(path)
+    def save(self, workspace: Workspace, asked: SaveOptions) -> wrappers.SavedWrapper:
+        return library.save_draft(workspace, asked.draft, revision=asked.revision, replace=asked.replace)
 
-    def keep_tests(self, asked: DraftEdit) -> Json:
-        """Keep the sample pages for `zedbot test`, each as a crawl with the saved wrapper would get it."""
-        wrapper = library.load_saved(asked.draft.name)
+    def keep_tests(self, workspace: Workspace, asked: DraftEdit) -> Json:
+        """Keep the sample pages as tests, each as a crawl with the saved wrapper would get it."""
+        wrapper = wrappers.load_saved(asked.draft.name)
         with self._lock:
             samples = [self.open_pages[sample.id] for sample in asked.draft.pages]
             pages = [opened.page if wrapper.spec.render else opened.served or opened.page for opened in samples]
-            return {"kept": len(fixtures.keep_pages(wrapper, pages)), "folder": fixtures.folder_of(wrapper)}
+            kept = keep_loaded_pages(workspace, wrapper, pages)
+        return {"kept": len(kept.pages), "folder": kept.folder}
 
-    def reopen(self, asked: ByName) -> Json:
-        revision = library.revision_of(asked.name)
-        return self.refetch(RefetchOptions(draft=library.reopen(asked.name))) | {"revision": revision}
+    def reopen(self, workspace: Workspace, asked: ByName) -> Json:
+        opened = wrappers.open_wrapper(workspace, asked.name)
+        draft = library.draft_of(asked.name, opened.content)
+        return self.refetch(RefetchOptions(draft=draft)) | {"revision": opened.revision}
 
-    def start_trial(self, asked: DraftEdit) -> Json:
+    def start_trial(self, workspace: Workspace, asked: DraftEdit) -> None:
+        wrapper = asked.draft.load()
+        if not asked.draft.has_rules:
+            raise ZedBotError("There are no rules to try yet. Click a value on the page first.")
         self.close()
         with self._trial_lock:
-            self._trial = Trial(asked.draft)
-        return {}
+            self._trial = Trial(workspace, wrapper, started_by=STARTED_BY)
 
-    def trial(self, asked: RecordsAfter) -> Json:
+    def trial(self, asked: RecordsAfter) -> TrialProgress:
         with self._trial_lock:
             if self._trial is None:
                 raise ZedBotError("No trial crawl is running.")
             return self._trial.progress(asked.after)
 
-    def stop_trial(self) -> Json:
+    def stop_trial(self) -> None:
         with self._trial_lock:
             if self._trial is not None:
                 self._trial.stop()
-        return {}
 
     def close(self) -> None:
         with self._trial_lock:

@@ -18,10 +18,12 @@ from starlette.types import ASGIApp
 
 from zedbot_scrapy import limits
 from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.operations.jobs import stop_own_jobs
 from zedbot_scrapy.operations.workspace import Workspace
+from zedbot_scrapy.operations.wrappers import WouldOverwrite
+from zedbot_scrapy.studio import shops
 from zedbot_scrapy.studio.annotator import AnnotatorRequests
 from zedbot_scrapy.studio.dashboard import DashboardRequests
-from zedbot_scrapy.studio.library import WouldOverwrite
 from zedbot_scrapy.studio.prices.alerts import AlertRequests
 from zedbot_scrapy.studio.prices.catalogue import CatalogueRequests
 from zedbot_scrapy.studio.prices.matches import MatchRequests
@@ -29,7 +31,6 @@ from zedbot_scrapy.studio.prices.positions import PositionRequests
 from zedbot_scrapy.studio.prices.terms import TermsRequests
 from zedbot_scrapy.studio.prices.updating import StandingsUpdater
 from zedbot_scrapy.studio.safety import AccessControl, frame_policy
-from zedbot_scrapy.studio.shops import ShopRequests
 from zedbot_scrapy.studio.storage import Storage
 from zedbot_scrapy.urls.resolving import absolute_url
 
@@ -42,7 +43,8 @@ Handler = Callable[..., object]
 
 def make_app(workspace: Workspace, port: int, token: str) -> ASGIApp:
     storage = Storage(workspace)
-    annotator, dashboard, shops = AnnotatorRequests(), DashboardRequests(storage), ShopRequests(storage)
+    annotator = AnnotatorRequests()
+    dashboard = DashboardRequests(storage)
     updater = StandingsUpdater()
     positions, alerts = PositionRequests(storage, updater), AlertRequests(storage, updater)
     catalogue, matches, terms = CatalogueRequests(storage), MatchRequests(storage), TermsRequests(storage)
@@ -52,8 +54,9 @@ def make_app(workspace: Workspace, port: int, token: str) -> ASGIApp:
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
-        with closing(annotator), closing(shops), closing(updater):
+        with closing(annotator), closing(updater):
             yield
+        await run_in_threadpool(stop_own_jobs, workspace)
 
     handlers: list[Handler] = [
         annotator.start,
@@ -79,16 +82,7 @@ def make_app(workspace: Workspace, port: int, token: str) -> ASGIApp:
         dashboard.nights,
         dashboard.changes,
         dashboard.changes_workbook,
-        shops.shops,
-        shops.shop,
-        shops.runs,
-        shops.figures,
-        shops.add_shop,
-        shops.crawl,
-        shops.pause,
-        shops.accept,
-        shops.propose_repair,
-        shops.apply_repair,
+        *shops.HANDLERS,
         catalogue.catalogue,
         catalogue.send_catalogue,
         catalogue.try_catalogue,
@@ -129,6 +123,10 @@ def _route(handler: Handler, workspace: Workspace) -> Route:
     """Serve a handler at POST /api/NAME. Its parameters' types say what it gets: the workspace, or the checked body."""
     models = [model for name, model in get_type_hints(handler).items() if name != "return"]
 
+    def call(arguments: list[object]) -> object:
+        with workspace.configuration.activate():
+            return handler(*arguments)
+
     async def endpoint(request: Request) -> Response:
         body = await request.body()
         try:
@@ -136,7 +134,7 @@ def _route(handler: Handler, workspace: Workspace) -> Route:
         except ValidationError as error:
             fault = error.errors()[0]
             raise ZedBotError(f"The request is faulty: {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None
-        answer = await run_in_threadpool(handler, *arguments)
+        answer = await run_in_threadpool(call, arguments)
         return answer if isinstance(answer, Response) else _json(answer)
 
     return Route(f"/api/{handler.__name__}", endpoint, methods=["POST"])

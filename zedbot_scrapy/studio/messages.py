@@ -15,6 +15,8 @@ from zedbot_scrapy.store.browsing import Slice
 from zedbot_scrapy.studio.draft import Json
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+STARTED_BY = "the studio"
+"""Who a job of the studio is said to be started by."""
 
 Number = Annotated[int, Field(ge=0, lt=2**31)]
 

@@ -14,14 +14,6 @@ class Storage:
     def exists(self) -> bool:
         return self.workspace.has_database
 
-    @property
-    def description(self) -> str:
-        file = self.workspace.database_file
-        if file is None or self.exists:
-            return f"The database is {self.open().name}."
-        way_out = "If yours is elsewhere, start the studio in its folder or set ZEDBOT_DATABASE."
-        return f"There is no database at {file.resolve()}. {way_out}"
-
     def open(self, *, create: bool = False) -> Database:
         """Only a request that stores something asks to `create` it."""
         return self.workspace.database if create else self.workspace.require_database()

@@ -9,16 +9,19 @@ from pathlib import Path
 from typing import Any, Literal
 
 from zedbot_scrapy import limits
+from zedbot_scrapy.configuration import active_configuration
 from zedbot_scrapy.errors import WrapperError, ZedBotError, suggestion
+from zedbot_scrapy.files import replacing
 
 Kind = Literal["wrappers", "schemas"]
 Folders = Sequence[str | Path]
 
 
 def user_folders(kind: Kind, extra: Folders = ()) -> list[Path]:
-    """The user's folders, first choice first: those given, those in the environment, then the one here."""
-    from_environment = os.environ.get(f"ZEDBOT_{kind.upper()}", "").split(os.pathsep)
-    return [Path(folder).expanduser() for folder in (*extra, *from_environment, kind) if folder]
+    """The user's folders, first choice first: those given, those of the configuration, then the one here."""
+    configuration = active_configuration()
+    configured = configuration.wrappers if kind == "wrappers" else configuration.schemas
+    return [Path(folder).expanduser() for folder in (*extra, *configured, kind) if folder]
 
 
 def catalogue(kind: Kind, extra: Folders = ()) -> dict[str, Traversable]:
@@ -68,7 +71,7 @@ def read_object(file: Traversable) -> dict[str, Any]:
 
 
 def read_text(path: Path, encoding: str, most_bytes: int) -> str:
-    """Read a file whose encoding the user names with --encoding."""
+    """Read a file whose encoding the user names."""
     try:
         with path.open("rb") as stream:
             content = stream.read(most_bytes + 1)
@@ -78,10 +81,16 @@ def read_text(path: Path, encoding: str, most_bytes: int) -> str:
     except OSError as error:
         raise ZedBotError(f"{path}: {error.strerror}.") from None
     except LookupError:
-        raise ZedBotError(f"--encoding: {encoding!r} is unknown. Try utf-8, windows-1252 or utf-16.") from None
+        raise ZedBotError(
+            f"{encoding!r} is unknown. Try utf-8, windows-1252 or utf-16.", parameter="encoding"
+        ) from None
     except UnicodeError:
-        way_out = "Name its encoding, as in --encoding windows-1252 or --encoding utf-16."
-        raise ZedBotError(f"{path}: the file is not {encoding.upper()}. {way_out}") from None
+        raise ZedBotError(
+            f"{path}: the file is not {encoding.upper()}.",
+            parameter="encoding",
+            advice="Name its encoding",
+            example="utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "windows-1252",
+        ) from None
 
 
 def parse_object(content: bytes | str, origin: str, *, last_key_wins: bool = False) -> dict[str, Any]:
@@ -125,13 +134,8 @@ def write_object(path: Path, data: dict[str, Any]) -> None:
 
 def write_text(path: Path, text: str) -> None:
     """Write a wrapper or a schema whole or not at all."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(text, encoding="utf-8", newline="")
-        draft.replace(path)
-    except OSError as error:
-        raise WrapperError(f"{path} cannot be written: {error.strerror}.") from None
+    with replacing(path) as stream:
+        stream.write(text.encode())
 
 
 def to_json(data: Any, indent: str = "") -> str:

@@ -133,7 +133,9 @@ def _resolve(
     data: RuleJson, origin: str, beside: Path | None, folders: files.Folders, chain: tuple[str, ...]
 ) -> RuleJson:
     if isinstance(data.get("children"), dict) and "document" in data["children"] and "url" in data:
-        raise WrapperError(f"{origin}: this is a wrapper of the 2016 ZedBot. Convert it with `zedbot import`.")
+        raise WrapperError(
+            f"{origin}: this is a wrapper of the 2016 ZedBot.", code="old-wrapper", advice="Import it first"
+        )
     parent: RuleJson = {}
     reference = data.get("extends")
     if isinstance(reference, str):

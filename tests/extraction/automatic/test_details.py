@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from tests.support import json_lines, zedbot
 from zedbot_scrapy import extract, limits, load_wrapper
-from zedbot_scrapy.cli.explain import explain
+from zedbot_scrapy.cli.explain import show_explanations
 from zedbot_scrapy.extraction.records import run_wrapper
+from zedbot_scrapy.operations.extracting import explanation_of
 from zedbot_scrapy.page.document import Page
 
 TOP = '<h1>Oak Stool</h1><p class="price">€45.00</p><button>Add to cart</button>'
@@ -150,7 +151,8 @@ def test_explain_shows_each_fields_source_and_rivals(tmp_path):
 
 def test_explain_leaves_out_the_fields_that_a_wrapper_does_not_hand_over(capsys):
     wrapper = load_wrapper({"children": {"name": {"selector": "h1"}, "price": {"automatic": True}}})
-    explain("page", run_wrapper(Page("https://shop.example/oak-stool", TOP), wrapper), 0.5)
+    [found] = run_wrapper(Page("https://shop.example/oak-stool", TOP), wrapper)
+    show_explanations("page", [explanation_of(found, 0.5)])
     automatic = capsys.readouterr().err.partition("source and rivals")[2]
     assert "beside the title" in automatic
     assert "availability" not in automatic

@@ -7,25 +7,23 @@ def command(
     pages: Annotated[list[str], typer.Argument(help="URLs, HTML files, folders, WARC files or JSON Lines.")],
 ) -> None:
     """Sort pages by their type. Prints each page's URL and cluster as JSON Lines."""
-    from zedbot_scrapy.cli.pages import Pages
     from zedbot_scrapy.cli.terminal import complain, console, print_json_line, table
-    from zedbot_scrapy.extraction.templates.tree import TextTree
-    from zedbot_scrapy.learning.templates.clustering import cluster, traits_of
+    from zedbot_scrapy.cli.watcher import TerminalWatcher
+    from zedbot_scrapy.cli.workspace import open_workspace
+    from zedbot_scrapy.operations.templates import cluster_pages
 
-    source, urls, traits = Pages(pages), [], []
-    for page in source:
-        urls.append(page.url)
-        traits.append(traits_of(TextTree(page)))
-    clusters = cluster(traits)
-    numbers = {n: number for number, members in enumerate(clusters.types, 1) for n in members}
-    for n, url in enumerate(urls):
-        print_json_line({"url": url, "cluster": numbers.get(n)})
-    rows = [*enumerate(clusters.types, 1), ("none", clusters.rest)]
-    if urls:
-        summary = [(number, len(members), urls[members[0]]) for number, members in rows if members]
-        console(stderr=True).print(table(["cluster", "pages", "such as"], summary))
-    if len(urls) < 2:
-        complain(f"there {'is only one page' if urls else 'are no pages'}. Types are found by comparing pages.")
-    elif len(clusters.types[0]) == 1:
+    with open_workspace() as workspace:
+        result = cluster_pages(workspace, pages, TerminalWatcher())
+    members: dict[int | None, list[str]] = {}
+    for page in result.pages:
+        print_json_line({"url": page.url, "cluster": page.cluster})
+        members.setdefault(page.cluster, []).append(page.url)
+    if members:
+        numbers = sorted(members, key=lambda number: number or len(members))
+        rows = [(number or "none", len(members[number]), members[number][0]) for number in numbers]
+        console(stderr=True).print(table(["cluster", "pages", "such as"], rows))
+    if len(result.pages) < 2:
+        complain(f"there {'is only one page' if result.pages else 'are no pages'}. Types are found by comparing pages.")
+    elif len(members[1]) == 1:
         complain("the pages have nothing in common: no two are of one type.")
-    raise typer.Exit(1 if source.failures or not urls else 0)
+    raise typer.Exit(1 if result.failed_pages or not result.pages else 0)

@@ -1,13 +1,15 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from zedbot_scrapy.errors import ZedBotError
 
-if TYPE_CHECKING:
-    from zedbot_scrapy.store.database import Database
-
+WAYS_OUT = {
+    "url-needs-wrapper": "Write it as in: zedbot crawl opencart --url https://...",
+    "scrapyd-writes-no-file": "Write them out with `zedbot export`.",
+    "output-needs-site": "Put its name in, as in: -O 'feeds/%(site)s.jsonl'",
+}
 _INTERRUPTED = 130
 
 
@@ -55,86 +57,59 @@ def command(
     """Crawl one shop or many, with live progress. An interrupted crawl resumes."""
     import signal
 
-    from scrapy.settings import BaseSettings
-
-    from zedbot_scrapy.cli.feeds import with_format
     from zedbot_scrapy.cli.progress import LiveTable, summarise
     from zedbot_scrapy.cli.terminal import complain, say
-    from zedbot_scrapy.manager.local import LocalRunner
-    from zedbot_scrapy.manager.runner import Runner
-    from zedbot_scrapy.manager.scrapyd import ScrapydRunner
-    from zedbot_scrapy.manager.selection import every_shop, watched_shops
-    from zedbot_scrapy.manager.shops import Stage, named_shops
-    from zedbot_scrapy.manager.supervision import Manager
-    from zedbot_scrapy.manager.watching import share_out
-    from zedbot_scrapy.sources.watch_list import read_watch_list
-    from zedbot_scrapy.store.database import Database
-    from zedbot_scrapy.store.outbox import backlogs
+    from zedbot_scrapy.cli.workspace import STARTED_BY, open_workspace
+    from zedbot_scrapy.manager.shops import Stage
+    from zedbot_scrapy.operations.crawling import CRAWL, CrawlRequest
+    from zedbot_scrapy.operations.jobs import run_job
 
-    settings = _settings(setting or []) | ({"ZEDBOT_VARIANT_ROWS": "1"} if variants else {})
-    # An option takes one value, so the further nodes of `--scrapyd A B` arrive among the shops.
-    nodes = [*scrapyd, *(name for name in shops or () if "://" in name)] if scrapyd else []
-    names = [name for name in shops or () if name not in nodes]
-    if bool(names) == every and (every or not watch_list):
-        raise ZedBotError("Name the shops to crawl, or give --all." + (" Scrapyd needs wrappers." if nodes else ""))
     if output and overwrite:
         raise ZedBotError("Give -o or -O, not both.")
-    feeds = output or overwrite or []
-    _check_options(names, url, feeds, nodes)
-    options = [f"--{'overwrite-' if overwrite else ''}output={with_format(feed)}" for feed in feeds]
-    given = {"url": url, "strategy": strategy, "render": render and "1", "fresh": fresh and "1", "quick": quick and "1"}
-    watched = read_watch_list(str(watch_list)) if watch_list else []
-    arguments = {name: value for name, value in given.items() if value}
-    with Database(settings.get("ZEDBOT_DATABASE")) as database:
-        if names:
-            chosen = named_shops(names, arguments, BaseSettings(settings))
-        elif every:
-            chosen = every_shop(database, arguments, BaseSettings(settings), complain)
-        else:
-            chosen = watched_shops(database, arguments, BaseSettings(settings), watched)
-        if watch_list:
-            chosen = share_out(chosen, watched, None if nodes else str(watch_list), complain)
-        if len(chosen) > 1 and any("%(site)s" not in feed for feed in feeds):
-            raise ZedBotError("Each shop needs a file of its own. Put its name in, as in: -O 'feeds/%(site)s.jsonl'")
-        table = LiveTable(chosen)
-        runner: Runner = (
-            ScrapydRunner(nodes, project, jobs, settings, table.warn) if nodes else LocalRunner(jobs, settings, options)
-        )
-        if any(shop.stage is Stage.WAITING for shop in chosen):
-            _tell_if_new(database)
-        manager = Manager(chosen, runner, database, table.warn)
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: manager.stop())
-        with table:
-            manager.run(table.show)
-        summarise(chosen, stderr=any(feed.partition(":")[0] in ("-", "stdout") for feed in feeds))
-        for backlog in backlogs(database):
-            complain(f"{backlog} Run `zedbot deliver`.")
-    if not feeds and any(shop.stage is Stage.SOUND for shop in chosen):
+    settings = _settings(setting or [])
+    # An option takes one value, so the further nodes of `--scrapyd A B` arrive among the shops.
+    nodes = scrapyd + [name for name in shops or () if "://" in name] if scrapyd else []
+    request = CrawlRequest(
+        shops=tuple(name for name in shops or () if name not in nodes),
+        every=every,
+        watch_list=watch_list,
+        url=url,
+        quick=quick,
+        fresh=fresh,
+        render=render,
+        strategy=strategy,
+        outputs=tuple(output or overwrite or ()),
+        overwrite=bool(overwrite),
+        variant_rows=variants,
+        at_once=jobs,
+        scrapyd=tuple(nodes),
+        scrapyd_project=project,
+        settings=settings,
+    )
+    watcher = LiveTable()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: watcher.stop())
+    with open_workspace(settings.get("ZEDBOT_DATABASE")) as workspace, watcher.live:
+        result = run_job(workspace, CRAWL, request, watcher, started_by=STARTED_BY)
+    summarise(result.shops, stderr=any(map(_is_standard_output, request.outputs)))
+    for backlog in result.backlogs:
+        complain(f"{backlog} Run `zedbot deliver`.")
+    if not request.outputs and any(shop.stage is Stage.SOUND for shop in result.shops):
         say("The records are in the database; `zedbot export` writes them out.")
-    raise typer.Exit(_INTERRUPTED if manager.was_stopped else int(any(s.stage is Stage.TROUBLED for s in chosen)))
+    if result.was_stopped:
+        raise typer.Exit(_INTERRUPTED)
+    raise typer.Exit(0 if result.is_sound else 1)
 
 
 def _settings(pairs: list[str]) -> dict[str, str]:
-    if bad := [pair for pair in pairs if "=" not in pair]:
-        raise ZedBotError(f"--set takes NAME=VALUE, not {bad[0]!r}.")
-    return dict(pair.split("=", 1) for pair in pairs)
+    settings = {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise ZedBotError(f"--set takes NAME=VALUE, not {pair!r}.")
+        settings[name] = value
+    return settings
 
 
-def _check_options(names: list[str], url: str | None, feeds: list[str], nodes: list[str]) -> None:
-    if url and (len(names) != 1 or "://" in names[0]):
-        raise ZedBotError("--url goes with one wrapper, as in: zedbot crawl opencart --url https://...")
-    if feeds and nodes:
-        raise ZedBotError("With --scrapyd the records are in the database. Write them out with `zedbot export`.")
-
-
-def _tell_if_new(database: "Database") -> None:
-    """The default database lies in the current folder, so a crawl from another one starts a second history."""
-    from zedbot_scrapy.cli.terminal import say
-    from zedbot_scrapy.store.database import DEFAULT_URL
-    from zedbot_scrapy.store.overview import list_shops
-
-    if database.name == DEFAULT_URL and not list_shops(database):
-        path = Path(database.url.database or "").resolve()
-        way_out = "To go on with an earlier one, crawl from its folder or set ZEDBOT_DATABASE."
-        say(f"Starting a new database, {path}. {way_out}", stderr=True)
+def _is_standard_output(output: str) -> bool:
+    return output.partition(":")[0] in ("-", "stdout")

@@ -11,34 +11,31 @@ def command(
 ) -> None:
     """Show the datasets, or set where one is delivered."""
     from zedbot_scrapy.cli.terminal import console, say, table
-    from zedbot_scrapy.errors import ZedBotError, suggestion
-    from zedbot_scrapy.store import outbox
-    from zedbot_scrapy.store.database import Database
-    from zedbot_scrapy.store.overview import list_shops
+    from zedbot_scrapy.cli.workspace import open_workspace
+    from zedbot_scrapy.errors import ZedBotError
+    from zedbot_scrapy.operations.datasets import get_dataset, list_datasets, remove_endpoint, set_endpoint
 
-    name = name and name.strip().lower()
-    if no_endpoint and (endpoint or batch_size):
+    name = name and name.strip()
+    is_setting = endpoint is not None or batch_size is not None
+    if no_endpoint and is_setting:
         raise ZedBotError("--no-endpoint cannot go with --endpoint or --batch-size.")
-    if not name and (no_endpoint or endpoint or batch_size):
+    if not name and (no_endpoint or is_setting):
         raise ZedBotError('Name the dataset to change. A wrapper without a "dataset" fills "product".')
-    with Database() as database:
-        shops, endpoints = list_shops(database), outbox.list_endpoints(database)
-        known = {*endpoints, *(shop.dataset for shop in shops if shop.dataset)}
-        if name and (endpoint is not None or batch_size):
-            old = endpoints.get(name, outbox.DeliveryEndpoint(name, ""))
-            url = old.url if endpoint is None else endpoint.strip()
-            outbox.set_endpoint(database, outbox.DeliveryEndpoint(name, url, batch_size or old.batch_size))
-        elif name and name not in known:
-            raise ZedBotError(f"There is no dataset {name!r}. {suggestion(name, known) if known else ''}")
-        elif name and no_endpoint:
-            outbox.remove_endpoint(database, name)
-        endpoints, backlogs = outbox.list_endpoints(database), outbox.backlogs(database)
+    with open_workspace() as workspace:
+        if not name:
+            datasets = list_datasets(workspace)
+        elif is_setting:
+            datasets = [set_endpoint(workspace, name, endpoint, batch_size)]
+        elif no_endpoint:
+            datasets = [remove_endpoint(workspace, name)]
+        else:
+            datasets = [get_dataset(workspace, name)]
     rows = []
-    for dataset in [name] if name else sorted(known):
-        members, target = [shop for shop in shops if shop.dataset == dataset], endpoints.get(dataset)
+    for dataset in datasets:
+        target = dataset.endpoint
         delivery = (target.url, target.batch_size, target.token_variable) if target else ("", "", "")
-        rows.append((dataset, len(members), sum(shop.products for shop in members), *delivery))
+        rows.append((dataset.name, dataset.shops, dataset.products, *delivery))
     console().print(table(["dataset", "shops", "products", "endpoint", "batch size", "token from"], rows))
-    for backlog in backlogs:
-        if name in (None, backlog.dataset):
+    for dataset in datasets:
+        for backlog in dataset.backlogs:
             say(backlog)

@@ -12,34 +12,29 @@ def command(
 ) -> None:
     """Send the records that wait to their datasets' endpoints."""
     from zedbot_scrapy.cli.terminal import complain, say
-    from zedbot_scrapy.errors import ZedBotError, suggestion
-    from zedbot_scrapy.store import outbox
-    from zedbot_scrapy.store.database import Database
-    from zedbot_scrapy.store.delivery import deliver
+    from zedbot_scrapy.cli.ways_out import worded
+    from zedbot_scrapy.cli.workspace import open_workspace
+    from zedbot_scrapy.errors import ZedBotError
+    from zedbot_scrapy.operations.datasets import SetAside, deliver_records
 
     if retry and discard:
         raise ZedBotError("Choose either --retry or --discard.")
-    with Database() as database:
-        endpoints = outbox.list_endpoints(database)
-        known = {*endpoints, *(backlog.dataset for backlog in outbox.backlogs(database))}
-        if not known:
-            say("No dataset has an endpoint. Give one with `zedbot datasets NAME --endpoint URL`.")
-        chosen = sorted({name.strip().lower() for name in datasets or known})
-        for name in set(chosen) - known:
-            raise ZedBotError(f"The dataset {name!r} has no endpoint. {suggestion(name, known) if known else ''}")
-        for name in chosen:
-            if retry:
-                outbox.requeue_set_aside(database, name)
-            if discard:
-                say(f"{name}: {outbox.discard_set_aside(database, name)} batches discarded.")
-            if name not in endpoints:
-                complain(f"{name} has no endpoint any more. Give one with `zedbot datasets {name} --endpoint URL`.")
-                continue
-            try:
-                say(f"{name}: {deliver(database, endpoints[name], timeout=timeout, patience=wait)} records delivered.")
-            except ZedBotError as error:  # The other datasets still get their turn.
-                complain(error)
-        left = [backlog for backlog in outbox.backlogs(database) if backlog.dataset in chosen]
-    for backlog in left:
-        complain(f"{backlog} Use --retry or --discard." if backlog.is_set_aside else backlog)
-    raise typer.Exit(1 if left else 0)
+    set_aside = SetAside.KEEP
+    if retry:
+        set_aside = SetAside.RETRY
+    elif discard:
+        set_aside = SetAside.DISCARD
+    with open_workspace() as workspace:
+        results = deliver_records(workspace, datasets or (), wait=wait, timeout=timeout, set_aside=set_aside)
+    if not results:
+        say("No dataset has an endpoint. Give one with `zedbot datasets NAME --endpoint URL`.")
+    for result in results:
+        if discard:
+            say(f"{result.dataset}: {result.discarded_batches} batches discarded.")
+        if result.problem:
+            complain(worded(result.problem))
+        else:
+            say(f"{result.dataset}: {result.records} records delivered.")
+        for backlog in result.left:
+            complain(f"{backlog} Use --retry or --discard." if backlog.is_set_aside else backlog)
+    raise typer.Exit(1 if any(result.left for result in results) else 0)

@@ -12,26 +12,21 @@ def command(
     url: Annotated[str | None, typer.Option(help="The address that one saved page came from.")] = None,
 ) -> None:
     """Print the records on some pages as JSON Lines."""
-    from zedbot_scrapy.cli import explain as explanation
-    from zedbot_scrapy.cli.pages import Pages
+    from zedbot_scrapy.cli.explain import show_explanations
     from zedbot_scrapy.cli.terminal import complain, print_json_line
-    from zedbot_scrapy.extraction.records import run_wrapper
-    from zedbot_scrapy.wrapper.loading import automatic_wrapper, load_wrapper
+    from zedbot_scrapy.cli.watcher import TerminalWatcher
+    from zedbot_scrapy.cli.workspace import open_workspace
+    from zedbot_scrapy.operations.extracting import ExtractedPage, ExtractRequest, extract_pages
 
-    wrapper = load_wrapper(site) if site else automatic_wrapper()
-    if render:
-        from zedbot_scrapy.run.rendering.setup import with_rendering
-
-        wrapper = with_rendering(wrapper)
-    least, source, printed = wrapper.threshold(threshold), Pages(pages, wrapper, url), 0
-    for page in source:
-        extractions = run_wrapper(page, wrapper)
+    def show(page: ExtractedPage) -> None:
         if explain:
-            explanation.explain(page.url, extractions, least)
-        for found in extractions:
-            if found.passes(least):
-                print_json_line(found.record)
-                printed += 1
-    if not printed and not source.failures:
+            show_explanations(page.url, page.explanations)
+        for record in page.records:
+            print_json_line(record)
+
+    request = ExtractRequest(pages=pages, wrapper=site, threshold=threshold, explain=explain, render=render, url=url)
+    with open_workspace() as workspace:
+        result = extract_pages(workspace, request, TerminalWatcher(), show)
+    if not result.records and not result.failed_pages:
         complain("no page gave a record." + ("" if explain else " Add --explain to see why."))
-    raise typer.Exit(1 if source.failures or not printed else 0)
+    raise typer.Exit(1 if result.failed_pages or not result.records else 0)

@@ -13,16 +13,13 @@ def command(
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
     """Convert a wrapper of the 2016 ZedBot."""
-    from zedbot_scrapy.cli.output import check_free, default_path
     from zedbot_scrapy.cli.terminal import say
-    from zedbot_scrapy.wrapper.files import write_object
-    from zedbot_scrapy.wrapper.original import import_file
+    from zedbot_scrapy.cli.workspace import open_workspace
+    from zedbot_scrapy.operations.wrappers import import_wrapper
 
-    imported = import_file(old, encoding)
-    output = output or default_path(imported.wrapper.get("start_urls", [""])[0])
-    check_free(output, force=force)
-    write_object(output, imported.wrapper)
-    say(f"Wrote {output} with the fields {', '.join(imported.wrapper['children'])}.")
+    with open_workspace() as workspace:
+        imported = import_wrapper(workspace, old, output, encoding=encoding, force=force)
+    say(f"Wrote {imported.path} with the fields {', '.join(imported.fields)}.")
     say("Not carried over as it was:" if imported.notes else "Every rule was carried over.")
-    for path, reason in imported.notes:
-        say(f"  {path}: {reason}.")
+    for note in imported.notes:
+        say(f"  {note.rule}: {note.reason}.")

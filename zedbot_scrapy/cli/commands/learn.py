@@ -3,6 +3,10 @@ from typing import Annotated
 
 import typer
 
+WAYS_OUT = {
+    "few-products": "If the shop needs JavaScript, add --render. Else start at a category's page, or give examples.",
+}
+
 
 def command(
     source: Annotated[str, typer.Argument(help="A shop's URL, or a file of examples as CSV, XLSX or JSON Lines.")],
@@ -26,8 +30,26 @@ def command(
     ] = False,
 ) -> None:
     """Learn a wrapper from a shop's URL, or from examples."""
-    from zedbot_scrapy.cli.learning import Request, learn_from_examples, learn_from_url
-    from zedbot_scrapy.cli.pages import is_url
+    from zedbot_scrapy.cli.learned import show_learned
+    from zedbot_scrapy.cli.watcher import TerminalWatcher
+    from zedbot_scrapy.cli.workspace import open_workspace
+    from zedbot_scrapy.errors import ZedBotError
+    from zedbot_scrapy.operations.learning import LearnRequest, learn_wrapper
 
-    request = Request(output, force, sample, pages or [], schema, locale, render, encoding, keep_pages)
-    (learn_from_url if is_url(source) else learn_from_examples)(source, request)
+    request = LearnRequest(
+        source=source,
+        output=output,
+        force=force,
+        sample=sample,
+        pages=pages or (),
+        schema=schema,
+        locale=locale,
+        render=render,
+        encoding=encoding,
+        keep_pages=keep_pages,
+    )
+    with open_workspace() as workspace:
+        result = learn_wrapper(workspace, request, TerminalWatcher())
+    show_learned(result)
+    if result.path is None:
+        raise ZedBotError("No field was learned, so nothing was written.")

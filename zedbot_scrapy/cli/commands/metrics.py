@@ -12,18 +12,11 @@ def command(
     """Print every shop's health and last run for Prometheus."""
     import sys
 
-    from prometheus_client import generate_latest, write_to_textfile
+    from zedbot_scrapy.cli.workspace import open_workspace
+    from zedbot_scrapy.operations.metrics import get_metrics, write_metrics
 
-    from zedbot_scrapy.cli.metrics import collect
-    from zedbot_scrapy.errors import ZedBotError
-    from zedbot_scrapy.store.database import Database
-
-    with Database() as database:
-        registry = collect(database)
-    if output is None:
-        sys.stdout.buffer.write(generate_latest(registry))
-        return
-    try:
-        write_to_textfile(str(output), registry)
-    except OSError as error:
-        raise ZedBotError(f"{output} cannot be written: {error.strerror}.") from None
+    with open_workspace() as workspace:
+        if output is None:
+            sys.stdout.buffer.write(get_metrics(workspace).text.encode())
+        else:
+            write_metrics(workspace, output)

@@ -5,8 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from zedbot_scrapy.learning.repair.mending import Repair
-    from zedbot_scrapy.run.baseline import Known
+    from zedbot_scrapy.operations.repairing import RepairProposal, SavedRepair
+
+WAYS_OUT = {
+    "shared-wrapper": "Give this one its own with -o FILE.",
+    "repair-unproven": (
+        "Mend the rules in `zedbot studio`, or replace the wrapper: `zedbot learn {url} --force -o {path}`."
+    ),
+}
+_PAGES_SHOWN = 3
 
 
 def command(
@@ -16,61 +23,42 @@ def command(
 ) -> None:
     """Mend a broken wrapper from the values that its last healthy run stored."""
     from zedbot_scrapy.cli.terminal import say
-    from zedbot_scrapy.errors import ZedBotError
-    from zedbot_scrapy.learning.repair.wrapper_file import home_of, save
-    from zedbot_scrapy.run.baseline import load_known
-    from zedbot_scrapy.run.repairing import attempt_repair, respect_kept_pages
-    from zedbot_scrapy.store.database import Database
-    from zedbot_scrapy.store.overview import find_shop, find_shops
+    from zedbot_scrapy.cli.watcher import TerminalWatcher
+    from zedbot_scrapy.cli.workspace import STARTED_BY, open_workspace
+    from zedbot_scrapy.operations.jobs import run_job
+    from zedbot_scrapy.operations.repairing import REPAIR, RepairRequest, apply_repair
 
-    with Database() as database:
-        shop = find_shop(database, name)
-        known, namesakes = load_known(database, shop, pages, name), find_shops(database, [shop.name])
-    if output is None and len(namesakes) > 1:
-        raise ZedBotError(f"{len(namesakes)} shops share the wrapper {shop.name}. Give this one its own with -o FILE.")
-    if not known.wrapper.is_automatic:
-        say(f"Fetching {len(known.pages)} known product pages and {len(known.other_pages)} others.", stderr=True)
-    result = attempt_repair(known, shop.label)
-    if result.before:
-        _show(known, result)
-    if result.refusal:
-        raise ZedBotError(
-            f"No repair of {shop.label} could be proven: {result.refusal}. Nothing was changed. {_next_step(known)}"
-        )
-    if result.data is None:
-        say(f"Every rule of {shop.label} still works. Nothing was changed.")
-        return
-    path = output or home_of(known.wrapper)
-    outdated = respect_kept_pages(known, result.data, path)
-    copy = save(known.wrapper, result.data, path)
-    say(f"Wrote {path}." + (f" The old file is kept as {copy}." if copy else ""))
-    for field, tally in result.after.items():
-        if tally.is_core and tally.wrong_on:
-            say(f"The {field} differs from the stored one on {' and '.join(tally.wrong_on[:3])}")
-    if result.unmended:
-        say(f"Still broken, since no new rule could be proven: {', '.join(result.unmended)}. See `zedbot studio`.")
-    if outdated:
-        renew = shlex.join(["zedbot", "test", str(path), "--save", *outdated])
-        say(f"{len(outdated)} kept pages show the old design, and no longer pass. Renew them: {renew}")
+    request = RepairRequest(name, output, pages)
+    with open_workspace() as workspace:
+        proposal = run_job(workspace, REPAIR, request, TerminalWatcher(), started_by=STARTED_BY)
+        _show_proposal(proposal)
+        if proposal.mending is None and proposal.refusal is None:
+            say(f"Every rule of {proposal.label} still works. Nothing was changed.")
+        else:
+            _show_saved(proposal, apply_repair(workspace, proposal))
 
 
-def _next_step(known: "Known") -> str:
-    """With `-o`, the learned wrapper takes this one's name, and so keeps its history."""
-    from urllib.parse import urljoin
-
-    from zedbot_scrapy.learning.repair.wrapper_file import home_of
-
-    front = urljoin(next(iter(known.pages)), "/")
-    url = next((url for url in known.wrapper.spec.start_urls if url.startswith(front)), front)
-    learn = shlex.join(["zedbot", "learn", url, "--force", "-o", str(home_of(known.wrapper))])
-    return f"Mend the rules in `zedbot studio`, or replace the wrapper: `{learn}`."
-
-
-def _show(known: "Known", result: "Repair") -> None:
+def _show_proposal(proposal: "RepairProposal") -> None:
     from zedbot_scrapy.cli.terminal import console, say, table
-    from zedbot_scrapy.run.repairing import difference
 
-    for line in difference(known.wrapper.data, result.data) if result.data else ():
+    for line in proposal.difference:
         say(line)
-    rows = ((field, tally, result.after[field]) for field, tally in result.before.items() if tally.marks)
-    console().print(table(["field", "right before", "right after"], rows, "On known pages held back for the proof"))
+    if proposal.fields:
+        rows = ((field.name, field.before, field.after) for field in proposal.fields)
+        title = "On known pages held back for the proof"
+        console().print(table(["field", "right before", "right after"], rows, title))
+
+
+def _show_saved(proposal: "RepairProposal", saved: "SavedRepair") -> None:
+    from zedbot_scrapy.cli.terminal import say
+
+    say(f"Wrote {saved.path}." + (f" The old file is kept as {saved.old_copy}." if saved.old_copy else ""))
+    for field in proposal.fields:
+        if field.differs_on:
+            say(f"The {field.name} differs from the stored one on {' and '.join(field.differs_on[:_PAGES_SHOWN])}")
+    if proposal.unmended:
+        say(f"Still broken, since no new rule could be proven: {', '.join(proposal.unmended)}. See `zedbot studio`.")
+    outdated = proposal.outdated_pages
+    if outdated:
+        renew = shlex.join(["zedbot", "test", str(saved.path), "--save", *outdated])
+        say(f"{len(outdated)} kept pages show the old design, and no longer pass. Renew them: {renew}")

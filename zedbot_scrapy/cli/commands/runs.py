@@ -1,6 +1,9 @@
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from zedbot_scrapy.operations.status import RunReport
 
 
 def command(
@@ -9,21 +12,43 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print each run's figures as JSON Lines.")] = False,
 ) -> None:
     """List each shop's latest runs, with their figures."""
-    from zedbot_scrapy.cli.metrics import run_row
-    from zedbot_scrapy.cli.reports import minute, verdict_text
     from zedbot_scrapy.cli.terminal import console, print_json_line, table
-    from zedbot_scrapy.store.database import Database
-    from zedbot_scrapy.store.overview import find_shops, recent_runs
+    from zedbot_scrapy.cli.workspace import open_workspace
+    from zedbot_scrapy.operations.status import list_runs
 
-    with Database() as database:
-        shops = find_shops(database, names or ())
-        found = [(shop, run) for shop in shops for run in recent_runs(database, shop.id, limit)]
-        if as_json:
-            for shop, run in found:
-                print_json_line(run_row(database, shop, run))
-            return
-    rows = (
-        (shop.label, minute(run.started_at), shop.state_of(run), verdict_text(run.verdict), run.fetches, run.records)
-        for shop, run in found
-    )
-    console().print(table(["shop", "started (UTC)", "state", "verdict", "fetches", "records"], rows))
+    with open_workspace() as workspace:
+        reports = list_runs(workspace, names or (), limit)
+    if as_json:
+        for report in reports:
+            print_json_line(_as_json(report))
+    else:
+        console().print(table(["shop", "started (UTC)", "state", "verdict", "fetches", "records"], map(_row, reports)))
+
+
+def _row(report: "RunReport") -> list[object]:
+    from zedbot_scrapy.cli.reports import minute, verdict_text
+
+    run = report.run
+    return [report.shop.label, minute(run.started_at), run.state, verdict_text(run.verdict), run.fetches, run.records]
+
+
+def _as_json(report: "RunReport") -> dict[str, object]:
+    from zedbot_scrapy.operations.times import stamp
+
+    run = report.run
+    return {
+        "shop": report.shop.name,
+        "host": report.shop.host,
+        "id": run.id,
+        "state": run.state,
+        "verdict": run.verdict,
+        "started_at": stamp(run.started_at),
+        "ended_at": stamp(run.ended_at),
+        "seconds": report.seconds,
+        "fetches": run.fetches,
+        "records": run.records,
+        "expected": report.expected,
+        "missing": report.missing,
+        "changes": report.changes,
+        "filled": report.filled,
+    }

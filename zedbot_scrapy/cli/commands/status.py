@@ -1,9 +1,17 @@
-from typing import TYPE_CHECKING, Annotated, Any
+import shlex
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 if TYPE_CHECKING:
-    from zedbot_scrapy.store.overview import Shop
+    from zedbot_scrapy.operations.status import ShopAccount, ShopStatus
+
+_COMMANDS = {
+    "retry": "`zedbot accept {shop}`",
+    "inspect": "`zedbot extract --explain PAGE`, `zedbot studio`",
+    "repair": "`zedbot repair {shop}`, `zedbot accept {shop}`",
+}
+"""The commands that go with each remedy's advice."""
 
 
 def command(
@@ -11,63 +19,54 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON array, with an object a shop.")] = False,
 ) -> None:
     """Show every shop's health and last run."""
-    from zedbot_scrapy.cli.reports import minute, verdict_text
     from zedbot_scrapy.cli.terminal import console, print_json_line, say, table
-    from zedbot_scrapy.store.catalogue import count_unaccounted
-    from zedbot_scrapy.store.database import Database
-    from zedbot_scrapy.store.outbox import backlogs
-    from zedbot_scrapy.store.overview import find_shops, list_shops
+    from zedbot_scrapy.cli.workspace import open_workspace
+    from zedbot_scrapy.operations.status import get_status
 
-    with Database() as database:
-        shops = list_shops(database) if not names else find_shops(database, names)
-        waiting = [backlog for backlog in backlogs(database) if backlog.dataset in {shop.dataset for shop in shops}]
-        unaccounted = {shop.id: count_unaccounted(database, shop.id) for shop in shops}
+    with open_workspace() as workspace:
+        status = get_status(workspace, names or ())
     if as_json:
-        print_json_line([_as_json(shop) | {"unaccounted": unaccounted[shop.id]} for shop in shops])
+        print_json_line([_as_json(entry) for entry in status.shops])
         return
-    if not shops:
-        say(f"No shop has been crawled into {database.url}.")
+    if not status.shops:
+        say(f"No shop has been crawled into {status.database}.")
         return
-    rows = (
-        (shop.label, verdict_text(shop.health), shop.products, minute(run.started_at), shop.activity, run.records)
-        for shop in shops
-        for run in [shop.last_run]
-    )
+    rows = (_row(entry.shop) for entry in status.shops)
     console().print(table(["shop", "health", "products", "last run (UTC)", "state", "records"], rows))
-    for shop in shops:
-        _tell(shop, unaccounted[shop.id])
-    for backlog in waiting:
+    for entry in status.shops:
+        _tell(entry)
+    for backlog in status.backlogs:
         say(f"{backlog} Run `zedbot deliver`.")
 
 
-def _tell(shop: "Shop", unaccounted: int) -> None:
+def _row(shop: "ShopStatus") -> list[object]:
+    from zedbot_scrapy.cli.reports import minute, verdict_text
+
+    run = shop.last_run
+    return [shop.label, verdict_text(shop.health), shop.products, minute(run.started_at), shop.activity, run.records]
+
+
+def _tell(entry: "ShopAccount") -> None:
     from zedbot_scrapy.cli.reports import tell_findings
     from zedbot_scrapy.cli.terminal import say
 
-    if shop.judged_run and shop.judged_run.account:
-        say(f"{shop.label}: {shop.judged_run.account}")
-    if unaccounted:
-        say(f"{shop.label}: {unaccounted} products are unaccounted for over several runs. Exports mark them.")
-    if shop.findings:
+    shop = entry.shop
+    if entry.account:
+        say(f"{shop.label}: {entry.account}")
+    if entry.unaccounted:
+        say(f"{shop.label}: {entry.unaccounted} products are unaccounted for over several runs. Exports mark them.")
+    if shop.remedy:
         tell_findings(shop.label, shop.findings)
-        say(f"    {_next_step(shop)}")
+        commands = _COMMANDS.get(shop.remedy, "").format(shop=shlex.quote(shop.label))
+        say(f"    {shop.advice} ({commands})" if commands else f"    {shop.advice}")
     elif shop.activity == "paused":
         say(f"{shop.label}: {shop.last_run.message}")
 
 
-def _next_step(shop: "Shop") -> str:
-    accept = f"`zedbot accept {shop.label}`"
-    return {
-        "crawl": "Crawl it again.",
-        "retry": f"The next crawl tries them again. If the shop is right as it is, {accept}.",
-        "inspect": "`zedbot extract --explain` on a product page shows how it is read.",
-        "repair": f"`zedbot repair {shop.label}` mends the wrapper; if the shop is right, {accept}.",
-    }[shop.remedy or "crawl"]
+def _as_json(entry: "ShopAccount") -> dict[str, object]:
+    from zedbot_scrapy.operations.times import stamp
 
-
-def _as_json(shop: "Shop") -> dict[str, Any]:
-    from zedbot_scrapy.cli.reports import stamp
-
+    shop = entry.shop
     run = shop.last_run
     return {
         "shop": shop.name,
@@ -75,7 +74,7 @@ def _as_json(shop: "Shop") -> dict[str, Any]:
         "dataset": shop.dataset,
         "health": shop.health,
         "findings": [finding.to_json() for finding in shop.findings],
-        "account": shop.judged_run and shop.judged_run.account and shop.judged_run.account.to_json(),
+        "account": entry.account.to_json() if entry.account else None,
         "products": shop.products,
         "last_run": {
             "id": run.id,
@@ -86,4 +85,5 @@ def _as_json(shop: "Shop") -> dict[str, Any]:
             "records": run.records,
             "message": run.message,
         },
+        "unaccounted": entry.unaccounted,
     }

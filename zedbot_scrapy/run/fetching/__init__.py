@@ -13,6 +13,7 @@ from typing import Any
 
 from zedbot_scrapy.errors import PageError, ZedBotError
 from zedbot_scrapy.page.document import Page
+from zedbot_scrapy.run.project import scrapy_environment
 from zedbot_scrapy.urls.resolving import absolute_url, site_of
 from zedbot_scrapy.wrapper.loading import Wrapper, automatic_wrapper
 
@@ -76,7 +77,9 @@ def _work(task: dict[str, Any]) -> Iterator[dict[str, Any]]:
     command = [sys.executable, "-P", "-m", "zedbot_scrapy.run.fetching.worker"]
     with (
         TemporaryFile() as log,
-        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log) as child,
+        subprocess.Popen(
+            command, env=scrapy_environment(), stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log
+        ) as child,
     ):
         assert child.stdin and child.stdout
         try:

@@ -2,7 +2,6 @@
 
 import ipaddress
 import logging
-import os
 import socket
 from collections.abc import Mapping
 from urllib.parse import urlsplit
@@ -16,6 +15,7 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.defer import ensure_awaitable
 from twisted.internet.error import DNSLookupError
 
+from zedbot_scrapy.configuration import active_configuration
 from zedbot_scrapy.run.responses import redirect_target
 from zedbot_scrapy.urls.actions import acts
 from zedbot_scrapy.urls.address import parse_address
@@ -42,7 +42,7 @@ class Refused(IgnoreRequest):
 class Resources:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        listed = crawler.settings.getlist("ZEDBOT_RENDER_HOSTS") or os.environ.get("ZEDBOT_RENDER_HOSTS", "").split(",")
+        listed = crawler.settings.getlist("ZEDBOT_RENDER_HOSTS") or active_configuration().render_hosts
         self._trusted = {host.strip().removeprefix("www.") for host in listed}
         self._cache: dict[str, Response] = {}
         self._cached_bytes = 0

@@ -1,6 +1,5 @@
 """Find a browser, and switch rendering on. Nothing here imports Playwright for a shop that does not render."""
 
-import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -8,6 +7,7 @@ from importlib.util import find_spec
 
 from scrapy.settings import BaseSettings
 
+from zedbot_scrapy.configuration import active_configuration
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.wrapper.loading import Wrapper
 from zedbot_scrapy.wrapper.specs import RenderSpec
@@ -52,7 +52,8 @@ def use_browser(settings: BaseSettings) -> None:
 
 
 def find_browser(named: str | None = None) -> str:
-    if named := named or os.environ.get("ZEDBOT_BROWSER"):
+    named = named or active_configuration().browser
+    if named:
         if program := shutil.which(named):
             return program
         raise ZedBotError(f"ZEDBOT_BROWSER names {named}, which is no program. {_INSTALL}.")

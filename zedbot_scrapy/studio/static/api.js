@@ -35,6 +35,22 @@ async function post(name, body, read, quietly) {
 /** Resolves to the answer, or rejects with a Refusal. */
 export const ask = (name, body = {}, { quietly = false } = {}) => post(name, body, (response) => response.json(), quietly);
 
+const JOB_POLL_MILLISECONDS = 400;
+
+/** The Refusal for a problem that a job or a result holds. */
+export const refusalOf = ({ cause, advice }) => new Refusal(advice ? `${cause} ${advice}.` : cause);
+
+/** Follow a job to its end. Resolves to its result, or rejects with a Refusal. */
+export async function outcome(started) {
+  let job = started;
+  while (job.state === "running") {
+    await new Promise((resolve) => setTimeout(resolve, JOB_POLL_MILLISECONDS));
+    job = await ask("job", { id: job.id });
+  }
+  if (job.problem) throw refusalOf(job.problem);
+  return job.result;
+}
+
 /** Save the answer as a file. A plain link could not carry the token. */
 export async function download(name, body, fileName) {
   const link = document.createElement("a");

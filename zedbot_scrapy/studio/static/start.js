@@ -61,7 +61,7 @@ function bookmarklet() {
     h("a.bookmarklet", { href: BOOKMARKLET, onclick }, icon("bookmark"), "Send to ZedBot"));
 }
 
-const crawl = async (name) => location.assign(`#/shop?id=${(await ask("add_shop", { wrapper: name })).id}`);
+const crawl = async (name) => location.assign(`#/shop?id=${(await ask("add_shop", { wrapper: name })).shop_id}`);
 
 function savedWrappers({ wrappers, folder }) {
   const row = ({ name, start_urls, dataset, fault }) => h("li", null,

@@ -1,17 +1,11 @@
 // What can be done about a shop: crawl it, repair its wrapper, or accept its last run.
 
 import { begin, reopen } from "../annotator/session.js";
-import { ask } from "../api.js";
+import { ask, outcome, Refusal, refusalOf } from "../api.js";
 import { h } from "../dom.js";
 import { count, label } from "../format.js";
 import { replacingDraft } from "../start.js";
 import { actionButton, dialog, table, toast } from "../widgets.js";
-
-const ADVICE = {
-  retry: "The next crawl tries the missing pages again. If the shop is right as it is, accept the run.",
-  inspect: "Open one of its product pages in the annotator, and click what is missing.",
-  repair: "Repair learns new rules from the values of the last healthy run. If the shop is right as it is, accept the run.",
-};
 
 /** Open a page in the annotator, with the shop's wrapper or, if it is read automatically, a new one. */
 export function annotate(shop, url) {
@@ -22,9 +16,12 @@ export function annotate(shop, url) {
 const differenceLine = (line) => h({ "+": "ins", "-": "del" }[line[0]] ?? "span", null, line);
 
 async function repair(shop, refresh) {
-  const { difference, fields, unmended, outdated, path, proposal } = await ask("propose_repair", { id: shop.id });
+  const job = await ask("propose_repair", { id: shop.id });
+  const { difference, fields, unmended, outdated_pages: outdated, mending, refusal } = await outcome(job);
+  if (refusal) throw refusalOf(refusal);
+  if (!mending) throw new Refusal("Every rule works on the known pages today, so there is nothing to repair. Crawl again.");
   async function apply() {
-    await ask("apply_repair", { proposal });
+    await ask("apply_repair", { id: job.id });
     await ask("crawl", { id: shop.id });
     await refresh();
   }
@@ -32,8 +29,8 @@ async function repair(shop, refresh) {
     h("pre.difference", null, difference.map(differenceLine)),
     table(["Field", "#Right before", "#Right after"], fields.map(({ name, before, after }) => [label(name), before, after])),
     unmended.length > 0 && h("div.notice.warn", null, `Still broken, since no new rule could be proven: ${unmended.map(label).join(", ")}.`),
-    outdated.length > 0 && h("div.notice.warn", null, `${count(outdated.length, "kept page")} of the old design will fail \`zedbot test\` until saved again.`),
-    h("small", null, `Proven on known pages that it did not learn from. It is saved as ${path}, and a copy of the old file is kept.`),
+    outdated.length > 0 && h("div.notice.warn", null, `${count(outdated.length, "kept page")} of the old design will no longer pass, until kept again.`),
+    h("small", null, `Proven on known pages that it did not learn from. It is saved as ${mending.path}, and a copy of the old file is kept.`),
   ).classList.add("wide");
 }
 
@@ -56,7 +53,7 @@ export function crawlButton(shop, canPause, refresh) {
 }
 
 export const nextStep = (shop, example, refresh) => shop.remedy && shop.remedy !== "crawl" && h("div.card", null, h("div.intro", null,
-  h("div", null, h("h2", null, "What to do"), h("p.muted", null, ADVICE[shop.remedy])),
+  h("div", null, h("h2", null, "What to do"), h("p.muted", null, shop.advice)),
   shop.remedy === "repair" && actionButton("button.primary", "Repair…", () => repair(shop, refresh)),
   example && actionButton("button.primary", "Annotate a product", () => annotate(shop, example)),
   shop.is_acceptable && h("button", { "data-key": "accept", onclick: () => accept(shop, refresh) }, "Accept run…")));

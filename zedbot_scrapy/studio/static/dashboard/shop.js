@@ -23,14 +23,15 @@ const crawling = ({ records, fetches, waiting }) => h("div.notice.info.crawling"
   h("p", { role: "status" }, h("strong", null, "Crawling. "), `${count(records, "product")} from ${count(fetches, "page")}, and ${count(waiting, "link")} waiting.`),
   h("progress", { max: fetches + waiting || 1, value: fetches, "aria-label": "Pages fetched" })));
 
-function accountCard(shop, { account }) {
+function accountCard(shop, account) {
   const entry = ({ text, urls }) => h("div", null, text, examples(shop, urls));
   return account && card("Found and missing", h("p", null, account.summary), account.notes.map(entry));
 }
 
-function draw({ shop, runs, run, figures, example, can_pause: canPause }, refresh) {
+function draw({ detail, can_pause: canPause }, refresh) {
+  const { shop, runs, run, account, figures, example } = detail;
   const isLast = (other) => other.id === shop.last_run.id;
-  const stateOf = (other) => other.verdict ?? (isLast(other) ? shop.activity : other.state);
+  const stateOf = (other) => other.verdict ?? other.state;
   const isCrawling = isLast(run) && shop.activity === "running";
   const findings = isCrawling ? [] : isLast(run) ? shop.findings : run.findings;
   const row = (other) => [
@@ -54,7 +55,7 @@ function draw({ shop, runs, run, figures, example, can_pause: canPause }, refres
       ["Products found", number(run.records)],
       ["Fetches", number(run.fetches)],
       ["Fetches a product", run.records ? (run.fetches / run.records).toFixed(1) : "–"]),
-    accountCard(shop, run),
+    accountCard(shop, account),
     run.records > 0 && figures.curve.length > 0 && h("div.halves", null,
       card("Products against fetches", curveChart(figures.curve)),
       card("Fields filled", h("ul.fill-rates", null, Object.entries(figures.fill).map(fillRate)))),
@@ -66,6 +67,6 @@ export async function shopScreen(parameters, signal) {
   const asked = { id: idOf(parameters.get("id"), "shop"), run: parameters.has("run") ? idOf(parameters.get("run"), "run") : null };
   // What the user sets going shows on the shop's last run.
   const refresh = () => (asked.run === null ? view.refresh() : location.assign(`#/shop?id=${asked.id}`));
-  const view = await live(signal, (options) => ask("shop", asked, options), (answer) => draw(answer, refresh), ({ shop }) => shop.activity === "running");
+  const view = await live(signal, (options) => ask("shop", asked, options), (answer) => draw(answer, refresh), ({ detail }) => detail.shop.activity === "running");
   return h("div.page", null, view.element);
 }

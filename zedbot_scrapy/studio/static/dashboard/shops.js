@@ -26,7 +26,7 @@ const row = (shop) => [
 
 function addShop() {
   const url = h("input", { placeholder: "https://shop.example", "aria-label": "Address of a shop", inputmode: "url", required: true });
-  const add = async () => location.assign(`#/shop?id=${(await ask("add_shop", { url: url.value })).id}`);
+  const add = async () => location.assign(`#/shop?id=${(await ask("add_shop", { url: url.value })).shop_id}`);
   return form("form.inline", add, url, h("button.primary", null, "Add shop"));
 }
 
