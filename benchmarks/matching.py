@@ -22,7 +22,7 @@ from stdnum import ean
 
 from zedbot_scrapy.monitor import matching
 from zedbot_scrapy.monitor.articles import Article
-from zedbot_scrapy.monitor.catalogue import read_catalogue
+from zedbot_scrapy.monitor.catalogue.reading import read_catalogue
 from zedbot_scrapy.monitor.matching.features import Features
 from zedbot_scrapy.monitor.matching.matcher import Match, match_offers
 from zedbot_scrapy.monitor.matching.model import (

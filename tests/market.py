@@ -6,6 +6,7 @@ from stdnum import ean
 
 from tests.nights import night, record
 from tests.support import write_json
+from zedbot_scrapy.monitor.catalogue.reading import ReadingOptions, read_catalogue
 
 NORTH, SOUTH = "http://north.test", "http://south.test"
 GOODS = {
@@ -32,6 +33,16 @@ def crawl(shop, *offers, gone=()):
     name = shop.removeprefix("http://").partition(".")[0]
     write_json(f"wrappers/{name}.json", {"extends": "demo"})
     return night([*offers, *others], {f"{shop}/p/{number}": (404, None) for number in gone}, shop=shop, wrapper=name)
+
+
+def read_file(content, **options):
+    """Read a text or a workbook as a catalogue."""
+    path = Path("mine.csv")
+    if isinstance(content, str):
+        path.write_text(content, "utf-8")
+    else:
+        content.save(path)
+    return read_catalogue(path, ReadingOptions(**options))
 
 
 def write_catalogue(prices, name="mine.csv"):

@@ -55,7 +55,7 @@ def test_a_table_reads_the_same_however_it_was_saved(content, line):
 
 def test_another_encoding_is_named():
     content = "name,price\nKäsi,1".encode("cp1252")
-    with pytest.raises(ZedBotError, match=r"in\.csv: the file is not UTF-8.*--encoding"):
+    with pytest.raises(ZedBotError, match=r"in\.csv: the file is not UTF-8.*name its encoding"):
         read(content)
     assert read(content, encoding="windows-1252")[1][0].cells == ["Käsi", "1"]
     with pytest.raises(ZedBotError, match="'klingon' is unknown"):
@@ -141,6 +141,22 @@ def test_the_first_visible_worksheet_with_a_header_is_read():
     assert read(content, worksheet="toys")[1][0].cells == ["Toys"]
     with pytest.raises(ZedBotError, match="no sheet is named 'Games'"):
         read(content, worksheet="Games")
+
+
+def test_a_first_sheet_of_notes_is_passed_over():
+    workbook = workbook_of(["Notes on this list"], ["Price", "is what the customer pays"])
+    workbook.create_sheet("Tools").append(["name", "price"])
+    workbook["Tools"].append(["Saw", 5])
+    assert read(saved(workbook))[1][0].cells == ["Saw", "5"]
+
+
+def test_a_workbooks_escaped_line_break_is_a_line_break():
+    (row,) = read(saved(workbook_of(["name"], ["Saw_x000D_\nwith case_x000D_"])))[1]
+    assert row.cells == ["Saw\nwith case"]
+
+
+def test_the_apostrophe_of_a_year_stays():
+    assert [row.cells for row in read(b"name\n'90s jacket\n'0090\n")[1]] == [["'90s jacket"], ["0090"]]
 
 
 def test_a_workbook_that_understates_its_size_loses_no_row():

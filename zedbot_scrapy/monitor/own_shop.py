@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import dropwhile
 
-from zedbot_scrapy import limits
+from zedbot_scrapy import limits, vocabulary
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.articles import Article
 from zedbot_scrapy.monitor.catalogue.loading import Loaded, load_products
@@ -14,7 +15,7 @@ from zedbot_scrapy.monitor.offers import read_offers, skus_of
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.monitor_settings import changing, get_setting, set_setting
 from zedbot_scrapy.store.offers import stored_offers
-from zedbot_scrapy.values.availability import UNAVAILABLE
+from zedbot_scrapy.store.product_labels import ProductLabels, product_labels
 from zedbot_scrapy.values.catalogue import CatalogueEntry, Sale
 from zedbot_scrapy.values.offer import Offer
 
@@ -99,14 +100,24 @@ def _entries(database: Database, shop_id: int) -> list[CatalogueEntry]:
     usable = {sku for sku, count in uses.items() if sku and count == 1 and len(sku) <= limits.ID_LENGTH}
     articles = read_offers(database, skus)
     offers = stored_offers(database, articles)
-    return [
-        _entry(article.sku if article.sku and article.sku in usable else article.id, article, offers[key].offer)
-        for key, article in articles.items()
-        if key in offers
-    ]
+    labels = product_labels(database, shop_id)
+    entries = []
+    for key, article in articles.items():
+        if key in offers:
+            my_id = article.sku if article.sku and article.sku in usable else article.id
+            entries.append(_entry(my_id, article, offers[key].offer, labels[key.product_id]))
+    return entries
 
 
-def _entry(my_id: str, article: Article, offer: Offer) -> CatalogueEntry:
+def _category(labels: ProductLabels) -> str | None:
+    """A trail of breadcrumbs begins at the home page, and often ends with the product itself."""
+    tops = vocabulary.words("top of a trail", "catalogue_columns")
+    steps = dropwhile(lambda step: step.casefold() in tops, labels.breadcrumbs)
+    path = labels.category or [step for step in steps if step.casefold() != labels.name.casefold()]
+    return " > ".join(path) or None
+
+
+def _entry(my_id: str, article: Article, offer: Offer, labels: ProductLabels) -> CatalogueEntry:
     price = offer.price
     sale = None
     if offer.price and offer.regular_price and offer.price < offer.regular_price:
@@ -125,7 +136,9 @@ def _entry(my_id: str, article: Article, offer: Offer) -> CatalogueEntry:
         description=article.description,
         sku=article.sku,
         sale=sale,
+        category=_category(labels),
+        tags=labels.tags or None,
         stock=offer.stock,
-        is_in_stock=offer.availability not in UNAVAILABLE if offer.availability else None,
+        is_in_stock=not offer.is_sold_out if offer.states_stock else None,
         priced_at=offer.price_seen_at,
     )

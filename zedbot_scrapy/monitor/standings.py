@@ -59,6 +59,7 @@ class Selection:
 
 def update_standings(database: Database, *, everything: bool = False) -> int:
     """Follow the user's own shop, match what is new, and measure the gaps. Returns the number of offers judged."""
+    from zedbot_scrapy.monitor.catalogue.confirming import confirm_links
     from zedbot_scrapy.monitor.matching.updating import update_matches  # Slow to import.
 
     if catalogue_source(database) is None:
@@ -67,6 +68,7 @@ def update_standings(database: Database, *, everything: bool = False) -> int:
     follow_own_shop(database)
     competitors = list_competitors(database)
     judged = update_matches(database, competitors, everything=everything)
+    confirm_links(database)
     query = select(products.c.currency).distinct().where(products.c.shop_id.in_(competitors), IS_LISTED)
     with database.read() as connection:
         currencies = set(connection.scalars(query).all()) | set(connection.scalars(select(my_products.c.currency)))

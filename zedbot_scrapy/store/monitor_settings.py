@@ -11,7 +11,9 @@ from sqlalchemy.dialects import postgresql, sqlite
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.tables.pricing import monitor_settings
 
-Name = Literal["revision", "source", "own sites", "products by brand", "only currency", "updated", "checked"]
+Name = Literal[
+    "revision", "source", "own sites", "remembered sources", "products by brand", "only currency", "updated", "checked"
+]
 
 
 def get_setting(database: Database, name: Name) -> Any:

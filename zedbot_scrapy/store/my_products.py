@@ -6,7 +6,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, case, func, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, case, delete, func, insert, select, update
 
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.rows import BATCH, batches
@@ -105,6 +105,11 @@ def add_prices(connection: Connection, entries: Sequence[CatalogueEntry], at: da
         connection.execute(insert(my_prices), rows)
 
 
+def delete_prices(connection: Connection, numbers: Iterable[int]) -> None:
+    for batch in batches(numbers):
+        connection.execute(delete(my_prices).where(my_prices.c.my_product_id.in_(batch)))
+
+
 def stored_prices(database: Database, numbers: Collection[int]) -> dict[int, list[StoredPrice]]:
     """Return each product's prices, the oldest first."""
     found: dict[int, list[StoredPrice]] = {number: [] for number in numbers}
@@ -124,6 +129,15 @@ def last_sale_change(database: Database, at: datetime) -> datetime | None:
     with database.read() as connection:
         moments = connection.execute(query.where(my_products.c.sale_price.is_not(None))).one()
     return max(filter(None, moments), default=None)
+
+
+def price_dates(database: Database) -> tuple[datetime | None, datetime | None]:
+    """Return when the oldest and the newest of my prices were last stated."""
+    priced_at = my_products.c.priced_at
+    query = select(func.min(priced_at).label("oldest"), func.max(priced_at).label("newest")).where(_IS_LISTED)
+    with database.read() as connection:
+        row = connection.execute(query).one()
+    return row.oldest, row.newest
 
 
 def count_by_brand(connection: Connection) -> dict[str | None, int]:

@@ -47,7 +47,7 @@ def make_app(workspace: Workspace, port: int, token: str) -> ASGIApp:
     dashboard = DashboardRequests(storage)
     updater = StandingsUpdater()
     positions, alerts = PositionRequests(storage, updater), AlertRequests(storage, updater)
-    catalogue, matches, terms = CatalogueRequests(storage), MatchRequests(storage), TermsRequests(storage)
+    catalogue, matches, terms = CatalogueRequests(), MatchRequests(storage), TermsRequests(storage)
 
     def frame(request: Request) -> Response:
         return _empty_frame(annotator.url_of(request.path_params["opened"]))
@@ -88,6 +88,7 @@ def make_app(workspace: Workspace, port: int, token: str) -> ASGIApp:
         catalogue.try_catalogue,
         catalogue.load_catalogue,
         catalogue.load_own_shop,
+        catalogue.set_my_shops,
         matches.matches,
         matches.decide_match,
         terms.terms,

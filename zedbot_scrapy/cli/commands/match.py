@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from zedbot_scrapy.monitor.articles import Article
-    from zedbot_scrapy.monitor.catalogue import ReadingOptions
+    from zedbot_scrapy.monitor.catalogue.reading import ReadingOptions
     from zedbot_scrapy.monitor.matching.listing import StoredMatch
     from zedbot_scrapy.monitor.matching.matcher import Match
 
@@ -36,7 +36,7 @@ def command(
     from zedbot_scrapy.cli.monitoring import named_columns
     from zedbot_scrapy.cli.terminal import print_json_line
     from zedbot_scrapy.errors import ZedBotError
-    from zedbot_scrapy.monitor.catalogue import ReadingOptions
+    from zedbot_scrapy.monitor.catalogue.reading import ReadingOptions
     from zedbot_scrapy.monitor.matching.matcher import match_offers
     from zedbot_scrapy.monitor.matching.model import shipped_weights
 
@@ -96,7 +96,7 @@ def _stored_as_json(match: "StoredMatch", shop: str) -> dict[str, Any]:
 def _read(path: Path, options: "ReadingOptions") -> "Sequence[Article]":
     from zedbot_scrapy.cli.monitoring import tell_notes
     from zedbot_scrapy.cli.terminal import say
-    from zedbot_scrapy.monitor.catalogue import read_catalogue
+    from zedbot_scrapy.monitor.catalogue.reading import read_catalogue
 
     file = read_catalogue(path, options)
     read = ", ".join(

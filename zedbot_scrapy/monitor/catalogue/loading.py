@@ -1,7 +1,7 @@
 """Store what a source says in the catalogue, all or nothing."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 
@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from zedbot_scrapy import limits
 from zedbot_scrapy.errors import ZedBotError, suggestion
+from zedbot_scrapy.monitor.catalogue.links import Links, forget_links, update_links, watch_links, withdraw_links
 from zedbot_scrapy.monitor.catalogue.merging import (
     Merge,
     Reach,
@@ -16,10 +17,11 @@ from zedbot_scrapy.monitor.catalogue.merging import (
     is_repriced,
     merge,
     stated_fields,
-    under_stored_ids,
+    stored_ids,
 )
 from zedbot_scrapy.monitor.my_products import CatalogueSource, catalogue_source
 from zedbot_scrapy.store import my_products as store
+from zedbot_scrapy.store.brought_links import read_links
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.export_rows import replace_export, update_export
 from zedbot_scrapy.store.monitor_settings import changing, set_setting
@@ -42,6 +44,7 @@ CLEARABLE = {
     "category": ("category",),
     "tags": ("tags",),
     "stock": ("stock", "is_in_stock"),
+    "links": (),
 }
 """The columns that can be emptied, each with the fields that it fills."""
 
@@ -73,6 +76,22 @@ class Loaded:
         return f"{counts}, {self.removed:,} set aside. {comfort}"
 
 
+@dataclass(frozen=True, slots=True)
+class _Content:
+    """All that a source brings. Each part knows a product by its id."""
+
+    entries: Sequence[CatalogueEntry]
+    export: Sequence[ExportRow]
+    links: Links
+
+    def under(self, ids: Mapping[str, Sequence[str]]) -> "_Content":
+        """Return it with the catalogue's ids in the place of the source's."""
+        entries = {my_id: replace(entry, id=my_id) for entry in self.entries for my_id in ids[entry.id]}
+        export = [replace(row, my_id=ids[row.my_id][0]) if row.my_id else row for row in self.export]
+        links = {my_id: urls for given, urls in self.links.items() for my_id in ids[given]}
+        return _Content(list(entries.values()), export, links)
+
+
 def load_products(
     database: Database,
     entries: Sequence[CatalogueEntry],
@@ -80,26 +99,27 @@ def load_products(
     *,
     reach: Reach = Reach.WHOLE,
     export: Sequence[ExportRow] = (),
-    stated_at: datetime | None = None,
+    links: Links | None = None,
     confirmed: bool = False,
     dry_run: bool = False,
 ) -> Loaded:
-    """Update the catalogue by id. `stated_at` is when the source was written, if that is not now."""
-    check_ids(entries, source.name)
+    """Update the catalogue by id, with the rows of the export and the competitors' addresses that came with it."""
+    _check_ids(entries, source.name)
     at = now()
     earlier = catalogue_source(database)
     given = stated_fields(entries)
-    # With no names a file lists no products, and with no prices it cannot stand in for a followed shop.
+    content = _Content(entries, export, links or {})
     is_following = earlier is not None and earlier.shop_id is not None and source.shop_id is None
+    # With no names a file lists no products, and with no prices it cannot stand in for a followed shop.
     if "name" not in given or (is_following and "price" not in given):
         reach = Reach.PART
     with database.read() if dry_run else changing(database) as connection:
         stored = {product.entry.id: product for product in store.stored_products(connection)}
-        if reach is Reach.PART and not given >= {"name", "price"}:
-            entries = under_stored_ids(entries, stored.values())
-        changes = merge(stored, entries, reach, stated_at or at, is_crawled=source.shop_id is not None)
-        if len(changes.unknown) == len(entries):
-            raise nothing_known(source.name)
+        if reach is Reach.PART and (is_following or not given >= {"name", "price"}):
+            content = content.under(stored_ids(entries, stored.values()))
+        changes = merge(stored, content.entries, reach, at, is_crawled=source.shop_id is not None)
+        if len(changes.unknown) == len(content.entries):
+            raise _nothing_known(source.name)
         listed = sum(not product.is_set_aside for product in stored.values())
         loaded = _summary(changes, reach, listed, source.name)
         if dry_run:
@@ -108,17 +128,29 @@ def load_products(
             raise _too_much_set_aside(source.name, loaded.removed, listed)
         is_addition = reach is Reach.PART and earlier is not None
         _write(connection, changes, at, is_added=is_addition)
-        if reach is Reach.PART:
-            update_export(connection, export)
-        elif source.shop_id is None or reach is Reach.WHOLE:
-            replace_export(connection, export)
+        _keep_export(connection, content.export, reach, given)
+        forget_links(connection, changes.passed_on)
+        update_links(connection, content.links, {entry.id for entry in content.entries})
         _sum_up(connection, earlier if earlier and is_addition else source, at)
+    if any((content.links, changes.set_aside, changes.returned, changes.passed_on)):
+        watch_links(database)
     return loaded
+
+
+def first_load(entries: Sequence[CatalogueEntry], name: str) -> Loaded:
+    """Return what these entries would do where there is no database yet."""
+    _check_ids(entries, name)
+    changes = merge({}, entries, Reach.WHOLE, now())
+    if not changes.new:
+        raise _nothing_known(name)
+    return _summary(changes, Reach.WHOLE, 0, name)
 
 
 def clear_columns(database: Database, columns: Collection[str], *, dry_run: bool = False) -> int:
     """Empty these columns in every product, and return how many had a value there."""
-    check_clearable(columns)
+    for column in columns:
+        if column not in CLEARABLE:
+            raise ZedBotError(f"{column!r} cannot be cleared. {suggestion(column, CLEARABLE)}", parameter="clear")
     names = [name for column in columns for name in CLEARABLE[column]]
     source = catalogue_source(database)
     if source is None:
@@ -132,19 +164,25 @@ def clear_columns(database: Database, columns: Collection[str], *, dry_run: bool
                 changes.changed.append(emptied)
             if is_repriced(product.entry, emptied.entry):
                 changes.repriced.append(emptied.entry)
+        links = read_links(connection) if "links" in columns else []
         if not dry_run:
             _write(connection, changes, at, is_added=False)
+            withdraw_links(connection, links)
             _sum_up(connection, source, at)
-    return len(changes.changed)
+    if links and not dry_run:
+        watch_links(database)
+    return len({product.number for product in changes.changed} | {link.my_product_id for link in links})
 
 
-def check_clearable(columns: Collection[str]) -> None:
-    for column in columns:
-        if column not in CLEARABLE:
-            raise ZedBotError(f"{column!r} cannot be cleared. {suggestion(column, CLEARABLE)}", parameter="clear")
+def _keep_export(connection: Connection, rows: Sequence[ExportRow], reach: Reach, given: Collection[str]) -> None:
+    """A new catalogue takes the old export with it, since its ids may stand for other products."""
+    if reach is Reach.WHOLE:
+        replace_export(connection, rows)
+    elif "name" in given:
+        update_export(connection, rows)
 
 
-def check_ids(entries: Sequence[CatalogueEntry], name: str) -> None:
+def _check_ids(entries: Sequence[CatalogueEntry], name: str) -> None:
     for my_id, count in Counter(entry.id for entry in entries).items():
         if count > 1:
             raise ZedBotError(f"{name}: {count} products have the id {my_id!r}. Load one shop's products at a time.")
@@ -152,13 +190,13 @@ def check_ids(entries: Sequence[CatalogueEntry], name: str) -> None:
             raise ZedBotError(f"{name}: the id {my_id[:40]!r}… is longer than the limit of {limits.ID_LENGTH}.")
 
 
-def nothing_known(name: str) -> ZedBotError:
+def _nothing_known(name: str) -> ZedBotError:
     return ZedBotError(
         f"{name}: no column is known as the name, and none of the ids is a loaded product's.",
         code="no-names",
         parameter="column.name",
         advice="Load the whole catalogue first, or choose the column of the names",
-        example="HEADING",
+        example="name=HEADING",
     )
 
 
@@ -175,6 +213,9 @@ def _summary(changes: Merge, reach: Reach, listed: int, name: str) -> Loaded:
         notes.append(f"{name}: left out, since no loaded product has the id: {_some(changes.unknown)}.")
     if changes.foreign:
         notes.append(f"{name}: amounts in another currency than the price are left out: {_some(changes.foreign)}.")
+    if changes.passed_on:
+        ids = _some(list(changes.passed_on.values()))
+        notes.append(f"{name}: these ids now stand for other products, and keep no cost or history of the old: {ids}.")
     removed = len(changes.set_aside)
     return Loaded(
         new=len(changes.new),
@@ -197,6 +238,7 @@ def _write(connection: Connection, changes: Merge, at: datetime, *, is_added: bo
     store.update_products(connection, changes.changed)
     store.date_prices(connection, changes.redated)
     store.set_aside(connection, [product.number for product in changes.set_aside], at)
+    store.delete_prices(connection, changes.passed_on)
     store.add_prices(connection, changes.repriced, at)
 
 

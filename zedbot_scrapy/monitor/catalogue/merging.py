@@ -1,12 +1,13 @@
 """What loading a source does to the stored catalogue. Nothing here touches the database."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from enum import Enum, auto
 from typing import Any
 
+from zedbot_scrapy.identity.sameness import Description, is_same_thing
 from zedbot_scrapy.store.my_products import StoredProduct
 from zedbot_scrapy.values.catalogue import CatalogueEntry
 
@@ -15,7 +16,17 @@ _PRICING = frozenset(("price", "sale", "currency"))
 _STOCK = frozenset(("stock", "is_in_stock"))
 _SIDE_AMOUNTS = frozenset(("cost", "map"))
 _IDENTIFYING = ("name", "brand", "gtin", "mpn")
-_CODES = ("id", "sku", "gtin")
+
+
+@dataclass(frozen=True, slots=True)
+class _Codes:
+    """A field of a file's entries, and the field of the stored products in which to look it up."""
+
+    given: str
+    stored: str
+
+
+_CODES = (_Codes("id", "id"), _Codes("id", "sku"), _Codes("sku", "id"), _Codes("sku", "sku"), _Codes("gtin", "gtin"))
 
 
 class Reach(Enum):
@@ -40,6 +51,10 @@ class Merge:
     unchanged: int = 0
     set_aside: list[StoredProduct] = field(default_factory=list)
     repriced: list[CatalogueEntry] = field(default_factory=list)
+    returned: int = 0
+    """How many of the changed products had been set aside."""
+    passed_on: dict[int, str] = field(default_factory=dict)
+    """The ids that now stand for another thing, by their row's number."""
     unknown: list[str] = field(default_factory=list)
     """The ids that came with no name, and are no product's."""
     foreign: list[str] = field(default_factory=list)
@@ -60,7 +75,9 @@ def merge(
     for entry in entries:
         product = stored.get(entry.id)
         entry = _dated(entry, at)
-        if product is not None:
+        if product is not None and _is_another_thing(product.entry, entry, reach):
+            _pass_on(result, product, entry, reach)
+        elif product is not None:
             names = _newer_fields(product.entry, entry, given) if is_crawled else given
             _update(result, product, entry, names, reach)
         elif entry.name:
@@ -92,34 +109,30 @@ def cleared(product: StoredProduct, names: Collection[str]) -> StoredProduct:
     entry = replace(product.entry, **blanks)
     if entry.price is None and entry.sale is None:
         entry = replace(entry, priced_at=None)
-    return replace(product, entry=entry, is_matched=product.is_matched and _is_same_product(product.entry, entry))
+    return replace(product, entry=entry, is_matched=product.is_matched and _is_described_alike(product.entry, entry))
 
 
-def under_stored_ids(entries: Sequence[CatalogueEntry], stored: Iterable[StoredProduct]) -> Sequence[CatalogueEntry]:
-    """Return entries whose ids are my products' SKUs or barcodes under those products' own ids.
+def stored_ids(entries: Sequence[CatalogueEntry], stored: Iterable[StoredProduct]) -> dict[str, list[str]]:
+    """Return, by each entry's id, the ids of the products that it is about. It may know them by SKU or barcode.
 
     A sheet of costs comes from another program than the shop's export, and seldom knows the shop's ids.
     One kind of code serves the whole sheet, since one product's SKU may be another's id.
     """
-    ids_by_code: dict[str, dict[str, list[str]]] = {name: defaultdict(list) for name in _CODES}
+    ids_by_code: dict[str, dict[str, list[str]]] = {name: defaultdict(list) for name in ("id", "sku", "gtin")}
     for product in stored:
         for name, ids in ids_by_code.items():
             code = getattr(product.entry, name)
             if code:
                 ids[code].append(product.entry.id)
 
-    def code_of(entry: CatalogueEntry, name: str) -> str:
-        return getattr(entry, name) or entry.id
+    def found(entry: CatalogueEntry, codes: _Codes) -> list[str]:
+        return ids_by_code[codes.stored].get(getattr(entry, codes.given), [])
 
-    def count_known(name: str) -> int:
-        return sum(code_of(entry, name) in ids_by_code[name] for entry in entries)
-
-    best = max(_CODES, key=count_known)
-    renamed = {}
-    for entry in entries:
-        for my_id in ids_by_code[best].get(code_of(entry, best), [entry.id]):
-            renamed[my_id] = replace(entry, id=my_id)
-    return list(renamed.values())
+    best = max(_CODES, key=lambda codes: sum(bool(found(entry, codes)) for entry in entries))
+    renamed = {entry.id: found(entry, best) for entry in entries}
+    # Entries that share a code cannot be told apart by it.
+    uses = Counter(my_id for ids in renamed.values() for my_id in ids)
+    return {given: [my_id for my_id in ids if uses[my_id] == 1] or [given] for given, ids in renamed.items()}
 
 
 def is_repriced(old: CatalogueEntry, new: CatalogueEntry) -> bool:
@@ -142,18 +155,40 @@ def _newer_fields(old: CatalogueEntry, crawled: CatalogueEntry, given: frozenset
     return names
 
 
+def _is_another_thing(old: CatalogueEntry, stated: CatalogueEntry, reach: Reach) -> bool:
+    """A file that adds to the catalogue may come from a program with names of its own, so only its barcodes count."""
+    has_other_gtin = None not in (old.gtin, stated.gtin) and old.gtin != stated.gtin
+    if not stated.name or (reach is Reach.PART and not has_other_gtin):
+        return False
+    if stated.name == old.name and not has_other_gtin:
+        return False
+    return not is_same_thing(_description(old), _description(stated))
+
+
+def _pass_on(result: Merge, product: StoredProduct, entry: CatalogueEntry, reach: Reach) -> None:
+    """Nothing of the old product stays under the id: its cost or its barcode would be wrong for the new one."""
+    is_added = reach is Reach.PART and product.is_added
+    result.changed.append(StoredProduct(product.number, entry, is_set_aside=False, is_added=is_added, is_matched=False))
+    result.passed_on[product.number] = entry.id
+    if entry.price or entry.sale:
+        result.repriced.append(entry)
+
+
 def _update(result: Merge, product: StoredProduct, entry: CatalogueEntry, names: frozenset[str], reach: Reach) -> None:
     old = product.entry
     is_foreign = old.currency is not None and entry.currency not in (None, old.currency)
-    if "price" not in names and "currency" in names and not names.isdisjoint(_SIDE_AMOUNTS):
+    if "price" not in names and not names.isdisjoint(_SIDE_AMOUNTS):
         # The currency is the cost's here, and must not become the price's.
         names -= {"currency"}
+        if reach is Reach.PART:
+            # A sheet of costs has names only so that people can read it.
+            names -= {"name"}
         if is_foreign:
             names -= _SIDE_AMOUNTS
             result.foreign.append(entry.id)
     values: dict[str, Any] = {name: getattr(entry, name) for name in names}
     values["name"] = values.get("name") or old.name
-    if "price" in names:
+    if "price" in names or ("sale" in names and entry.sale):
         values["priced_at"] = entry.priced_at
     new = replace(old, **values)
 
@@ -165,8 +200,9 @@ def _update(result: Merge, product: StoredProduct, entry: CatalogueEntry, names:
         entry=new,
         is_set_aside=is_set_aside,
         is_added=reach is Reach.PART and (product.is_added or has_returned),
-        is_matched=product.is_matched and not has_returned and _is_same_product(old, new),
+        is_matched=product.is_matched and not has_returned and _is_described_alike(old, new),
     )
+    result.returned += has_returned
     if is_repriced(old, new):
         result.repriced.append(new)
     if updated != product:
@@ -177,5 +213,9 @@ def _update(result: Merge, product: StoredProduct, entry: CatalogueEntry, names:
         result.redated.append(updated)
 
 
-def _is_same_product(old: CatalogueEntry, new: CatalogueEntry) -> bool:
+def _description(entry: CatalogueEntry) -> Description:
+    return Description(entry.name or "", gtin=entry.gtin, mpn=entry.mpn, brand=entry.brand)
+
+
+def _is_described_alike(old: CatalogueEntry, new: CatalogueEntry) -> bool:
     return all(getattr(old, name) == getattr(new, name) for name in _IDENTIFYING)

@@ -4,11 +4,10 @@ import html
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime, time
+from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from zedbot_scrapy.sources.feeds.dates import in_utc, read_moment
 from zedbot_scrapy.sources.feeds.entries import Entry
 from zedbot_scrapy.sources.feeds.links import read_link
 from zedbot_scrapy.sources.feeds.shops import shop_name
@@ -42,7 +41,7 @@ class FeedOffer:
     """The price outside `sale`."""
     sale: Sale | None
     """A sale that the feed announces, whether or not it is on."""
-    cost: Any
+    cost: Decimal | None
 
     def to_record(self) -> dict[str, Any]:
         """Return the fields of the product schema that it states."""
@@ -57,10 +56,6 @@ class FeedOffer:
             "images": self.images,
         }
         return _stated(names) | self.offer.to_json() | _stated(details)
-
-    @property
-    def values(self) -> dict[str, Any]:
-        return self.to_record()
 
     def to_variant(self) -> dict[str, Any]:
         codes = {"sku": self.sku, "gtin": self.gtin, "mpn": self.mpn}
@@ -104,7 +99,7 @@ class OfferReader:
             offer=terms.offer,
             list_price=terms.list_price,
             sale=terms.sale,
-            cost=terms.cost and str(terms.cost),
+            cost=terms.cost,
         )
 
     def _value(self, field: str, leaf_type: str, text: str) -> str | None:
@@ -115,10 +110,6 @@ class OfferReader:
         except Unreadable as reason:
             self.blanks[field, str(reason)] += 1
             return None
-
-
-def is_on_sale(start: str, end: str, now: datetime) -> bool:
-    return Sale(Decimal(1), read_moment(start), read_moment(end, time.max)).is_on(in_utc(now))
 
 
 def _stated(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -42,7 +42,7 @@ def entries(stream: IO[bytes], name: str, encoding: str, on_overflow: Callable[[
             "with a name, a price, and a link or a shop."
         ) from None
     except ZedBotError as error:
-        if "encoding" not in (error.parameter, getattr(error, "option", "")):
+        if error.parameter != "encoding":
             raise
         raise ZedBotError(f"{name}: the table is not {encoding.upper()}. Save it as CSV UTF-8.") from None
 

@@ -1,15 +1,15 @@
-"""CSV and TSV."""
+"""Read CSV and TSV, whatever their separator."""
 
 import codecs
 import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 
 from zedbot_scrapy import limits
-from zedbot_scrapy.errors import OptionError, ZedBotError
+from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.sources.sheets.rows import HeaderScore, NoHeaderError, Row, Sheet, as_typed
 
 # The first wins a tie, so that a single column keeps its commas.
@@ -17,15 +17,26 @@ _SEPARATORS = "\t;,|"
 _SPACE_AFTER_QUOTE = re.compile(r'" +(?=[\t;,|]|$)')
 
 
+@dataclass(frozen=True, slots=True)
+class _Header:
+    """A line that may be the header, as one separator splits it."""
+
+    row: Row
+    separator: str
+    last_line: int
+    """A heading may hold a line break."""
+
+
 def read_delimited(content: io.BufferedReader, name: str, header_score: HeaderScore, encoding: str) -> Sheet:
     csv.field_size_limit(max(csv.field_size_limit(), limits.DATA_ENTRY_BYTES))
     lines = _lines(content, name, encoding)
     head = list(islice(lines, limits.HEADER_LINES))
-    best = max(_headers(head), key=lambda header: header_score(header[0].cells), default=None)
-    if best is None or not header_score(best[0].cells):
+    header = max(_headers(head), key=lambda each: header_score(each.row.cells), default=None)
+    if header is None or not header_score(header.row.cells):
         raise NoHeaderError(name)
-    header, separator, end = best
-    return Sheet(name, header, _rows(chain(head[end:], lines), end + 1, separator, len(header.cells), name), separator)
+    below = chain(head[header.last_line :], lines)
+    rows = _rows(below, header.last_line + 1, header.separator, len(header.row.cells), name)
+    return Sheet(name, header.row, rows, header.separator)
 
 
 def _lines(content: io.BufferedReader, name: str, encoding: str) -> Iterator[str]:
@@ -38,21 +49,33 @@ def _lines(content: io.BufferedReader, name: str, encoding: str) -> Iterator[str
                 raise ZedBotError(f"{name}: a line is longer than the limit of {len(line) // 2**20} MiB.")
             yield line.removeprefix("\ufeff")
     except LookupError:
-        raise ZedBotError(f"--encoding: {encoding!r} is unknown. Try utf-8, windows-1252 or utf-16.") from None
+        raise ZedBotError(
+            f"The encoding {encoding!r} is unknown.",
+            parameter="encoding",
+            advice="Name one such as utf-8 or utf-16",
+            example="windows-1252",
+        ) from None
     except UnicodeError:
-        way_out = "Save it as CSV UTF-8, or name its encoding, as in --encoding windows-1252."
-        raise OptionError(f"{name}: the file is not {encoding.upper()}.", "encoding", way_out) from None
+        raise ZedBotError(
+            f"{name}: the file is not {encoding.upper()}.",
+            parameter="encoding",
+            advice="Save it as CSV UTF-8, or name its encoding",
+            example="windows-1252",
+        ) from None
 
 
-def _headers(head: Sequence[str]) -> Iterator[tuple[Row, str, int]]:
-    """Each line under each separator, with the line that it ends on: a heading may hold a line break."""
+def _headers(head: Sequence[str]) -> Iterator[_Header]:
+    """Yield each line under each separator."""
     for start in range(len(head)):
         for separator in _SEPARATORS:
-            with suppress(csv.Error):
-                reader = csv.reader(head[start:], delimiter=separator, skipinitialspace=True)
+            reader = csv.reader(head[start:], delimiter=separator, skipinitialspace=True)
+            try:
                 cells = [as_typed(cell) for cell in next(reader)]
-                if reader.line_num == 1 or _is_well_quoted(head[start : start + reader.line_num], separator):
-                    yield Row(start + 1, cells), separator, start + reader.line_num
+            except csv.Error:
+                continue
+            last_line = start + reader.line_num
+            if reader.line_num == 1 or _is_well_quoted(head[start:last_line], separator):
+                yield _Header(Row(start + 1, cells), separator, last_line)
 
 
 def _rows(lines: Iterable[str], line: int, separator: str, width: int, name: str) -> Iterator[Row]:
@@ -78,7 +101,9 @@ def _rows(lines: Iterable[str], line: int, separator: str, width: int, name: str
 
 def _may_be_open(lines: Sequence[str], cells: Sequence[str]) -> bool:
     """Whether a row spans lines, or may have ended only because the file did."""
-    return len(lines) > 1 or not lines[0].endswith("\n") or (bool(cells) and cells[-1].endswith("\n"))
+    if len(lines) > 1 or not lines[0].endswith("\n"):
+        return True
+    return bool(cells) and cells[-1].endswith("\n")
 
 
 def _is_well_quoted(lines: Sequence[str], separator: str) -> bool:
@@ -91,7 +116,7 @@ def _is_well_quoted(lines: Sequence[str], separator: str) -> bool:
 
 
 def _fitted(cells: list[str], width: int, separator: str) -> list[str]:
-    """As many cells as there are columns, unless the row has slipped."""
+    """Return as many cells as there are columns, unless the row has slipped."""
     if len(cells) <= width:
         return cells + [""] * (width - len(cells))
     has_slipped = any(cells[width:]) or (separator == "," and _has_split_amount(cells))
@@ -99,7 +124,7 @@ def _fitted(cells: list[str], width: int, separator: str) -> list[str]:
 
 
 def _has_split_amount(cells: Sequence[str]) -> bool:
-    """`9,50` or `1,299.00` without quotes."""
+    """Whether two cells look like `9,50` or `1,299.00` without its quotes."""
     return any(
         re.fullmatch(r"\D{0,3}\d+", whole) and re.fullmatch(r"\d\d|\d{3}\.\d\d", rest)
         for whole, rest in pairwise(cells)

@@ -14,6 +14,8 @@ HeaderScore = Callable[[Sequence[str]], int]
 _SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d\d")
 # What people type, and our own export writes, to keep a spreadsheet from reading a cell as a number or a formula.
 _GUARDED = re.compile(r"""="(.*)"|'([\d=+@-].*)""", re.DOTALL)
+# The apostrophe of `'90s jacket` belongs to the text.
+_SHORT_YEAR = re.compile(r"'\d\d(?:s\b|\s+[^\W\d])")
 
 
 class NoHeaderError(ZedBotError):
@@ -51,7 +53,7 @@ class Sheet:
         return f"{self.name}, line {row.line}"
 
     def rows(self, on_overflow: Callable[[Row], None] | None = None) -> Iterator[Row]:
-        """The rows below the header, once, less empty ones and repeats of the header.
+        """Yield the rows below the header, once, less empty ones and repeats of the header.
 
         A row with more cells than columns has slipped, so it is an error, unless `on_overflow` takes it.
         """
@@ -73,7 +75,7 @@ class Sheet:
 
 
 def heading_key(heading: str) -> str:
-    """A heading without its case, accents, spaces and punctuation: `Art.-Nr.` is `artnr`."""
+    """Return a heading without its case, accents, spaces and punctuation: `Art.-Nr.` is `artnr`."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", heading.casefold())))
 
 
@@ -84,6 +86,9 @@ def is_rounded(cell: str) -> bool:
 
 def as_typed(cell: str) -> str:
     cell = cell.strip()
-    if cell.startswith(("'", "=")) and (guarded := _GUARDED.fullmatch(cell)):
-        return guarded[1] or guarded[2] or ""
-    return cell
+    if not cell.startswith(("'", "=")) or _SHORT_YEAR.match(cell):
+        return cell
+    guarded = _GUARDED.fullmatch(cell)
+    if guarded is None:
+        return cell
+    return guarded[1] or guarded[2] or ""

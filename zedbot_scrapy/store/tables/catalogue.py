@@ -107,5 +107,5 @@ brought_links = Table(
     Column("id", SERIAL, primary_key=True),
     Column("my_product_id", Integer, ForeignKey("my_products.id"), nullable=False),
     Column("url", Text, nullable=False),
-    Column("is_linked", Boolean, nullable=False),
+    Column("state", Text, nullable=False),
 )

@@ -2,24 +2,20 @@
 
 import io
 import secrets
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pydantic import Base64Bytes, BaseModel, Field
 
-from zedbot_scrapy.errors import OptionError, ZedBotError
-from zedbot_scrapy.monitor.articles import CATALOGUE_FIELDS
-from zedbot_scrapy.monitor.catalogue import CatalogueFile, ReadingOptions, read_catalogue_from, sample_columns
-from zedbot_scrapy.monitor.catalogue.loading import Loaded, load_products
-from zedbot_scrapy.monitor.catalogue.merging import Reach
-from zedbot_scrapy.monitor.my_products import CatalogueSource, count_my_products
-from zedbot_scrapy.monitor.numbers import typed_currency
-from zedbot_scrapy.monitor.own_shop import load_shop
+from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.monitor.catalogue.loading import Loaded
+from zedbot_scrapy.monitor.catalogue.reading import ColumnSample, FieldReading, ReadingOptions, sample_columns
+from zedbot_scrapy.monitor.catalogue.reading.columns import SHOWN_FIELDS
+from zedbot_scrapy.operations import catalogue as operations
+from zedbot_scrapy.operations.catalogue import CatalogueStatus, LoadChoices
+from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.sources.unpacking import HEAD_BYTES
-from zedbot_scrapy.store.rows import storable
-from zedbot_scrapy.studio.draft import Json
-from zedbot_scrapy.studio.messages import ById
-from zedbot_scrapy.studio.storage import Storage
 
 _MOST_NOTES = 10
 
@@ -37,10 +33,54 @@ class CatalogueChoices(BaseModel):
     encoding: str = Field("utf-8", pattern=r"^[\w-]{1,30}$")
     sheet: str = ""
     keep: bool = False
+    confirmed: bool = False
 
-    def options(self) -> ReadingOptions:
-        currency = typed_currency(self.currency, "Currency") if self.currency.strip() else None
-        return ReadingOptions(self.columns, currency, self.decimal or None, self.encoding, self.sheet.strip() or None)
+    def choices(self) -> LoadChoices:
+        reading = ReadingOptions(
+            columns=self.columns,
+            currency=self.currency.strip() or None,
+            decimal_mark=self.decimal or None,
+            encoding=self.encoding,
+            worksheet=self.sheet.strip() or None,
+        )
+        return LoadChoices(reading, keep=self.keep, confirmed=self.confirmed)
+
+
+class OwnShopChoice(BaseModel):
+    id: int
+    confirmed: bool = False
+
+
+class MyShops(BaseModel):
+    hosts: list[str] = Field(max_length=50)
+
+
+@dataclass(frozen=True, slots=True)
+class Sent:
+    upload: str
+
+
+@dataclass(frozen=True, slots=True)
+class Done:
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """What a file would do. One that is refused still shows its headings, since choosing one is often the way out."""
+
+    headings: Sequence[ColumnSample]
+    fields: Sequence[str] = SHOWN_FIELDS
+    fault: str | None = None
+    option: str | None = None
+    """The control, or the field, that would mend the fault."""
+    products: int = 0
+    read: Mapping[str, FieldReading] | None = None
+    notes: Sequence[str] = ()
+    lacks_currency: bool = False
+    is_without_tax: bool = False
+    links: int = 0
+    effect: Loaded | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,74 +94,55 @@ class _Upload:
 
 
 class CatalogueRequests:
-    def __init__(self, storage: Storage) -> None:
-        self._storage = storage
+    def __init__(self) -> None:
         self._upload: _Upload | None = None
 
-    def catalogue(self) -> Json:
-        return {"products": count_my_products(self._storage.open()) if self._storage.exists else 0}
+    def catalogue(self, workspace: Workspace) -> CatalogueStatus:
+        return operations.catalogue_status(workspace)
 
-    def send_catalogue(self, asked: SentFile) -> Json:
-        self._upload = upload = _Upload(secrets.token_hex(), storable(asked.file_name), asked.file)
-        return {"upload": upload.key}
+    def send_catalogue(self, asked: SentFile) -> Sent:
+        upload = _Upload(secrets.token_hex(), asked.file_name, asked.file)
+        self._upload = upload
+        return Sent(upload.key)
 
-    def try_catalogue(self, asked: CatalogueChoices) -> Json:
-        """A file that is refused still shows its headings, since choosing among them is often the way out."""
+    def try_catalogue(self, workspace: Workspace, asked: CatalogueChoices) -> Trial:
         upload = self._sent(asked)
-        answer: Json = {"fields": CATALOGUE_FIELDS, "headings": []}
+        choices = replace(asked.choices(), dry_run=True)
+        headings = []
         try:
-            answer["headings"] = sample_columns(upload.open(), upload.name, asked.options())
-            file = self._read(asked)
-            return answer | _file_json(file) | {"effect": asdict(self._effect(file, asked)) | {"reach": None}}
-        except OptionError as error:
-            return answer | {"fault": error.cause, "option": error.option}
+            headings = sample_columns(upload.open(), upload.name, choices.reading)
+            load = operations.load_stream(workspace, upload.open(), upload.name, choices)
         except ZedBotError as error:
-            return answer | {"fault": str(error)}
-
-    def load_catalogue(self, asked: CatalogueChoices) -> Json:
-        products, source = self._read(asked).entries, CatalogueSource(self._sent(asked).name)
-        loaded = load_products(
-            self._storage.open(create=True),
-            products,
-            source,
-            reach=Reach.PART if asked.keep else Reach.WHOLE,
-            confirmed=True,
+            return Trial(headings, fault=error.cause, option=error.parameter.removeprefix("column.") or None)
+        notes = list(load.notes[:_MOST_NOTES])
+        if len(load.notes) > _MOST_NOTES:
+            notes.append(f"{len(load.notes) - _MOST_NOTES:,} more such notes.")
+        return Trial(
+            headings,
+            products=load.products,
+            read={each.field: each for each in load.fields},
+            notes=notes,
+            lacks_currency=load.lacks_currency,
+            is_without_tax=load.is_without_tax,
+            links=load.links,
+            effect=load.loaded,
         )
-        self._upload = None
-        return {"message": f"Loaded: {loaded}"}
 
-    def load_own_shop(self, asked: ById) -> Json:
-        shop = self._storage.shop(asked.id)
-        return {"message": f"Loaded: {load_shop(self._storage.open(), shop.id, shop.label)}"}
+    def load_catalogue(self, workspace: Workspace, asked: CatalogueChoices) -> Done:
+        upload = self._sent(asked)
+        load = operations.load_stream(workspace, upload.open(), upload.name, asked.choices())
+        self._upload = None
+        return Done(f"Loaded: {load.loaded}")
+
+    def load_own_shop(self, workspace: Workspace, asked: OwnShopChoice) -> Done:
+        return Done(f"Loaded: {operations.load_shop(workspace, asked.id, confirmed=asked.confirmed)}")
+
+    def set_my_shops(self, workspace: Workspace, asked: MyShops) -> CatalogueStatus:
+        operations.set_my_shops(workspace, asked.hosts)
+        return operations.catalogue_status(workspace)
 
     def _sent(self, asked: CatalogueChoices) -> _Upload:
-        if (upload := self._upload) is None or upload.key != asked.upload:
+        upload = self._upload
+        if upload is None or upload.key != asked.upload:
             raise ZedBotError("The studio no longer has this file. Choose it again.")
         return upload
-
-    def _read(self, asked: CatalogueChoices) -> CatalogueFile:
-        upload = self._sent(asked)
-        return read_catalogue_from(upload.open(), upload.name, asked.options())
-
-    def _effect(self, file: CatalogueFile, asked: CatalogueChoices) -> Loaded:
-        if not self._storage.exists:
-            return Loaded(len(file.products), 0, 0, 0, Reach.WHOLE)
-        source = CatalogueSource(self._sent(asked).name)
-        return load_products(
-            self._storage.open(),
-            file.entries,
-            source,
-            reach=Reach.PART if asked.keep else Reach.WHOLE,
-            confirmed=True,
-            dry_run=True,
-        )
-
-
-def _file_json(file: CatalogueFile) -> Json:
-    more = len(file.notes) - _MOST_NOTES
-    return {
-        "products": len(file.products),
-        "read": {each.field: each._asdict() for each in file.understood()},
-        "notes": [*file.notes[:_MOST_NOTES], *[f"{more:,} more such notes."] * (more > 0)],
-        "lacks_currency": any(product.price and not product.currency for product in file.products),
-    }

@@ -33,7 +33,7 @@ def upgrade() -> None:
         sa.Column("id", _SERIAL, primary_key=True),
         sa.Column("my_product_id", sa.Integer, sa.ForeignKey("my_products.id"), nullable=False),
         sa.Column("url", sa.Text, nullable=False),
-        sa.Column("is_linked", sa.Boolean, nullable=False),
+        sa.Column("state", sa.Text, nullable=False),
     )
 
 

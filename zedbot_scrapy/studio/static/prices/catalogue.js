@@ -8,7 +8,7 @@ import { actionButton, checkbox, dialog, isolated, labelled, table, toast } from
 import { pricesScreen } from "./section.js";
 
 const MOST_MEGABYTES = 24;
-const REQUIRED = ["id", "name"];
+const REQUIRED = ["id"];
 const ENCODINGS = { "utf-8": "UTF-8", "windows-1252": "Western (Windows)", "windows-1250": "Central European", "windows-1251": "Cyrillic", shift_jis: "Japanese", gb18030: "Chinese" };
 const ADVICE = { encoding: "Choose its encoding below, or save it as CSV UTF-8.", decimal: "Choose the decimal mark below." };
 const [AUTOMATIC, UNREAD] = ["automatic", "unread"];
@@ -35,7 +35,9 @@ async function confirmation(upload, fileName, hasCatalogue) {
   };
   const keep = checkbox("This file is only a part of my catalogue", {});
   const [verdict, fields, summary] = [h("div.following"), h("div.columns-read"), h("p", { role: "status" })];
-  const choices = () => ({ upload, columns, keep: keep.control.checked, ...Object.fromEntries(Object.entries(options).map(([name, { value }]) => [name, value])) });
+  const confirmed = checkbox("This file is all that I sell now. Set the others aside.", {});
+  const confirming = h("div", { hidden: true }, confirmed);
+  const choices = () => ({ upload, columns, keep: keep.control.checked, confirmed: confirmed.control.checked, ...Object.fromEntries(Object.entries(options).map(([name, { value }]) => [name, value])) });
   const load = actionButton("button.primary", "Load", async () => (await reading) && store());
   /** `layout` names the file's headings, under which the browser keeps the choices for the next such file. */
   let [asked, reading, layout] = [0, null, null];
@@ -48,7 +50,7 @@ async function confirmation(upload, fileName, hasCatalogue) {
 
   /** Whether earlier choices have been taken up. */
   function recall(headings) {
-    const [previous, names] = [layout, headings.map(([heading]) => heading)];
+    const [previous, names] = [layout, headings.map(({ heading }) => heading)];
     layout = `columns ${JSON.stringify(names)}`;
     const earlier = layout !== previous && names.length > 0 && !Object.keys(columns).length && JSON.parse(localStorage.getItem(layout));
     if (earlier) ({ columns, currency: options.currency.value, decimal: options.decimal.value } = earlier);
@@ -57,14 +59,14 @@ async function confirmation(upload, fileName, hasCatalogue) {
 
   function columnChoice(field, { headings, read, option }) {
     const automatic = field in columns || !read ? "Find by its heading" : read[field]?.heading ?? "Not found";
-    const listed = headings.map(([heading, example], n) => [n, example ? `${heading}: ${example.slice(0, 40)}` : heading]);
+    const listed = headings.map(({ heading, example }, n) => [n, example ? `${heading}: ${example.slice(0, 40)}` : heading]);
     const select = choice(`Column of ${label(field)}`, [[AUTOMATIC, automatic], [UNREAD, "Do not read"], ...listed]);
-    const chosen = headings.findIndex(([heading]) => heading === columns[field]);
+    const chosen = headings.findIndex(({ heading }) => heading === columns[field]);
     select.value = columns[field] === "" ? UNREAD : chosen < 0 ? AUTOMATIC : chosen;
     Object.assign(select, { ariaInvalid: option === field || null }).dataset.key = field;
     select.addEventListener("input", () => {
       if (select.value === AUTOMATIC) delete columns[field];
-      else columns[field] = headings[select.value]?.[0] ?? "";
+      else columns[field] = headings[select.value]?.heading ?? "";
     });
     return select;
   }
@@ -78,13 +80,16 @@ async function confirmation(upload, fileName, hasCatalogue) {
       read?.[field] && h("span.example", null, isolated(read[field].example)),
     ];
     fill(verdict,
-      fault && h("div.notice.bad", { role: "alert" }, fault, " ", option && (ADVICE[option] ?? `Choose the column of ${label(option)} below.`)),
+      fault && h("div.notice.bad", { role: "alert" }, fault, " ", ADVICE[option] ?? (answer.fields.includes(option) && `Choose the column of ${label(option)} below.`)),
       answer.lacks_currency && h("div.notice.warn", null, "Some prices name no currency. Give it below, unless all your competitors use the same one as you."),
+      answer.is_without_tax && h("div.notice.warn", null, "The prices are without tax. Give its rate in your own terms."),
+      answer.links > 0 && h("div.notice", null, `${count(answer.links, "link")} to competitors will be confirmed when their pages have been crawled.`),
       answer.notes?.length > 0 && h("div.notice.warn", null, h("div", null, answer.notes.map((note) => h("div", null, note)))));
     fill(fields, (read || headings.length > 0) && table(["Field", "Column", "#Filled", "First value"], answer.fields.map(row)));
     fill(summary, answer.effect && effectOf(answer.effect));
     for (const [name, control] of Object.entries(options)) control.ariaInvalid = option === name || null;
-    load.disabled = Boolean(fault);
+    confirming.hidden = !answer.effect?.needs_confirming;
+    load.disabled = Boolean(fault) || (!confirming.hidden && !confirmed.control.checked);
   }
 
   /** Resolves to whether the file can be loaded. */
@@ -103,6 +108,7 @@ async function confirmation(upload, fileName, hasCatalogue) {
   return h("section.card", { onchange: () => (reading = read()) },
     h("div.intro", null, h("div", null, h("h2", null, "Confirm the columns of ", isolated(fileName)), summary), load),
     hasCatalogue && keep,
+    confirming,
     verdict,
     fields,
     h("div.options", null,
@@ -112,13 +118,25 @@ async function confirmation(upload, fileName, hasCatalogue) {
 
 function followShop(shops) {
   const shop = choice("My shop", shops.map(({ id, name, host }) => [id, shopName(name, host)]));
-  dialog("Use a crawled shop as my catalogue", "Use this shop", async () => loaded(await ask("load_own_shop", { id: Number(shop.value) })),
+  dialog("Use a crawled shop as my catalogue", "Use this shop", async () => loaded(await ask("load_own_shop", { id: Number(shop.value), confirmed: true })),
     h("p", null, "Its products take the place of your catalogue, and follow its crawls from night to night. It is then no competitor."), shop);
 }
 
+function chooseMyShop(shops, sentence) {
+  const hosts = [...new Set(shops.map(({ host }) => host))];
+  const host = choice("My shop", [["", "None of them"], ...hosts.map((each) => [each, each])]);
+  async function store() {
+    const status = await ask("set_my_shops", { hosts: host.value ? [host.value] : [] });
+    fill(sentence, status.own_shop);
+  }
+  dialog("Which shop is mine?", "Save", store, h("p", null, "Your own shop is left out of your competitors."), host);
+}
+
 export const catalogueScreen = pricesScreen("catalogue", async (_parameters, _signal, { source }) => {
-  const [{ products }, { shops }] = await Promise.all([ask("catalogue"), ask("shops")]);
+  const [status, { shops }] = await Promise.all([ask("catalogue"), ask("shops")]);
   const [stocked, chosen] = [shops.filter((shop) => shop.products), h("div.following")];
+
+  const ownShop = h("p.muted", null, status.own_shop);
 
   async function send(file) {
     fill(chosen);
@@ -131,8 +149,10 @@ export const catalogueScreen = pricesScreen("catalogue", async (_parameters, _si
 
   const start = h("section.card", { ondrop, ondragover: (event) => event.preventDefault() }, h("div.intro", null,
     h("div", null,
-      h("h2", null, source ? [count(products, "product"), " from ", isolated(source.name), ", loaded ", when(source.loaded_at)] : "Your own products"),
-      h("p.muted", null, "Drop a CSV, an XLSX workbook or a merchant feed here. Loading again updates by id.")),
+      h("h2", null, source ? [count(status.products, "product"), " from ", isolated(source.name), ", loaded ", when(source.loaded_at)] : "Your own products"),
+      h("p.muted", null, "Drop a CSV, an XLSX workbook or a merchant feed here. Loading again updates by id."),
+      source && ownShop),
+    source && shops.length > 0 && h("button", { onclick: () => chooseMyShop(shops, ownShop) }, "Say which shop is mine…"),
     stocked.length > 0 && h("button", { onclick: () => followShop(stocked) }, "Use a crawled shop…"),
     h("button.primary", { onclick: () => input.click() }, "Choose a file…"),
     input));

@@ -1,0 +1,62 @@
+"""The files that carry new prices into Shopify, WooCommerce and Google Merchant Center. Nothing here does any I/O."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from decimal import Decimal
+
+from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.monitor.catalogue.price_files import google, shopify, woocommerce
+from zedbot_scrapy.monitor.catalogue.price_files.changes import HeldPrice, Hold, changed_products
+from zedbot_scrapy.monitor.catalogue.price_files.file import PriceFile
+from zedbot_scrapy.values.catalogue import CatalogueEntry, ExportRow, Platform
+
+__all__ = ["HeldPrice", "Hold", "PriceFile", "build_price_file"]
+
+_NAMES = {Platform.SHOPIFY: "Shopify", Platform.WOOCOMMERCE: "WooCommerce"}
+
+
+def build_price_file(
+    platform: Platform,
+    prices: Mapping[str, Decimal],
+    catalogue: Mapping[str, CatalogueEntry],
+    export: Sequence[ExportRow],
+    at: datetime,
+    *,
+    overwrite_sales: bool = False,
+) -> PriceFile:
+    """Return every variant of the products whose prices change, and nothing of the others.
+
+    `prices` and `catalogue` are by my products' ids. A product that is on sale `at` that time keeps its prices,
+    unless `overwrite_sales`. Then a new price below the regular one is the sale's, and any other ends the sale.
+    """
+    _check(prices, catalogue)
+    notes = []
+    if not export and platform is Platform.GOOGLE:
+        export = [ExportRow(platform, my_id, my_id=my_id, platform_id=my_id) for my_id in prices]
+        notes.append("No feed of Google's is loaded, so the file has your catalogue's ids. They must be the feed's.")
+    if not export:
+        name = _NAMES[platform]
+        raise ZedBotError(
+            f"{name} finds its products by the ids in its own export, and none is loaded.",
+            code="no-export",
+            details={"platform": name},
+        )
+    match platform:
+        case Platform.SHOPIFY:
+            obstacle, table = shopify.obstacle, shopify.table
+        case Platform.WOOCOMMERCE:
+            obstacle, table = woocommerce.obstacle, woocommerce.table
+        case Platform.GOOGLE:
+            obstacle, table = google.obstacle, google.table
+    products, held = changed_products(prices, catalogue, export, at, obstacle, overwrite_sales=overwrite_sales)
+    changed = [variant.row.my_id for product in products for variant in product if variant.is_changed]
+    return replace(table(products), changed=tuple(filter(None, changed)), held=tuple(held), notes=tuple(notes))
+
+
+def _check(prices: Mapping[str, Decimal], catalogue: Mapping[str, CatalogueEntry]) -> None:
+    for my_id, price in prices.items():
+        if my_id not in catalogue:
+            raise ZedBotError(f"None of your products has the id {my_id!r}.")
+        if not price.is_finite() or price <= 0:
+            raise ZedBotError(f"The new price of {my_id!r} must be above 0, and is {price}.")
