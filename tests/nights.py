@@ -6,16 +6,21 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from zedbot_scrapy.cli import build_app
+from zedbot_scrapy.configuration import read_configuration
 from zedbot_scrapy.demo.server import DemoShop
 from zedbot_scrapy.extraction.records import extract_records
 from zedbot_scrapy.frontier.links import Link, Outcome, Seed
 from zedbot_scrapy.identity.records import Identity
+from zedbot_scrapy.operations.acceptance import accept_run
+from zedbot_scrapy.operations.shops import find_shops
+from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.run.job import Job
 from zedbot_scrapy.run.session import Session
 from zedbot_scrapy.store.catalogue import known_pages
 from zedbot_scrapy.urls.address import digest, parse_address
-from zedbot_scrapy.wrapper.loading import load_wrapper
+from zedbot_scrapy.urls.resolving import site_of
+from zedbot_scrapy.wrapper.loading import automatic_wrapper, load_wrapper
 
 SHOP = "http://shop.test"
 
@@ -31,9 +36,13 @@ def catalogue(count, shop=SHOP):
     return {number: record(number, shop) for number in range(1, count + 1)}
 
 
-def night(records, answers=None, *, shop=SHOP, wrapper="demo", reason="finished"):
-    """One run in the test's database. `answers` gives the other pages by URL, as (status, redirect's target)."""
-    session = Session(Job(load_wrapper(wrapper), [shop], "focused", 0.5, fresh=True), None)
+def night(records, answers=None, *, shop=SHOP, wrapper="demo", reason="finished", watched=()):
+    """One run in the test's database. `answers` gives the other pages by URL, as (status, redirect's target).
+
+    With no wrapper, it is a crawl by address.
+    """
+    loaded = load_wrapper(wrapper) if wrapper else automatic_wrapper(site_of(shop))
+    session = Session(Job(loaded, [shop], "focused", 0.5, fresh=True, watched=watched), None)
     journal, numbers = session.journal, iter(range(10**6, 10**7))
 
     def settle(url, outcome, status, detail=None, product=None):
@@ -51,6 +60,14 @@ def night(records, answers=None, *, shop=SHOP, wrapper="demo", reason="finished"
         settle(url, outcome, status, target or (None if status == 200 else f"HTTP {status}"))
     session.conclude(reason)
     return session.close()
+
+
+def accept():
+    """Accept the flagged run of the test's one shop, and return that run."""
+    with Workspace(read_configuration()) as workspace:
+        [shop] = find_shops(workspace)
+        accept_run(workspace, shop.id)
+        return find_shops(workspace)[0].last_run
 
 
 def page_of(shop: DemoShop, path):

@@ -1,4 +1,4 @@
-"""Feed formats that stay valid and inert whatever a shop writes, and when a file is appended to."""
+"""Formats of feed exports that stay valid and inert whatever a shop writes, and when a file is appended to."""
 
 import codecs
 import json
@@ -16,10 +16,12 @@ from scrapy import exporters
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _XML_NAME = re.compile(r"(?!xml)[A-Za-z_][A-Za-z0-9_.-]*", re.IGNORECASE)
+_TAIL_BYTES = 256
+"""Enough of a file's end to hold its closing mark."""
 
 
 class _Lenient(exporters.BaseItemExporter):
-    """Replaces what JSON and UTF-8 cannot hold."""
+    """An exporter that replaces what JSON and UTF-8 cannot hold."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -81,8 +83,10 @@ class CsvExporter(_Lenient, exporters.CsvItemExporter):
 class XmlExporter(_Lenient):
     def __init__(self, file: BytesIO, root_element: str = "items", item_element: str = "item", **kwargs: Any) -> None:
         super().__init__(dont_fail=True, **kwargs)
-        self._root, self._item = root_element, item_element
-        self.file, self.encoding = file, self.encoding or "utf-8"
+        self._root = root_element
+        self._item = item_element
+        self.file = file
+        self.encoding = self.encoding or "utf-8"
 
     def start_exporting(self) -> None:
         if _reopen(self.file, f"</{self._root}>".encode()) is None:
@@ -128,8 +132,10 @@ def _element(name: str, value: Any) -> str:
         content = (_element("value", entry) for entry in value)
     else:
         content = [] if value is None else [escape(str(value))]
-    start, end = (name, name) if _XML_NAME.fullmatch(name) else (f"field name={quoteattr(name)}", "field")
-    return f"<{start}>{''.join(content)}</{end}>"
+    text = "".join(content)
+    if _XML_NAME.fullmatch(name):
+        return f"<{name}>{text}</{name}>"
+    return f"<field name={quoteattr(name)}>{text}</field>"
 
 
 def _size(file: Any) -> int:
@@ -139,10 +145,11 @@ def _size(file: Any) -> int:
 
 def _reopen(file: Any, closing: bytes) -> bytes | None:
     """Cut the closing mark off a document that is being appended to, and return the text before it."""
-    if not (size := _size(file)):
+    size = _size(file)
+    if not size:
         return None
     with Path(file.name).open("rb") as reader:
-        start = reader.seek(max(size - 256, 0))
+        start = reader.seek(max(size - _TAIL_BYTES, 0))
         tail = reader.read().rstrip()
     if not tail.endswith(closing):
         raise ValueError(f"{file.name} does not end in {closing.decode()}, so it cannot be appended to")

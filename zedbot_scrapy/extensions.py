@@ -1,4 +1,4 @@
-"""Write the feeds from the database when the crawl stops."""
+"""Write Scrapy's feed exports from the database when the crawl stops."""
 
 import csv
 import os
@@ -12,13 +12,12 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage, StdoutFeedStorage
-from sqlalchemy import Row
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.identity.variant_rows import variant_columns, variant_rows
 from zedbot_scrapy.run.drafts import DraftFileStorage
 from zedbot_scrapy.spiders.zedbot import ZedBotSpider
-from zedbot_scrapy.store.runs import run_records
+from zedbot_scrapy.store.runs import AppendedPart, FoundRecord, run_records
 from zedbot_scrapy.wrapper.schema import PRICE_STAMPS
 
 
@@ -41,7 +40,10 @@ class RunFeedExporter(FeedExporter):
         self._has_variant_rows = crawler.settings.getbool("ZEDBOT_VARIANT_ROWS")
 
     def item_scraped(self, item: Any, spider: Spider) -> None:
-        for row in variant_rows(ItemAdapter(item).asdict()) if self._has_variant_rows and self.slots else [item]:
+        if not self._has_variant_rows or not self.slots:
+            super().item_scraped(item, spider)
+            return
+        for row in variant_rows(ItemAdapter(item).asdict()):
             super().item_scraped(row, spider)
 
     def open_spider(self, spider: Spider) -> None:
@@ -59,8 +61,10 @@ class RunFeedExporter(FeedExporter):
                 self._session.halt(f"The feed {slot.uri} cannot be written. Choose another place.")
 
     async def close_spider(self, spider: Spider) -> None:
-        session, done = self._session, self.slots
-        for slot in self._held if session.ending and session.ending.is_sound else ():
+        session = self._session
+        done = self.slots
+        is_sound = session.ending is not None and session.ending.is_sound
+        for slot in self._held if is_sound else ():
             if self._would_lose_records(slot):
                 session.advice.append(f"{slot.uri} stays as it was until the run finishes.")
                 continue
@@ -78,14 +82,17 @@ class RunFeedExporter(FeedExporter):
         if has_failed:
             session.halt("A feed could not be stored; the log has the cause.")
         for uri in session.appended:
-            session.appended[uri] = self._appended(uri, has_failed=has_failed)
+            last = self._appended(uri, has_failed=has_failed)
+            session.appended[uri] = AppendedPart(last, last)
 
     def _would_lose_records(self, slot: FeedSlot) -> bool:
         """A limit asks for a part of the shop. An interruption must not put a part in place of an earlier whole."""
         if self.crawler.stats.get_value("finish_reason") != "shutdown":
             return False
         storage = slot.storage
-        return not isinstance(storage, FileFeedStorage) or (storage.write_mode == "wb" and Path(storage.path).is_file())
+        if not isinstance(storage, FileFeedStorage):
+            return True
+        return storage.write_mode == "wb" and Path(storage.path).is_file()
 
     def _fill(self, slot: FeedSlot, spider: Spider) -> None:
         session = self._session
@@ -93,25 +100,27 @@ class RunFeedExporter(FeedExporter):
         appends = "a" in getattr(slot.storage, "write_mode", "")
         after = self._appended(slot.uri) if appends else 0
         if slot.format == "csv" and not slot.feed_options["fields"]:
-            slot.feed_options["fields"] = (appends and _header(slot, self._columns(()))) or self._columns(records(0))
+            header = _header(slot, self._columns(())) if appends else []
+            slot.feed_options["fields"] = header or self._columns(records(0))
         for row in records(after):
             self.item_scraped(row.data, spider)
         if appends:
-            session.appended[slot.uri] = [after, session.journal.last_number, str(getattr(slot.storage, "draft", ""))]
+            draft = str(getattr(slot.storage, "draft", ""))
+            session.appended[slot.uri] = AppendedPart(after, session.journal.last_number, draft)
             session.journal.commit(appended=session.appended)
 
     def _appended(self, uri: str, *, has_failed: bool = False) -> int:
         """The number of the last record that a file has. If a kill left its draft behind, it has not had those."""
-        match self._session.appended.get(uri, 0):
-            case [before, after, draft]:
-                return int(before if has_failed or Path(draft).is_file() else after)
-            case number:
-                return int(number)
+        part = self._session.appended.get(uri)
+        if part is None:
+            return 0
+        return part.before if has_failed or Path(part.draft).is_file() else part.after
 
-    def _columns(self, records: Iterable[Row[Any]]) -> list[str]:
+    def _columns(self, records: Iterable[FoundRecord]) -> list[str]:
         """The wrapper's, and those that the project's pipelines have added."""
         columns = dict.fromkeys(self._session.job.wrapper.columns)
-        columns.update(dict.fromkeys(PRICE_STAMPS if "price" in columns else ()))
+        if "price" in columns:
+            columns.update(dict.fromkeys(PRICE_STAMPS))
         for row in records:
             columns.update(dict.fromkeys(row.data))
         return variant_columns(columns) if self._has_variant_rows else list(columns)
@@ -119,7 +128,8 @@ class RunFeedExporter(FeedExporter):
 
 def _header(slot: FeedSlot, columns: list[str]) -> list[str]:
     """The columns of the CSV file that is appended to, which new rows must keep to."""
-    path, options = Path(getattr(slot.storage, "path", "")), slot.feed_options
+    path = Path(getattr(slot.storage, "path", ""))
+    options = slot.feed_options
     if not path.is_file() or not options["item_export_kwargs"].get("include_headers_line", True):
         return []
     with path.open(encoding=options["encoding"] or "utf-8", errors="replace", newline="") as file:
@@ -130,5 +140,8 @@ def _header(slot: FeedSlot, columns: list[str]) -> list[str]:
 
 def _is_writable(path: Path) -> bool:
     nearest = next(place for place in (path, *path.absolute().parents) if os.path.exists(place))  # noqa: PTH110
-    places = [nearest, nearest.resolve().parent] if nearest.is_file() else [nearest]  # A draft is written beside it.
-    return nearest.is_dir() != (nearest == path) and all(os.access(place, os.W_OK) for place in places)
+    if nearest != path:
+        return nearest.is_dir() and os.access(nearest, os.W_OK)
+    if path.is_file() and not os.access(path.resolve().parent, os.W_OK):  # A draft is written beside it.
+        return False
+    return not path.is_dir() and os.access(path, os.W_OK)

@@ -14,6 +14,7 @@ from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.store import runs
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.lease import Lease
+from zedbot_scrapy.store.shops import ShopKey, ensure_shop
 
 OTHER = "http://other.test"
 
@@ -47,7 +48,7 @@ def test_status_shows_each_shop_and_why_it_is_flagged(run, two_shops):
 
 def test_status_tells_a_live_run_from_a_killed_one(run):
     with Database() as database:
-        shop_id = runs.ensure_shop(database, "demo", "shop.test")
+        shop_id = ensure_shop(database, ShopKey("demo", "shop.test"))
         runs.start_run(database, shop_id, runs.Plan("", "focused", [SHOP], "demo.json", {}))
         lease = Lease(database, shop_id)
         lease.acquire()

@@ -5,15 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from tests.nights import Receiver, night_of
+from tests.nights import Receiver, accept, night_of
 from tests.support import json_lines, scrapy_crawl
 from zedbot_scrapy.demo.catalogue import make_product
 from zedbot_scrapy.demo.server import DemoShop, Reply
+from zedbot_scrapy.run.delivery import deliver
 from zedbot_scrapy.store import outbox
-from zedbot_scrapy.store.acceptance import accept_last_run
 from zedbot_scrapy.store.catalogue import current_records
 from zedbot_scrapy.store.database import Database
-from zedbot_scrapy.store.delivery import deliver
 from zedbot_scrapy.store.history import changes_of
 from zedbot_scrapy.store.overview import list_shops
 
@@ -108,7 +107,7 @@ def test_an_accepted_run_resumes_and_becomes_the_baseline(shop, database, crawl)
         product.price *= 100
     status, stopped = crawl()
     assert (status, stopped.state) == (1, "stopped")
-    accept_last_run(database, list_shops(database)[0])
+    accept()
     status, paused = crawl("-s", "CLOSESPIDER_PAGECOUNT=10")
     assert (status, paused.state, paused.findings) == (0, "paused", ())
     status, run = crawl()

@@ -12,12 +12,13 @@ from zedbot_scrapy.manager.shops import named_shops
 from zedbot_scrapy.run.job import make_job
 from zedbot_scrapy.store import runs
 from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.shops import ensure_shop
 
 
 def crawled(**arguments):
     job = make_job(BaseSettings(), **arguments)
     with Database() as database:
-        runs.start_run(database, runs.ensure_shop(database, job.wrapper.name, job.host), job.plan)
+        runs.start_run(database, ensure_shop(database, job.shop), job.plan)
 
 
 def taken():
@@ -46,7 +47,6 @@ def test_shops_of_the_database_are_taken_as_last_crawled_or_named_as_skipped():
     assert warnings == [
         "far@far.test is skipped: its wrapper is not in your wrappers folders",
         "north@staging.test is skipped: its wrapper starts at north.test",
-        "north.test is skipped: the wrapper north crawls that host",
     ]
 
 

@@ -15,7 +15,8 @@ from zedbot_scrapy.manager.shops import ShopCrawl, Stage
 from zedbot_scrapy.manager.supervision import Manager
 from zedbot_scrapy.store.crawl_problems import leave_problem
 from zedbot_scrapy.store.database import Database
-from zedbot_scrapy.store.runs import Plan, ensure_shop, start_run
+from zedbot_scrapy.store.runs import Plan, start_run
+from zedbot_scrapy.store.shops import ShopKey, ensure_shop
 from zedbot_scrapy.store.tables.crawls import runs, shops
 
 
@@ -49,7 +50,7 @@ def database(monkeypatch):
 
 
 def open_run(database, shop):
-    start_run(database, ensure_shop(database, shop.name, shop.host), Plan("", "focused", [], "", {}))
+    start_run(database, ensure_shop(database, ShopKey(shop.name, shop.host)), Plan("", "focused", [], "", {}))
     change(database, runs, ticket=shop.ticket)
 
 

@@ -3,19 +3,19 @@ from functools import partial
 import pytest
 from sqlalchemy import func, select
 
-from tests.nights import SHOP, catalogue, night, record
+from tests.nights import SHOP, accept, catalogue, night, record
 from tests.store.first_release import restore
 from zedbot_scrapy.demo.server import DemoShop
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.store import history, outbox, publishing, rows, tables
-from zedbot_scrapy.store.acceptance import accept_last_run
 from zedbot_scrapy.store.browsing import list_changes, search_products
 from zedbot_scrapy.store.catalogue import current_records, get_product
 from zedbot_scrapy.store.comparison import matching_products, offers_of
 from zedbot_scrapy.store.database import Database, StoreError
+from zedbot_scrapy.store.figures import run_figures
 from zedbot_scrapy.store.forgetting import forget_shop
 from zedbot_scrapy.store.lease import Lease, ShopBusy
-from zedbot_scrapy.store.overview import find_shop, list_shops, run_figures
+from zedbot_scrapy.store.overview import find_shop, list_shops
 
 
 def last_changes(database):
@@ -44,9 +44,12 @@ def test_only_changes_are_stored_and_products_keep_their_ids(database):
     assert last_changes(database) == [("gone", "Lamp 3"), ("new", "Lamp 31"), ("price", "Lamp 1"), ("stock", "Lamp 2")]
     night([*(goods | {5: record(5, availability="SoldOut")}).values(), gone])
     assert last_changes(database) == [("new", "Lamp 3"), ("stock", "Lamp 5")]
-    assert [change.kind for change in history.product_history(database, 3)] == ["new", "gone", "new"]
-    assert [change.after["price"] for change in history.product_history(database, 1)] == ["11.90", "9.50"]
-    assert list_changes(database, range(9), [history.Kind.PRICE]).entries[0].before["price"] == "11.90"
+    assert [change.kind for change in history.changes_of_products(database, [3])] == ["new", "gone", "new"]
+    assert [change.after["price"] for change in history.changes_of_products(database, [1])] == ["11.90", "9.50"]
+    assert (
+        list_changes(database, range(9), history.ChangeFilter([history.Kind.PRICE])).entries[0].before["price"]
+        == "11.90"
+    )
     assert list_shops(database)[0].products == 31
 
 
@@ -90,7 +93,7 @@ def test_a_broken_run_changes_nothing_until_it_is_accepted(database):
         assert (ending.verdict, ending.is_sound) == ("broken", False)
     assert (prices(database), outbox.backlogs(database), count(database, tables.crawls.records)) == (before, [], 39)
 
-    run = accept_last_run(database, find_shop(database, "demo"))
+    run = accept()
     assert (run.state, run.verdict, run.is_accepted) == ("finished", "healthy", True)
     assert (prices(database)["Lamp 1"], len(prices(database)), outbox.backlogs(database)[0].records) == (
         "1190.00",
@@ -98,7 +101,7 @@ def test_a_broken_run_changes_nothing_until_it_is_accepted(database):
         20,
     )
     with pytest.raises(ZedBotError, match="nothing to accept"):
-        accept_last_run(database, find_shop(database, "demo"))
+        accept()
     outbox.remove_endpoint(database, "product")
     assert night(inflated).verdict == "healthy"
 
@@ -108,7 +111,7 @@ def test_a_degraded_run_is_used_but_is_no_baseline(database):
     unbranded = [record(number, brand=None, price=f"{number + 10}.00") for number in range(1, 21)]
     assert [night(unbranded).verdict for _ in range(2)] == ["degraded", "degraded"]
     assert prices(database)["Lamp 1"] == "11.00"
-    accept_last_run(database, find_shop(database, "demo"))
+    accept()
     assert night(unbranded).verdict == "healthy"
 
 
@@ -133,9 +136,9 @@ def test_publishing_goes_on_where_it_was_cut_off(database, monkeypatch):
 
     monkeypatch.setattr(publishing.outbox, "enqueue", fail_once)
     with pytest.raises(StoreError):
-        accept_last_run(database, find_shop(database, "demo"))
+        accept()
     assert outbox.backlogs(database)[0].records == 5
-    accept_last_run(database, find_shop(database, "demo"))
+    accept()
     assert (outbox.backlogs(database)[0].records, len(last_changes(database))) == (12, 12)
 
 

@@ -3,8 +3,8 @@ import multiprocessing
 import pytest
 from sqlalchemy import insert, inspect, select, text
 
-from zedbot_scrapy.store import runs
 from zedbot_scrapy.store.database import Database, StoreError
+from zedbot_scrapy.store.shops import ShopKey, ensure_shop
 from zedbot_scrapy.store.tables import metadata
 from zedbot_scrapy.store.tables.crawls import shops
 
@@ -16,7 +16,7 @@ def test_an_empty_database_gets_its_tables(database):
 def meet(url, barrier, answers):
     barrier.wait(120)
     with Database(url) as database:
-        answers.put(runs.ensure_shop(database, "north", "north.example"))
+        answers.put(ensure_shop(database, ShopKey("north", "north.example")))
 
 
 @pytest.mark.filterwarnings("ignore:.*use of fork.*:DeprecationWarning")
@@ -83,8 +83,8 @@ def test_postgresql_ends_a_dead_nodes_transaction_and_waits_for_no_lock_for_ever
 
 def test_a_restart_of_the_server_between_transactions_goes_unnoticed(postgres):
     with Database(postgres.new_database()) as database:
-        shop_id = runs.ensure_shop(database, "north", "north.example")
+        shop_id = ensure_shop(database, ShopKey("north", "north.example"))
         postgres.stop()
         assert postgres.start()
 
-        assert runs.ensure_shop(database, "north", "north.example") == shop_id
+        assert ensure_shop(database, ShopKey("north", "north.example")) == shop_id

@@ -7,10 +7,10 @@ import pytest
 from tests.nights import Receiver, catalogue, night
 from tests.support import command_line, wait_until
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.run import closing
-from zedbot_scrapy.store import delivery, outbox
+from zedbot_scrapy.run import closing, delivery
+from zedbot_scrapy.run.delivery import deliver
+from zedbot_scrapy.store import outbox
 from zedbot_scrapy.store.database import now
-from zedbot_scrapy.store.delivery import deliver
 
 NAMES = [f"Lamp {number}" for number in range(1, 11)]
 PATIENT = {"timeout": 60, "patience": 120}

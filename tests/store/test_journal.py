@@ -7,6 +7,7 @@ from zedbot_scrapy.store import runs
 from zedbot_scrapy.store.database import StoreError
 from zedbot_scrapy.store.journal import Journal
 from zedbot_scrapy.store.lease import Lease, ShopBusy
+from zedbot_scrapy.store.shops import ShopKey, ensure_shop
 from zedbot_scrapy.store.tables.crawls import records, shops
 
 URL = "https://shop.example/"
@@ -16,7 +17,7 @@ IDENTITY = Identity("key", URL, (LARGE_KEY,), is_new=True)
 
 @pytest.fixture
 def journal(database):
-    shop_id = runs.ensure_shop(database, "north", "shop.example")
+    shop_id = ensure_shop(database, ShopKey("north", "shop.example"))
     lease = Lease(database, shop_id)
     lease.acquire()
     yield Journal(database, lease, runs.start_run(database, shop_id, runs.Plan("f", "focused", [URL], "w.json", {})))

@@ -8,7 +8,7 @@ from sqlalchemy import update
 
 from zedbot_scrapy.store import lease as leases
 from zedbot_scrapy.store.lease import Lease, ShopBusy
-from zedbot_scrapy.store.runs import ensure_shop
+from zedbot_scrapy.store.shops import ShopKey, ensure_shop
 from zedbot_scrapy.store.tables.crawls import shops
 
 
@@ -18,7 +18,7 @@ def new_lease(database, monkeypatch):
     made = []
 
     def make(name="north"):
-        made.append(Lease(database, ensure_shop(database, name, "shop.example")))
+        made.append(Lease(database, ensure_shop(database, ShopKey(name, "shop.example"))))
         return made[-1]
 
     yield make

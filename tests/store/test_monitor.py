@@ -10,7 +10,7 @@ from zedbot_scrapy.demo.server import DemoShop
 from zedbot_scrapy.monitor.market import Market
 from zedbot_scrapy.monitor.standings import Selection, count_standings, is_up_to_date, select_products
 from zedbot_scrapy.store.database import Database, now
-from zedbot_scrapy.store.history import Kind, changes_of, moved_by
+from zedbot_scrapy.store.history import ChangeFilter, changes_of
 from zedbot_scrapy.store.migrations.upgrade import upgrade
 from zedbot_scrapy.store.tables.shop_products import changes
 from zedbot_scrapy.store.watching import watched_products
@@ -87,7 +87,7 @@ def test_a_morning(database, capfd, monkeypatch):
     assert select_products(database, Selection(order="room"), 0).entries == [2, 1, 3]
     assert select_products(database, Selection("sony", shop_id=1, standing="undercut")).entries == [1]
     for percent, direction, expected in ((10, None, [-10, 20]), (11, None, [20]), (0, "down", [-10])):
-        found = changes_of(database, [2], list(Kind), moved_by(percent, direction))
+        found = changes_of(database, [2], ChangeFilter(min_percent=percent, direction=direction))
         assert [change.percent for change in found] == expected
 
     run("review", "--confirm", "A4", f"{NORTH}/p/4")

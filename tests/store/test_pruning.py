@@ -9,7 +9,7 @@ from tests.support import json_lines
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.store.database import now
 from zedbot_scrapy.store.lease import Lease
-from zedbot_scrapy.store.runs import note_fault
+from zedbot_scrapy.store.shops import ShopKey, note_fault
 from zedbot_scrapy.store.tables.crawls import runs
 from zedbot_scrapy.store.tables.shop_products import changes, products
 
@@ -57,7 +57,7 @@ def test_a_shop_that_has_long_been_broken_keeps_its_baseline_and_its_state(run, 
     for _ in range(2):
         night([record(number, price=None) for number in range(1, 21)])
     age(database, 100)
-    note_fault(database, "demo", "", "no browser")
+    note_fault(database, ShopKey("demo", ""), "no browser")
     before = run("status", "--json")
     run("prune", "--keep", "1d")
     assert run("status", "--json") == before

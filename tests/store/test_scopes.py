@@ -1,7 +1,7 @@
 from zedbot_scrapy.store import scopes
 from zedbot_scrapy.store.forgetting import forget_shop
-from zedbot_scrapy.store.runs import ensure_shop
 from zedbot_scrapy.store.scopes import PageOrigin, ShopScope
+from zedbot_scrapy.store.shops import ShopKey, ensure_shop
 
 LAMP = "https://www.a.example/lamp"
 RUG = "https://a.example/rug"
@@ -19,6 +19,6 @@ def test_each_origin_keeps_its_own_pages_until_the_shop_is_forgotten(database):
     scopes.set_scope(database, "a.example", ShopScope.WHOLE)
     scopes.set_scope(database, "a.example", ShopScope.WATCH_LIST)
     assert scopes.scope_of(database, "a.example") is ShopScope.WATCH_LIST
-    forget_shop(database, ensure_shop(database, "a", "a.example"))
+    forget_shop(database, ensure_shop(database, ShopKey("a", "a.example")))
     assert scopes.scope_of(database, "a.example") is None
     assert scopes.watched_hosts(database) == ["b.example"]

@@ -11,17 +11,15 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import update
 
-from tests.nights import SHOP, catalogue, night, night_of, record
+from tests.nights import SHOP, accept, catalogue, night, night_of, record
 from tests.studio.driver import Refused
 from tests.support import write_json
 from zedbot_scrapy.configuration import DEFAULT_DATABASE, Configuration
 from zedbot_scrapy.demo.server import DemoShop
 from zedbot_scrapy.run.job import Job
 from zedbot_scrapy.run.session import Session
-from zedbot_scrapy.store.acceptance import accept_last_run
 from zedbot_scrapy.store.database import Database, now
-from zedbot_scrapy.store.overview import find_shop
-from zedbot_scrapy.store.runs import note_fault
+from zedbot_scrapy.store.shops import ShopKey, note_fault
 from zedbot_scrapy.store.tables.crawls import runs
 from zedbot_scrapy.wrapper.loading import load_wrapper
 
@@ -98,7 +96,7 @@ def test_a_shop_that_is_not_well_does_not_look_healthy(user):
     alter_run(3, ended_at=now() - timedelta(days=5))
     alter_run(4, state="paused", verdict="unreachable", message="Stopped: no answer.")
     with Database() as database:
-        note_fault(database, "demo", "unstarted.test", "no browser")
+        note_fault(database, ShopKey("demo", "unstarted.test"), "no browser")
     resumed = Session(Job(load_wrapper("demo"), ["http://resumed.test"], "focused", 0.5, fresh=False), None)
     user.follow("Shops")
     expect(user.row("killed.test")).to_contain_text("InterruptedIts crawl died")
@@ -132,8 +130,7 @@ def test_a_chart_starts_at_zero_shows_variants_and_never_joins_currencies(user):
     for prices in ({"S": "100.00", "L": "120.00"}, {"S": "100.00", "L": "121.00"}):
         night([record(1, price="100.00", variants=sizes(**prices))])
     night([record(1, price="110.00", currency="USD", variants=sizes(S="110.00", L="133.00"))])
-    with Database() as database:
-        accept_last_run(database, find_shop(database, "demo"))
+    accept()
     user.go("product?id=1")
     euros, dollars = (user.page.locator(".chart").filter(has_text=f"Price in {name}") for name in ("EUR", "USD"))
     expect(euros.locator("text").first).to_have_text("0")

@@ -47,7 +47,7 @@ def summarise(shops: Sequence[CrawledShop], *, stderr: bool) -> None:
     if len(shops) > 1:
         columns = ["shop", "result", "fetches", "records", "summary"]
         console(stderr=stderr).print(table(columns, map(_summary_row, shops)))
-    elif not troubled:
+    elif shops and not troubled:
         say(f"{shops[0].label}: {shops[0].message}", stderr=stderr)
     for shop in troubled:
         message = worded(shop.problem) if shop.problem else shop.message

@@ -7,8 +7,6 @@ from rich.text import Text
 
 from zedbot_scrapy.cli.terminal import say
 from zedbot_scrapy.health.verdict import Finding, Verdict
-from zedbot_scrapy.operations.change_rows import change_row as change_row
-from zedbot_scrapy.operations.times import moment_of as moment_of
 from zedbot_scrapy.operations.times import stamp as stamp
 
 _STYLES = {Verdict.HEALTHY: "green", Verdict.DEGRADED: "yellow"}

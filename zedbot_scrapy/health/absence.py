@@ -24,6 +24,8 @@ class State(Enum):
 
 
 class Absentee(NamedTuple):
+    """A known product that a run did not find."""
+
     id: int
     page_url: str
     name: str
@@ -41,17 +43,21 @@ class Absence(NamedTuple):
 def explain_absence(product: Absentee, trail: Trail, coverage: Coverage, name_of: Callable[[str], str]) -> Absence:
     """`name_of` gives the name of one of the run's products, by its key."""
     end = trail.end
-    if end is not None and end.is_dead:
+    if end is None:
+        if trail.is_redirected:
+            return _redirected(product, trail, coverage)
+        return Absence(State.UNACCOUNTED, Reason.SKIPPED)
+    if end.is_dead:
         return Absence(State.GONE, cause=end.detail)
-    if end is not None and (end.outcome is Outcome.DROPPED or end.detail == OUT_OF_SCOPE):
+    if end.outcome is Outcome.DROPPED or end.detail == OUT_OF_SCOPE:
         return Absence(State.EXCLUDED)
-    if end is not None and end.has_failed:
+    if end.has_failed:
         return Absence(State.UNACCOUNTED, reason_of(end), end.detail)
-    if end is not None and end.product is not None and name_of(end.product) == product.name:
+    if end.product is not None and name_of(end.product) == product.name:
         return Absence(State.MERGED)
     if trail.is_redirected:
         return _redirected(product, trail, coverage)
-    return Absence(State.UNACCOUNTED, Reason.SKIPPED) if end is None else _in_place(product, end, coverage)
+    return _in_place(product, end, coverage)
 
 
 def _in_place(product: Absentee, page: Fetch, coverage: Coverage) -> Absence:
@@ -65,13 +71,16 @@ def _in_place(product: Absentee, page: Fetch, coverage: Coverage) -> Absence:
 
 def _redirected(product: Absentee, trail: Trail, coverage: Coverage) -> Absence:
     """A wall or a login page is no word on the product. Its successor, its category or the home page is one."""
-    end, target = trail.end, parse_address(trail.url)
+    end = trail.end
+    target = parse_address(trail.url)
     is_home = not target.segments and not target.query
-    is_in_shop = not is_home and end is not None and (end.shows_products or coverage.lists_products(end))
-    is_unlisted = not coverage.is_listed(product.page_url)
-    is_retired = trail.is_permanent and is_unlisted
-    if (is_retired and is_in_shop) or (_is_overdue(product) and (is_home or is_in_shop or is_retired)):
-        return Absence(State.GONE, cause=f"it redirects to {trail.url}")
+    shows_products = end is not None and (end.shows_products or coverage.lists_products(end))
+    is_retired = trail.is_permanent and not coverage.is_listed(product.page_url)
+    gone = Absence(State.GONE, cause=f"it redirects to {trail.url}")
+    if is_retired and shows_products and not is_home:
+        return gone
+    if _is_overdue(product) and (is_home or shows_products or is_retired):
+        return gone
     return Absence(State.UNACCOUNTED, Reason.REDIRECTED, f"to {trail.url.partition('?')[0]}")
 
 

@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from enum import Enum, auto
 from functools import cached_property
 
 from zedbot_scrapy.frontier.links import INDEXES, KNOWN_DEAD, Outcome, Role, Seed
-from zedbot_scrapy.health.account import Gap, Reason, Subject
+from zedbot_scrapy.health.account import Miss, Reason, Shortfall, Subject
 from zedbot_scrapy.health.fetches import Fetch, Fetches, is_refusal, place
 from zedbot_scrapy.health.verdict import SAMPLE_URLS
 from zedbot_scrapy.sources.listings import Listing
@@ -13,7 +14,12 @@ from zedbot_scrapy.urls.address import parse_address
 from zedbot_scrapy.urls.paging import is_view, plain_series, position_of
 
 _SEEDS = frozenset(Seed) - {Seed.NEW_PRODUCT}
-_PRODUCT, _LISTING, _OTHER = "product", "listing", "other"
+
+
+class _Kind(Enum):
+    PRODUCT = auto()
+    LISTING = auto()
+    OTHER = auto()
 
 
 def reason_of(fetch: Fetch) -> Reason:
@@ -24,13 +30,17 @@ def reason_of(fetch: Fetch) -> Reason:
 
 
 class Coverage:
+    """A run's fetches, read for the listings among them and for the pages that are missing."""
+
     def __init__(
         self, fetches: Fetches, earlier_listings: Mapping[int, Sequence[int]], *, is_whole: bool = True
     ) -> None:
         """`earlier_listings` has the entries of each page that listed products on earlier nights, by its key."""
         self.is_whole = is_whole
         """The run set out to read every listing."""
-        self._fetches, self._by_key, self._earlier_listings = fetches, fetches.by_key, earlier_listings
+        self._fetches = fetches
+        self._by_key = fetches.by_key
+        self._earlier_listings = earlier_listings
         self.listings = {fetch.key: fetch for fetch in self.pages() if fetch.listing and self._has_products(fetch)}
         self._series: defaultdict[int, list[Listing]] = defaultdict(list)
         for fetch in self.listings.values():
@@ -50,11 +60,13 @@ class Coverage:
 
     def has_lost_its_list(self, key: int) -> bool:
         """Whether a page that listed products before lists none now, although the shop still has them."""
-        fetch, entries = self._by_key.get(key), self._earlier_listings.get(key)
-        if fetch is None or entries is None or fetch.outcome is Outcome.SKIPPED or key in self.listings:
+        fetch = self._by_key.get(key)
+        entries = self._earlier_listings.get(key)
+        if fetch is None or entries is None:
             return False
-        end = self._landing(fetch)
-        if end is not None and end.listing and end.key in self.listings and set(entries) & set(end.listing.entries):
+        if fetch.outcome is Outcome.SKIPPED or key in self.listings:
+            return False
+        if not set(entries).isdisjoint(self._entries_at(self._landing(fetch))):
             return False
         alive = [entry for entry in entries if entry in self._by_key and self._by_key[entry].shows_products]
         return fetch.has_failed or not self._entries.issuperset(alive)
@@ -87,14 +99,17 @@ class Coverage:
         empty = (f for f in self.pages() if f.outcome is Outcome.NO_RECORD and not f.shows_products)
         return [fetch.url for fetch in empty if self._is_product_link(fetch)]
 
-    def gaps(self, found: int, explained: Collection[str], unfollowed: Sequence[str]) -> list[Gap]:
+    def shortfalls(self, found: int, explained: Collection[str], unfollowed: Sequence[str]) -> list[Shortfall]:
         """`explained` has the pages of the known products that are missing, which have an account of their own."""
-        links = [(reason_of(f), f.url, _cause(f)) for f in self.missing_links() if place(f.url) not in explained]
-        links += [(Reason.SKIPPED, url, None) for url in unfollowed]
-        holes = [(reason_of(fetch), fetch.url, _cause(fetch)) for fetch in self.holes()]
-        holes += [(reason_of(fetch), fetch.url, fetch.detail) for fetch in self._failed_sitemaps()]
+        links = [_miss(fetch) for fetch in self.missing_links() if place(fetch.url) not in explained]
+        links += [Miss(Reason.SKIPPED, url) for url in unfollowed]
+        holes = [_miss(fetch) for fetch in self.holes()]
+        holes += [_miss(fetch) for fetch in self._failed_sitemaps()]
         counted = found + len(links) + len(explained)
-        return [*Gap.of(Subject.LINKS, links), *Gap.of(Subject.LISTINGS, holes), *self._hidden(counted, bool(holes))]
+        shortfalls = list(Shortfall.of(Subject.LINKS, links))
+        shortfalls.extend(Shortfall.of(Subject.LISTINGS, holes))
+        shortfalls.extend(self._hidden(counted, has_holes=bool(holes)))
+        return shortfalls
 
     def pages(self) -> Iterator[Fetch]:
         return (fetch for fetch in self._by_key.values() if fetch.group not in INDEXES)
@@ -102,35 +117,49 @@ class Coverage:
     def _landing(self, fetch: Fetch) -> Fetch | None:
         return self._fetches.follow(fetch.url).end if fetch.outcome is Outcome.REDIRECT else fetch
 
+    def _entries_at(self, fetch: Fetch | None) -> Sequence[int]:
+        if fetch is None or fetch.listing is None or fetch.key not in self.listings:
+            return ()
+        return fetch.listing.entries
+
     def _has_products(self, fetch: Fetch) -> bool:
         """Whether a list is one of products, and not of articles or of departments."""
         assert fetch.listing is not None
-        entries = (self._landing(entry) for key in fetch.listing.entries if (entry := self._by_key.get(key)))
+        entries = (self._landing(self._by_key[key]) for key in fetch.listing.entries if key in self._by_key)
         shows = [entry.shows_products for entry in entries if entry and _was_read(entry)]
         return fetch.shows_products or 2 * sum(shows) > len(shows)
 
     @cached_property
-    def _kinds(self) -> dict[int | str, Counter[str]]:
+    def _kinds(self) -> dict[int | str, Counter[_Kind]]:
         """What the pages that were read turned out to be, for each group of links and each shape of URL."""
-        kinds: defaultdict[int | str, Counter[str]] = defaultdict(Counter)
+        kinds: defaultdict[int | str, Counter[_Kind]] = defaultdict(Counter)
         for fetch in filter(_was_read, self.pages()):
-            kind = _LISTING if fetch.key in self.listings else _PRODUCT if fetch.shows_products else _OTHER
-            kinds[fetch.group][kind] += fetch.group not in _SEEDS
+            kind = self._kind_of(fetch)
+            if fetch.group not in _SEEDS:
+                kinds[fetch.group][kind] += 1
             kinds[parse_address(fetch.url).shape][kind] += 1
         return kinds
 
-    def _is_like(self, kind: str, fetch: Fetch, *, or_unknown: bool = False) -> bool:
+    def _kind_of(self, fetch: Fetch) -> _Kind:
+        if fetch.key in self.listings:
+            return _Kind.LISTING
+        return _Kind.PRODUCT if fetch.shows_products else _Kind.OTHER
+
+    def _is_like(self, kind: _Kind, fetch: Fetch, *, or_unknown: bool = False) -> bool:
         """Whether at least half of the other pages of its group, or else of its shape, are of this kind."""
         for counts in (self._kinds[fetch.group], self._kinds[parse_address(fetch.url).shape]):
-            if total := counts.total():
-                return 2 * counts[kind] >= total
+            if counts.total():
+                return 2 * counts[kind] >= counts.total()
         return or_unknown
 
     def missing_links(self) -> Iterator[Fetch]:
         for fetch in self.pages():
-            if fetch.group in _SEEDS or fetch.outcome is Outcome.SKIPPED or fetch.shows_products or fetch.is_dead:
+            if fetch.group in _SEEDS or fetch.outcome is Outcome.SKIPPED:
                 continue
-            if (self.is_offered(fetch) or fetch.has_failed) and self._is_lost(fetch) and self._is_product_link(fetch):
+            if fetch.shows_products or fetch.is_dead:
+                continue
+            was_expected = self.is_offered(fetch) or fetch.has_failed
+            if was_expected and self._is_lost(fetch) and self._is_product_link(fetch):
                 yield fetch
 
     def _is_product_link(self, fetch: Fetch) -> bool:
@@ -139,9 +168,9 @@ class Coverage:
             return True
         if fetch.role is None and fetch.key not in self._entries and not self._kinds[fetch.group].total():
             return False
-        return not is_view(parse_address(fetch.url)) and self._is_like(
-            _PRODUCT, fetch, or_unknown=fetch.role is Role.TILE
-        )
+        if is_view(parse_address(fetch.url)):
+            return False
+        return self._is_like(_Kind.PRODUCT, fetch, or_unknown=fetch.role is Role.TILE)
 
     def _is_lost(self, fetch: Fetch) -> bool:
         """Whether the link ended in neither a product, a listing nor a dead end, nor is told of as a later hop."""
@@ -165,38 +194,35 @@ class Coverage:
         if fetch.group in _SEEDS or fetch.role is Role.GUESS:
             return False
         is_turned_away = fetch.outcome is Outcome.REDIRECT and self._is_lost(fetch)
-        return (fetch.has_failed or is_turned_away) and self._is_like(_LISTING, fetch)
+        return (fetch.has_failed or is_turned_away) and self._is_like(_Kind.LISTING, fetch)
 
     def _is_missed_page(self, fetch: Fetch, number: int, series: list[Listing]) -> bool:
         """A listing's last page may link to an empty one, so that is a hole only where the listing goes on."""
         end = self._landing(fetch)
         if number in {page.number or 1 for page in series} or (end and end.listing in series):
             return False
-        goes_on = any(page.number > number for page in series) or _shortfall(series) > 1
+        goes_on = any(page.number > number for page in series) or _unlinked(series) > 1
         return goes_on or (fetch.outcome is not Outcome.NO_RECORD and fetch.role is not Role.GUESS)
 
     def _failed_sitemaps(self) -> Iterator[Fetch]:
         sitemaps = (fetch for fetch in self._by_key.values() if fetch.group in INDEXES)
         return (f for f in sitemaps if f.has_failed and f.role is not Role.GUESS and f.outcome is not Outcome.ROBOTS)
 
-    def _hidden(self, counted: int, has_holes: bool) -> Iterator[Gap]:
+    def _hidden(self, counted: int, *, has_holes: bool) -> Iterator[Shortfall]:
         """Listings that count more products than they link to. A sitemap of products may have made up for them."""
         has_sitemap = any(fetch.group in INDEXES and self._names_products(fetch) for fetch in self._by_key.values())
-        last_pages = {key: max(pages, key=lambda page: page.number) for key, pages in self._series.items()}
-        ended = [self._series[key] for key, last in last_pages.items() if not last.has_next]
-        short = (
-            [] if has_sitemap or has_holes else [pages for pages in ended if _is_whole(pages) and _shortfall(pages) > 0]
-        )
+        short = [] if has_sitemap or has_holes else list(filter(_ends_short, self._series.values()))
         counting = self._series.values() if self.is_whole else short
         largest = max((page.total for pages in counting for page in pages), default=0)
         dead = sum(fetch.key in self._entries for fetch in self.dead_links())
-        if (hidden := max(largest, _distinct_total(short)) - counted - dead) > 0 and (
-            short or not self._shows_all(largest)
-        ):
-            claiming = (f.url for f in self.listings.values() if f.listing and f.listing.total > len(f.listing.entries))
-            yield Gap(Subject.HIDDEN, None, hidden, tuple(claiming)[:SAMPLE_URLS])
-        elif buttons := [f.url for f in self.listings.values() if not has_sitemap and _hides_uncounted(f.listing)]:
-            yield Gap(Subject.BUTTONS, None, len(buttons), tuple(buttons[:SAMPLE_URLS]))
+        hidden = max(largest, _distinct_total(short)) - counted - dead
+        if hidden > 0 and (short or not self._shows_all(largest)):
+            urls = [fetch.url for fetch in self.listings.values() if _counts_more(fetch.listing)]
+            yield Shortfall(Subject.HIDDEN, None, hidden, tuple(urls[:SAMPLE_URLS]))
+            return
+        buttons = [fetch.url for fetch in self.listings.values() if _hides_uncounted(fetch.listing)]
+        if buttons and not has_sitemap:
+            yield Shortfall(Subject.BUTTONS, None, len(buttons), tuple(buttons[:SAMPLE_URLS]))
 
     def _names_products(self, sitemap: Fetch) -> bool:
         entries = (self._by_key.get(key) for key in (sitemap.listing.entries if sitemap.listing else ()))
@@ -211,8 +237,19 @@ def _was_read(fetch: Fetch) -> bool:
     return fetch.shows_products or fetch.outcome is Outcome.NO_RECORD
 
 
-def _cause(fetch: Fetch) -> str | None:
-    return fetch.detail if fetch.has_failed or fetch.is_dead else None
+def _miss(fetch: Fetch) -> Miss:
+    cause = fetch.detail if fetch.has_failed or fetch.is_dead else None
+    return Miss(reason_of(fetch), fetch.url, cause)
+
+
+def _ends_short(series: list[Listing]) -> bool:
+    """Whether it was read to its end, and still counts products that it has not linked to."""
+    last_page = max(series, key=lambda page: page.number)
+    return not last_page.has_next and _is_whole(series) and _unlinked(series) > 0
+
+
+def _counts_more(listing: Listing | None) -> bool:
+    return listing is not None and listing.total > len(listing.entries)
 
 
 def _is_whole(series: list[Listing]) -> bool:
@@ -221,16 +258,18 @@ def _is_whole(series: list[Listing]) -> bool:
     return numbers == list(range(1, len(numbers) + 1))
 
 
-def _shortfall(series: list[Listing]) -> int:
+def _unlinked(series: list[Listing]) -> int:
     return max(page.total for page in series) - len({key for page in series for key in page.entries})
 
 
 def _distinct_total(short: list[list[Listing]]) -> int:
     """Listings that show different products are taken to hide different ones too."""
-    total, shown = 0, set[int]()
-    for series in sorted(short, key=_shortfall, reverse=True):
+    total = 0
+    shown: set[int] = set()
+    for series in sorted(short, key=_unlinked, reverse=True):
         entries = {key for page in series for key in page.entries}
-        total += max(page.total for page in series) if shown.isdisjoint(entries) else 0
+        if shown.isdisjoint(entries):
+            total += max(page.total for page in series)
         shown |= entries
     return total
 

@@ -78,7 +78,9 @@ class Fields:
         ruled |= {name for name, child in schema.items() if wrapper.is_automatic or child.read_from in ruled}
         names = [name for name in wrapper.columns if name in ruled and name not in ("url", *STAMPED_FIELDS)]
         roles = {name: schema[name].role for name in names if name in schema}
-        return cls(names, [n for n in roles if roles[n] == "label"], [n for n in roles if roles[n] == "code"])
+        labels = [name for name, role in roles.items() if role == "label"]
+        codes = [name for name, role in roles.items() if role == "code"]
+        return cls(names, labels, codes)
 
     def label(self, record: Record) -> str:
         return " ".join(str(record[name]) for name in self.labels if record.get(name) is not None)
@@ -105,17 +107,22 @@ def pair_up(
     """Each earlier record of one page with today's, if there is one. A list's entries are told apart by name."""
 
     def label(record: Record) -> tuple[str, ...]:
-        return tuple(str(record.get(name)) for name in fields.labels or fields.names[:1]) if is_listing else ()
+        if not is_listing:
+            return ()
+        return tuple(str(record.get(name)) for name in fields.labels or fields.names[:1])
 
     waiting: dict[tuple[str, ...], list[Record]] = {}
     for record in new:
         waiting.setdefault(label(record), []).append(record)
     for record in old:
-        yield record, namesakes.pop(0) if (namesakes := waiting.get(label(record))) else None
+        namesakes = waiting.get(label(record))
+        yield record, namesakes.pop(0) if namesakes else None
 
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
+    """All that is known of a run, and of its baseline, when it is judged."""
+
     fields: Fields
     is_complete: bool
     """Nothing more will come, so small numbers must be taken at their word."""
@@ -129,9 +136,9 @@ class Evidence:
     has_same_rules: bool = True
     pages: Answers = field(default_factory=Answers)
     known_pages: Answers = field(default_factory=Answers)
-    """Those of the catalogue's products."""
+    """Those of the shop's known products."""
     start_pages: Answers = field(default_factory=Answers)
-    accepted_gaps: Mapping[str, int] = field(default_factory=dict)
+    accepted_shortfalls: Mapping[str, int] = field(default_factory=dict)
     last_topics: Collection[str] = ()
     """Those of the findings of the run before."""
 

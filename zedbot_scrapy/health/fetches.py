@@ -15,6 +15,8 @@ _MOST_HOPS = 10
 
 
 class Fetch(NamedTuple):
+    """One link of a run, and how it ended."""
+
     url: str
     key: int
     group: int
@@ -56,6 +58,8 @@ class Trail(NamedTuple):
 
 
 class Fetches:
+    """A run's links by key and by URL. One that was fetched stands before its twin that was skipped."""
+
     def __init__(self, fetches: Iterable[Fetch]) -> None:
         self.by_key: dict[int, Fetch] = {}
         self._by_url: dict[str, Fetch] = {}
@@ -66,12 +70,16 @@ class Fetches:
                 self._by_url[place(fetch.url)] = fetch
 
     def follow(self, url: str) -> Trail:
-        start = url = place(url)
-        fetch, is_permanent = self._by_url.get(url), True
+        start = place(url)
+        url = start
+        fetch = self._by_url.get(url)
+        is_permanent = True
         for _ in range(_MOST_HOPS):
             if fetch is None or fetch.outcome is not Outcome.REDIRECT or not fetch.detail:
                 break
-            url, is_permanent = place(fetch.detail), is_permanent and fetch.status in _PERMANENT
+            if fetch.status not in _PERMANENT:
+                is_permanent = False
+            url = place(fetch.detail)
             fetch = self._by_url.get(url)
         return Trail(url, fetch, url != start, is_permanent)
 

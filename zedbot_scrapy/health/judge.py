@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from zedbot_scrapy.health.evidence import FEWEST, Answer, Answers, Evidence
 from zedbot_scrapy.health.second_opinion import drift_findings
 from zedbot_scrapy.health.values import value_findings
-from zedbot_scrapy.health.verdict import SAMPLE_URLS, Finding, Limits, Verdict
+from zedbot_scrapy.health.verdict import COUNT, SAMPLE_URLS, Finding, Limits, Verdict
 
 _KNOWN_PAGE_LIMITS = {
     Answer.EMPTY: Limits(degraded=0.05, worse=0.25),
@@ -20,6 +20,8 @@ _ANY_PAGE_LIMITS = {
 }
 _PRODUCTS_LOST = Limits(degraded=0.2, worse=0.5)
 _BLAME_SHARE = 0.25
+"""So many of an empty run's pages must have one fault for it to be the cause."""
+_UNREAD = (Answer.REFUSED, Answer.FAILED, Answer.GONE)
 _WORDS = {
     Answer.EMPTY: "gave no record",
     Answer.REPLACED: "now show something else",
@@ -48,49 +50,64 @@ def judge(evidence: Evidence, waived: Collection[str] = ()) -> list[Finding]:
 
 def _page_findings(evidence: Evidence) -> Iterator[Finding]:
     if evidence.known_pages.counts:
-        pages, noun, table = evidence.known_pages, "known product pages", _KNOWN_PAGE_LIMITS
+        yield from _answer_findings(evidence, evidence.known_pages, "known product pages", _KNOWN_PAGE_LIMITS)
     else:
-        pages, noun, table = evidence.pages, "pages", _ANY_PAGE_LIMITS
+        yield from _answer_findings(evidence, evidence.pages, "pages", _ANY_PAGE_LIMITS)
+    starts = evidence.start_pages
+    for answer in _UNREAD:
+        if evidence.found and starts.counts[answer]:
+            message = f"A start page could not be fetched{_causes(starts, answer)}, so new products may be missed."
+            yield Finding(Verdict.DEGRADED, "start", None, message, tuple(starts.urls[answer]))
+
+
+def _answer_findings(evidence: Evidence, pages: Answers, noun: str, table: dict[Answer, Limits]) -> Iterator[Finding]:
     total = pages.counts.total() - pages.counts[Answer.GONE] - pages.counts[Answer.MOVED]
     for answer, limits in table.items():
         verdict = limits.verdict(evidence.share(pages.counts[answer], total))
-        if verdict and not (verdict.is_sound and evidence.account):  # An account tells of each missing product.
-            message = f"{pages.counts[answer]} of {total} {noun} {_WORDS[answer]}{_causes(pages, answer)}."
-            yield Finding(verdict, answer.name.lower(), None, message, tuple(pages.urls[answer]))
-    starts = evidence.start_pages
-    for answer in starts.counts.keys() & {Answer.REFUSED, Answer.FAILED, Answer.GONE} if evidence.found else ():
-        message = f"A start page could not be fetched{_causes(starts, answer)}, so new products may be missed."
-        yield Finding(Verdict.DEGRADED, "start", None, message, tuple(starts.urls[answer]))
+        if verdict is None:
+            continue
+        if verdict.is_sound and evidence.account:  # An account tells of each missing product.
+            continue
+        message = f"{pages.counts[answer]} of {total} {noun} {_WORDS[answer]}{_causes(pages, answer)}."
+        yield Finding(verdict, answer.name.lower(), None, message, tuple(pages.urls[answer]))
 
 
 def _account_findings(evidence: Evidence) -> Iterator[Finding]:
-    if (account := evidence.account) is None or not account.found:
+    account = evidence.account
+    if account is None or not account.found:
         return
-    yield from account.findings(evidence.accepted_gaps)
-    found, known = account.found, account.known
-    if known - found >= FEWEST and (verdict := _PRODUCTS_LOST.verdict(1 - found / known)):
-        # A catalogue may vanish for a night. If the pages are gone on a second one too, the shop means it.
-        is_confirmed = "count" in evidence.last_topics and account.gone >= known - found
-        urls = (*account.gone_urls, *(url for gap in account.gaps for url in gap.urls))[:SAMPLE_URLS]
-        yield Finding(
-            Verdict.DEGRADED if is_confirmed else verdict, "count", None, f"{found} products, down from {known}.", urls
-        )
+    yield from account.findings(evidence.accepted_shortfalls)
+    lost = account.known - account.found
+    verdict = _PRODUCTS_LOST.verdict(1 - account.found / account.known) if lost >= FEWEST else None
+    if verdict is None:
+        return
+    # A shop's range may vanish for a night. If the pages are gone on a second one too, the shop means it.
+    if COUNT in evidence.last_topics and account.gone >= lost:
+        verdict = Verdict.DEGRADED
+    urls = list(account.gone_urls)
+    for shortfall in account.shortfalls:
+        urls.extend(shortfall.urls)
+    message = f"{account.found} products, down from {account.known}."
+    yield Finding(verdict, COUNT, None, message, tuple(urls[:SAMPLE_URLS]))
 
 
 def _nothing_found(evidence: Evidence) -> Finding:
     """A run without a record has failed, if only for want of pages."""
-    pages, starts = evidence.pages, evidence.start_pages
-    for answer in (Answer.REFUSED, Answer.FAILED, Answer.GONE):
-        is_common = (
-            answer is not Answer.GONE and evidence.share(pages.counts[answer], pages.counts.total()) >= _BLAME_SHARE
-        )
-        if starts.counts[answer] or is_common:
-            faulty = pages if is_common else starts
-            verdict = Verdict.BLOCKED if answer is Answer.REFUSED else Verdict.UNREACHABLE
-            message = f"No product page could be fetched{_causes(faulty, answer)}."
-            return Finding(verdict, "nothing", None, message, tuple(faulty.urls[answer]))
-    urls = pages.urls.get(Answer.EMPTY) or pages.urls.get(Answer.REPLACED) or pages.urls.get(Answer.GONE) or []
-    return Finding(Verdict.BROKEN, "nothing", None, "No page gave a record.", tuple(urls))
+    pages = evidence.pages
+    for answer in _UNREAD:
+        share = evidence.share(pages.counts[answer], pages.counts.total())
+        if answer is not Answer.GONE and share >= _BLAME_SHARE:
+            return _nothing_fetched(pages, answer)
+        if evidence.start_pages.counts[answer]:
+            return _nothing_fetched(evidence.start_pages, answer)
+    examples = (pages.urls[answer] for answer in (Answer.EMPTY, Answer.REPLACED, Answer.GONE) if answer in pages.urls)
+    return Finding(Verdict.BROKEN, "nothing", None, "No page gave a record.", tuple(next(examples, ())))
+
+
+def _nothing_fetched(pages: Answers, answer: Answer) -> Finding:
+    verdict = Verdict.BLOCKED if answer is Answer.REFUSED else Verdict.UNREACHABLE
+    message = f"No product page could be fetched{_causes(pages, answer)}."
+    return Finding(verdict, "nothing", None, message, tuple(pages.urls[answer]))
 
 
 def _causes(pages: Answers, answer: Answer) -> str:

@@ -12,10 +12,13 @@ _USUAL_DISAGREEMENT = 0.2
 
 
 def drift_findings(evidence: Evidence) -> Iterator[Finding]:
-    before, now = _disagreement(evidence.earlier), _disagreement(evidence.records)
-    if (before or 0) < _USUAL_DISAGREEMENT and (left := [p.new for p in evidence.pairs if _has_left_its_price(p)]):
+    before = _disagreement(evidence.earlier)
+    now = _disagreement(evidence.records)
+    left = [pair.new for pair in evidence.pairs if _has_left_its_price(pair)]
+    if left and (before or 0) < _USUAL_DISAGREEMENT:
         yield _finding("changed on {count} products, whose pages still give the old one", left)
-    if not any(map(_is_regular, evidence.earlier)) and (equal := list(filter(_is_regular_alone, evidence.records))):
+    equal = list(filter(_is_regular_alone, evidence.records))
+    if equal and not any(map(_is_regular, evidence.earlier)):
         yield _finding("equals regular_price on {count} products, which it never did before", equal)
     if before is not None and now is not None and evidence.has_same_rules:
         asked = [record for record in evidence.records if record.get(SECOND_PRICE)]
@@ -34,8 +37,11 @@ def _finding(message: str, records: list[Record]) -> Finding:
 
 def _disagrees(record: Record) -> bool:
     """A second price that is the record's own struck-out one is the second reader's mistake."""
-    second, price = record.get(SECOND_PRICE), record.get("price")
-    return bool(second and price) and second not in (price, record.get("regular_price"))
+    second = record.get(SECOND_PRICE)
+    price = record.get("price")
+    if not second or not price:
+        return False
+    return second not in (price, record.get("regular_price"))
 
 
 def _disagreement(records: Sequence[Record]) -> float | None:

@@ -17,8 +17,12 @@ if TYPE_CHECKING:
 
 
 class SpotCheck:
+    """Known pages as they are today, beside the records that they gave before."""
+
     def __init__(self, wrapper: Wrapper, memory: "ShopMemory | None" = None) -> None:
-        self._wrapper, self._memory, self._fields = wrapper, memory, Fields.of(wrapper)
+        self._wrapper = wrapper
+        self._memory = memory
+        self._fields = Fields.of(wrapper)
         self._pairs: list[RecordPair] = []
         self._found = 0
         self.pages = Answers()

@@ -16,7 +16,7 @@ _OTHER_BLANK = Limits(degraded=0.25)
 _SCORE_FELL = Limits(degraded=0.6)
 _RENAMED = Limits(worse=0.6)
 _REPLACED = Limits(degraded=0.1, worse=0.3)
-_CURRENCY_CHANGED = Limits(degraded=0.02, worse=0.1)
+_TERMS_CHANGED = Limits(degraded=0.02, worse=0.1)
 _SOLD_OUT = Limits(worse=0.8)
 _RESCALED = Limits(degraded=0.005, worse=0.02)
 _JUMPED = Limits(degraded=0.05, worse=0.25)
@@ -28,25 +28,28 @@ _JUMP_FACTOR = 6
 _SWING_FACTOR = 1.5
 _SWINGS_EACH_WAY = 0.15
 _MOST = 0.8
+_SHOWN_LENGTH = 60
 _CROWD = 5
 """The fewest products of which "most" can be said."""
 _GONE_WITH_THE_STOCK = ("price", "currency", "stock", "stores", "variants")
+_PASSING = ("regular_price", "valid_until", "price_doubt", "condition", "pack", "payment", "delivery_days")
+"""These come and go with a sale, or with the stock."""
 
 
 def value_findings(evidence: Evidence) -> Iterator[Finding]:
     fields = evidence.fields
     yield from _prices(evidence)
     for name in fields.names:
-        if name != "regular_price":  # It goes whenever a sale ends.
+        if name not in _PASSING:
             yield from _blanks(evidence, name)
     for name in ("price", *fields.labels, *fields.codes):
         yield from _uniform(evidence, name)
     for name in (*fields.labels, *fields.codes):
         yield from _renamed(evidence, name)
     yield from _sold_out(evidence)
-    priced = _with(evidence, "currency")
-    changed = [pair for pair in priced if pair.old["currency"] != pair.new["currency"]]
-    yield from _report(evidence, _CURRENCY_CHANGED, "changed", "currency", "changed", changed, priced)
+    yield from _changed_terms(evidence, "currency", "changed")
+    # Prices that turn from gross to net all fall alike, as in a sale.
+    yield from _changed_terms(evidence, "tax_included", "changed, so that prices are not comparable,")
     if evidence.has_same_rules:
         scored = _with(evidence, "score")
         fallen = [pair for pair in scored if round(pair.old["score"] - pair.new["score"], 3) >= _SCORE_STEP]
@@ -60,6 +63,12 @@ def is_plausible_move(old: Any, new: Any) -> bool:
 def may_be_blank(name: str, record: Record) -> bool:
     """Many shops show no price or stock for what they cannot sell."""
     return name in _GONE_WITH_THE_STOCK and record.get("availability") in UNAVAILABLE
+
+
+def _changed_terms(evidence: Evidence, name: str, verb: str) -> Iterator[Finding]:
+    both = _with(evidence, name)
+    changed = [pair for pair in both if pair.old[name] != pair.new[name]]
+    yield from _report(evidence, _TERMS_CHANGED, "changed", name, verb, changed, both)
 
 
 def _blanks(evidence: Evidence, name: str) -> Iterator[Finding]:
@@ -81,12 +90,15 @@ def _uniform(evidence: Evidence, name: str) -> Iterator[Finding]:
     """A rule that has slipped onto the template reads the same text on every page."""
     before = [str(record[name]) for record in evidence.earlier if record.get(name) is not None]
     filled = [record for record in evidence.records if record.get(name) is not None]
-    if len(before) < _CROWD or len(filled) < _CROWD or Counter(before).most_common(1)[0][1] > len(before) / 2:
+    if min(len(before), len(filled)) < _CROWD:
+        return
+    if max(Counter(before).values()) > len(before) / 2:
         return
     value = Counter(str(record[name]) for record in filled).most_common(1)[0][0]
     innocent = {id(pair.new) for pair in _with(evidence, name) if _is_explained(pair, name)}
     same = [record for record in filled if str(record[name]) == value and id(record) not in innocent]
-    if verdict := _UNIFORM.verdict(evidence.share(len(same), len(filled))):
+    verdict = _UNIFORM.verdict(evidence.share(len(same), len(filled)))
+    if verdict is not None:
         message = f"{name} is {_shown(value)} on {len(same)} of {len(filled)} products."
         yield Finding(verdict, "uniform", name, message, _urls(same))
 
@@ -115,12 +127,14 @@ def _prices(evidence: Evidence) -> Iterator[Finding]:
         jumped = moved(lambda ratio: _is_beyond(ratio, _JUMP_FACTOR))
         yield from _report(evidence, _JUMPED, "scale", "price", _by(_JUMP_FACTOR), jumped, both)
         # A sale moves prices one way. Another product's price, or a part of the price, lands on either side.
-        rose, fell = moved(lambda ratio: ratio >= _SWING_FACTOR), moved(lambda ratio: ratio <= 1 / _SWING_FACTOR)
+        rose = moved(lambda ratio: ratio >= _SWING_FACTOR)
+        fell = moved(lambda ratio: ratio <= 1 / _SWING_FACTOR)
         if min(evidence.share(len(side), len(both)) for side in (rose, fell)) >= _SWINGS_EACH_WAY:
             changed = moved(lambda ratio: ratio != 1)
             yield from _report(evidence, Limits(worse=_MOST), "scattered", "price", "went up and down", changed, both)
     if _is_mostly_new(evidence):
-        old, new = _median_price(evidence.earlier), _median_price(evidence.records)
+        old = _median_price(evidence.earlier)
+        new = _median_price(evidence.records)
         if old and new is not None and _is_beyond(_ratio(old, new), _RESCALE_FACTOR):
             message = f"The middle price is {new}, and was {old}."
             yield Finding(Verdict.BROKEN, "scale", "price", message, _urls(evidence.records))
@@ -142,8 +156,10 @@ def _report(
     hit: Sequence[RecordPair],
     among: Sequence[RecordPair],
 ) -> Iterator[Finding]:
-    if verdict := limits.verdict(evidence.share(len(hit), len(among))):
-        old, new = hit[0].old.get(name), hit[0].new.get(name)
+    verdict = limits.verdict(evidence.share(len(hit), len(among)))
+    if verdict is not None:
+        old = hit[0].old.get(name)
+        new = hit[0].new.get(name)
         example = "" if new is None else f", as from {_shown(old)} to {_shown(new)}"
         message = f"{name} {verb} on {len(hit)} of {len(among)} products{example}."
         yield Finding(verdict, check, name, message, _urls([pair.new for pair in hit]))
@@ -161,7 +177,8 @@ def _is_mostly_new(evidence: Evidence) -> bool:
 
 def _is_explained(pair: RecordPair, name: str) -> bool:
     """The value has stayed, or the struck-out price shows that a sale has begun or ended."""
-    old, new = pair.old, pair.new
+    old = pair.old
+    new = pair.new
     if name != "price":
         return bool(old[name] == new[name])
     usual = [amount_of(record.get("regular_price") or record["price"]) for record in (old, new)]
@@ -170,8 +187,11 @@ def _is_explained(pair: RecordPair, name: str) -> bool:
 
 
 def _ratio(old: Any, new: Any) -> float:
-    before, after = amount_of(old), amount_of(new)
-    return 1.0 if not before or after is None else float(after / before)
+    before = amount_of(old)
+    after = amount_of(new)
+    if not before or after is None:
+        return 1.0
+    return float(after / before)
 
 
 def _is_beyond(ratio: float, factor: float) -> bool:
@@ -183,7 +203,8 @@ def _by(factor: int) -> str:
 
 
 def _median_price(records: Sequence[Record]) -> Decimal | None:
-    amounts = [amount for record in records if (amount := amount_of(record.get("price"))) is not None]
+    prices = (amount_of(record.get("price")) for record in records)
+    amounts = [amount for amount in prices if amount is not None]
     return median(amounts) if amounts else None
 
 
@@ -192,8 +213,9 @@ def _folded(value: Any) -> str:
 
 
 def _shown(value: Any) -> str:
-    return repr(value[:60] if isinstance(value, str) else value)
+    return repr(value[:_SHOWN_LENGTH] if isinstance(value, str) else value)
 
 
 def _urls(records: Sequence[Record]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(url for record in records if (url := record.get("page_url"))))[:SAMPLE_URLS]
+    urls = dict.fromkeys(record["page_url"] for record in records if record.get("page_url"))
+    return tuple(urls)[:SAMPLE_URLS]

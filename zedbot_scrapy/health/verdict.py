@@ -9,6 +9,8 @@ from typing import Any, Self
 SAMPLE_URLS = 5
 OUTAGE = "outage"
 """The check that fails when a run cannot go on, as when the whole shop stops answering."""
+COUNT = "count"
+"""The check that fails when a run has far fewer products than the shop had."""
 
 
 class Verdict(StrEnum):
@@ -24,7 +26,7 @@ class Verdict(StrEnum):
 
     @property
     def is_sound(self) -> bool:
-        """The run's records may be used."""
+        """Whether the run's records may be used."""
         return self in (Verdict.HEALTHY, Verdict.DEGRADED)
 
     @property
@@ -34,6 +36,8 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """One thing that is amiss with a run."""
+
     verdict: Verdict
     check: str
     field: str | None
@@ -63,7 +67,11 @@ class Limits:
     worse_verdict: Verdict = Verdict.BROKEN
 
     def verdict(self, share: float) -> Verdict | None:
-        return self.worse_verdict if share >= self.worse else Verdict.DEGRADED if share >= self.degraded else None
+        if share >= self.worse:
+            return self.worse_verdict
+        if share >= self.degraded:
+            return Verdict.DEGRADED
+        return None
 
 
 def worst(findings: Iterable[Finding]) -> Verdict:

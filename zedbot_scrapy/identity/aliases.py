@@ -16,6 +16,8 @@ _REMEMBERED = 500
 
 
 class Aliases:
+    """The fetched products by their URLs, without the parts that have proved to make no difference."""
+
     def __init__(self) -> None:
         self.votes: dict[str, dict[str, int]] = {}
         """For each URL family and part: how often the part made no difference."""
@@ -45,7 +47,9 @@ class Aliases:
         if address.tail != other.tail:  # A rewritten URL says nothing of which parts matter.
             return
         differing = set(address.query) ^ set(other.query)
-        parts = {key for key, _ in differing} | ({_FOLDERS} if address.segments != other.segments else set())
+        parts = {key for key, _ in differing}
+        if address.segments != other.segments:
+            parts.add(_FOLDERS)
         for family in {address.family, other.family}:
             self._vote(family, parts)
         if dict(address.query).keys() == dict(other.query).keys():
@@ -54,17 +58,22 @@ class Aliases:
     def note_links(self, address: Address, linked: Iterable[Address]) -> None:
         """A page that links to its own next page is a listing, whatever record a loose wrapper takes from it."""
         for other in linked:
-            if other.query and other.segments == address.segments and other.family == address.family:
-                differing = {key for key, _ in set(address.query) ^ set(other.query)}
-                if len(differing) == 1 and (key := differing.pop()).lower() in words("url_page"):
-                    self.votes.setdefault(address.family, {})[key] = _NEEDED
+            is_same_page = other.segments == address.segments and other.family == address.family
+            if not other.query or not is_same_page:
+                continue
+            differing = list({key for key, _ in set(address.query) ^ set(other.query)})
+            if len(differing) == 1 and differing[0].lower() in words("url_page"):
+                self.votes.setdefault(address.family, {})[differing[0]] = _NEEDED
 
     def _vote(self, family: str, parts: set[str]) -> None:
         for part in parts:
             votes = self.votes.setdefault(family, {})
-            if (count := votes.get(part, 0)) not in (_NEEDED, _VOTES_NEEDED):
-                votes[part] = count + 1
-                for known, product in list(self._recent) if votes[part] == _VOTES_NEEDED else ():
+            count = votes.get(part, 0)
+            if count in (_NEEDED, _VOTES_NEEDED):
+                continue
+            votes[part] = count + 1
+            if votes[part] == _VOTES_NEEDED:  # The keys of the products so far have changed.
+                for known, product in list(self._recent):
                     self._add(known, product)
 
     def _add(self, address: Address, product: str) -> None:

@@ -15,7 +15,8 @@ def padded_gtin(gtin: object) -> str | None:
 
 def worldwide_gtin(gtin: object) -> str | None:
     """The padded GTIN, unless it is an in-store one."""
-    if (digits := padded_gtin(gtin)) is None:
+    digits = padded_gtin(gtin)
+    if digits is None:
         return None
     is_short = digits.startswith("0" * 6)
     is_in_store = digits[6:].startswith(_IN_STORE_SHORT) if is_short else digits[1:].startswith(_IN_STORE)
@@ -26,5 +27,7 @@ def brand_mpn(brand: object, mpn: object) -> str | None:
     """Shops differ in case, spaces and dashes. A plus or a point can tell two models apart."""
     maker = re.sub(r"[\W_]", "", str(brand or "").casefold())
     number = re.sub(r"[^\w+.]|_", "", str(mpn or "").casefold())
-    is_placeholder = len(number) < _SHORTEST_MPN or not any(char.isdigit() and char != "0" for char in number)
-    return None if not maker or is_placeholder else f"{maker} {number}"
+    if not maker or len(number) < _SHORTEST_MPN:
+        return None
+    is_placeholder = not any(char.isdigit() and char != "0" for char in number)
+    return None if is_placeholder else f"{maker} {number}"

@@ -32,15 +32,21 @@ def pair_moved(known: Iterable[tuple[int, Traits]], new: Iterable[tuple[str, Tra
                 by_mark[mark] = None if mark in by_mark else product_id
     moved: dict[int, str] = {}
     taken: set[str] = set()
-    for mark, owner in (pair for by_mark in owners for pair in by_mark.items()):
-        if owner is not None and owner not in moved and (paired := keys[mark]) and paired not in taken:
-            moved[owner] = paired
-            taken.add(paired)
+    for by_mark in owners:
+        for mark, owner in by_mark.items():
+            paired = keys[mark]
+            if owner is None or paired is None:
+                continue
+            if owner not in moved and paired not in taken:
+                moved[owner] = paired
+                taken.add(paired)
     return moved
 
 
 def _marks(traits: Traits) -> tuple[int, int, int]:
     """The surest first. They are hashed, since a shop may move all of its products at once, and 0 stands for none."""
     site = site_of(traits.page_url)
+    by_codes = digest(site, traits.codes) if traits.codes else 0
+    by_page = digest(traits.page_url, traits.name)
     by_name = digest("name", site, traits.name, traits.codes) if traits.name and traits.has_left else 0
-    return digest(site, traits.codes) if traits.codes else 0, digest(traits.page_url, traits.name), by_name
+    return by_codes, by_page, by_name

@@ -22,6 +22,8 @@ _REMEMBERED = 5_000
 
 @dataclass(frozen=True, slots=True)
 class Identity:
+    """Which product a record is."""
+
     key: str
     """Names the product from run to run."""
     url: str
@@ -33,6 +35,8 @@ class Identity:
 
 
 class Identities:
+    """The products that a run has so far, by their marks."""
+
     def __init__(self, schema: Field, home_site: str, known: Iterable[tuple[str, Iterable[int]]] = ()) -> None:
         """`known` has the key and the marks of each product that a resumed run has already."""
         self._roles = {name: field.role for name, field in schema.children.items()}
@@ -51,35 +55,42 @@ class Identities:
     def of_page(self, record: Mapping[str, Any], canonical_url: str | None) -> Identity:
         """Identify the one record of a page."""
         own = parse_address(record["page_url"])
-        label, codes = self._values(record, "label"), self._values(record, "code")
+        label = self._values(record, "label")
+        codes = self._values(record, "code")
         declared = record["url"] if record["url"] != record["page_url"] else canonical_url
         canonical = self._trusted(parse_address(declared), own, label, codes) if declared else None
         home = canonical or own
         # With a code and no canonical link to say otherwise, equal content is enough. Else the URLs must agree too.
-        content = digest("content", home.site, self._content(record), "" if codes and not canonical else _slug(home))
-        marks: tuple[int, ...] = (digest("page", self._name(own)), *self._marks_at(home, own, label, codes), content)
+        slug = "" if codes and not canonical else _slug(home)
+        marks = [digest("page", self._name(own))]
+        marks.extend(self._marks_at(home, own, label, codes))
+        marks.append(digest("content", home.site, self._content(record), slug))
         home_mark = digest("key", self._name(home))
         known = next((self._keys[mark] for mark in marks if mark in self._keys), None)
-        recalled = (key for mark in marks if (key := self._earlier.get(mark)) and _in_use(key) not in self._keys)
         fresh_name = f"{self._name(own)} {label}" if self._is_taken(home_mark) else self._name(home)
-        key = known or next(recalled, None) or _short(fresh_name)
-        marks = (*marks, home_mark, *[_in_use(key)] * bool(self._earlier))
+        key = known or self._earlier_key(marks) or _short(fresh_name)
+        marks.append(home_mark)
+        if self._earlier:
+            marks.append(_in_use(key))
         same_as = canonical.url if canonical and canonical.key != own.key else self._recent_urls.get(key)
         if len(self._recent_urls) < _REMEMBERED:
             self._recent_urls.setdefault(key, own.url)
         for mark in marks:
             self._keys.setdefault(mark, key)
-        return Identity(key, declared if canonical and declared else own.url, marks, not known, same_as)
+        url = declared if canonical and declared else own.url
+        return Identity(key, url, tuple(marks), is_new=not known, same_as=same_as)
 
     def of_entry(self, record: Mapping[str, Any], has_own_url: bool, page_marks: set[int]) -> Identity:
         """Identify one of several records on a page. `page_marks` keeps that page's equal entries apart."""
-        label, codes = self._values(record, "label"), self._values(record, "code")
+        label = self._values(record, "label")
+        codes = self._values(record, "code")
         address = parse_address(record["url"])
         place = self._name(address) if has_own_url or not codes else self._host(address)
         name = f"{place} {label} {codes}" if label or codes or has_own_url else f"{place} {self._all_values(record)}"
         while not has_own_url and digest(name) in page_marks:
             name += "+"
-        page_marks.add(mark := digest(name))
+        mark = digest(name)
+        page_marks.add(mark)
         is_new = mark not in self._keys
         return Identity(self._keys.setdefault(mark, _short(name)), record["url"], (mark,), is_new)
 
@@ -95,7 +106,8 @@ class Identities:
         name = self._name(parse_address(record["url"]))
         if digest("page", name) in self._keys:
             name = f"{name} {self._values(record, 'label')} {self._values(record, 'code')}"
-        is_new = (mark := digest("page", name)) not in self._keys
+        mark = digest("page", name)
+        is_new = mark not in self._keys
         return Identity(self._keys.setdefault(mark, _short(name)), record["url"], (mark,), is_new)
 
     def forget(self, marks: Iterable[int]) -> None:
@@ -104,7 +116,16 @@ class Identities:
             self._keys.pop(mark, None)
 
     def forget_all(self) -> None:
-        self._keys, self._earlier = {}, {}
+        self._keys = {}
+        self._earlier = {}
+
+    def _earlier_key(self, marks: Iterable[int]) -> str | None:
+        """Find the key that the product had on an earlier night, unless another record has taken it."""
+        for mark in marks:
+            key = self._earlier.get(mark)
+            if key and _in_use(key) not in self._keys:
+                return key
+        return None
 
     def _trusted(self, canonical: Address, own: Address, label: str, codes: str) -> Address | None:
         """Some shops point every canonical link at the home page, or at the category."""

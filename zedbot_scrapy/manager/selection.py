@@ -1,6 +1,8 @@
 """Choose every shop there is to crawl: those of the user's wrappers, and those that the database knows."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
+from datetime import date
 from pathlib import Path
 from urllib.parse import urljoin
 
@@ -12,6 +14,7 @@ from zedbot_scrapy.run.job import make_job, wrapper_named
 from zedbot_scrapy.store import overview
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.runs import last_run
+from zedbot_scrapy.store.shops import ShopKey
 from zedbot_scrapy.urls.resolving import site_of
 from zedbot_scrapy.wrapper import files
 
@@ -21,8 +24,13 @@ class _Skipped(Exception):
 
 
 def every_shop(
-    database: Database, arguments: Mapping[str, str], settings: BaseSettings, warn: Callable[[Problem], None]
+    database: Database,
+    arguments: Mapping[str, str],
+    settings: BaseSettings,
+    warn: Callable[[Problem], None],
+    day: date | None = None,
 ) -> list[ShopCrawl]:
+    """Return the shops that are due on a day, by default today."""
     chosen = _known_shops(database, arguments, settings, warn)
     if not chosen:
         raise ZedBotError(
@@ -30,7 +38,45 @@ def every_shop(
             f"and none can be taken from {database.name}.",
             code="no-shops-to-crawl",
         )
-    return chosen
+    known = overview.list_shops(database)
+    due = []
+    for crawl in chosen:
+        shop = _stored_shop(crawl, known)
+        if shop is None or shop.settings.is_due(day or date.today()):
+            due.append(crawl)
+        else:
+            reason = "it is paused" if shop.settings.is_paused else "today is not one of its days"
+            warn(Problem(f"{shop.label} is left out: {reason}.", "shop-not-due"))
+    return due
+
+
+def shops_by_name(
+    database: Database, references: Sequence[str], arguments: Mapping[str, str], settings: BaseSettings
+) -> list[ShopCrawl]:
+    """Return a shop for each wrapper, address or feed, and for each other name that a shop of the database has."""
+    wrappers = files.catalogue("wrappers", settings.getlist("ZEDBOT_WRAPPERS"))
+    known = overview.list_shops(database)
+    stored = {}
+    others = []
+    for reference in references:
+        is_direct = "://" in reference or os.path.isfile(reference) or reference.strip().lower() in wrappers  # noqa: PTH113
+        if is_direct or "url" in arguments or not overview.shops_called(reference, known):
+            others.append(reference)
+        else:
+            shop = overview.find_shop(database, reference)
+            stored[shop.id] = crawl_again(database, shop, arguments, settings)
+    crawls = named_shops(others, arguments, settings)
+    taken = {(crawl.name, crawl.host) for crawl in crawls}
+    return crawls + [crawl for crawl in stored.values() if (crawl.name, crawl.host) not in taken]
+
+
+def _stored_shop(crawl: ShopCrawl, known: Sequence[overview.Shop]) -> overview.Shop | None:
+    """Find the crawl's own shop, or else the one on its host that it will continue."""
+    for shop in known:
+        if shop.name == crawl.name and crawl.host in (shop.host, ""):
+            return shop
+    on_host = [shop for shop in known if shop.host == crawl.host and not shop.last_run.has_wrapper_file]
+    return on_host[0] if on_host and crawl.key and crawl.key.reads_products else None
 
 
 def watched_shops(
@@ -49,11 +95,13 @@ def _known_shops(
     database: Database, arguments: Mapping[str, str], settings: BaseSettings, warn: Callable[[Problem], None]
 ) -> list[ShopCrawl]:
     own = named_shops(_own_wrappers(settings), arguments, settings)
+    for shop in own:
+        shop.key = shop.key or ShopKey(shop.name, "", f"{shop.name}.json")
     # A wrapper that cannot be loaded has no host. It is reported once, whatever shops it had.
-    taken = {(shop.name, shop.host) for shop in own}
     chosen = list(own)
     for known in overview.list_shops(database):
-        if taken.isdisjoint([(known.name, known.host), (known.name, "")]):
+        is_own = any(_stored_shop(shop, [known]) for shop in own)
+        if known.host and not is_own:
             try:
                 chosen.append(_as_last_crawled(database, known, own, arguments, settings))
             except _Skipped as reason:
@@ -96,6 +144,8 @@ def _as_last_crawled(
     arguments: Mapping[str, str],
     settings: BaseSettings,
 ) -> ShopCrawl:
+    if not known.host:
+        return named_shops([known.name], arguments, settings)[0]
     run = last_run(database, known.id)
     address = known.last_run.start_urls[0]
     if run and run.wrapper.get("render") is True:

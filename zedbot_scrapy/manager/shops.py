@@ -13,6 +13,7 @@ from scrapy.settings import BaseSettings
 from zedbot_scrapy.errors import Problem, ZedBotError
 from zedbot_scrapy.run.job import Job, make_job
 from zedbot_scrapy.store.progress import Progress
+from zedbot_scrapy.store.shops import ShopKey
 
 
 class Stage(StrEnum):
@@ -40,7 +41,9 @@ class ShopCrawl:
     message: str = ""
     problem: Problem | None = None
     alias: str = ""
-    """NAME@HOST, where the wrapper may serve other shops too."""
+    """Its label in the database, where the wrapper may serve other shops too."""
+    key: ShopKey | None = None
+    """What the database needs to add the shop, should its first crawl not start."""
 
     @property
     def label(self) -> str:
@@ -82,4 +85,4 @@ def _is_start(reference: str) -> bool:
 
 
 def _shop(job: Job, arguments: dict[str, str]) -> ShopCrawl:
-    return ShopCrawl(job.wrapper.name, arguments, job.host, job.plan.fingerprint)
+    return ShopCrawl(job.wrapper.name, arguments, job.host, job.plan.fingerprint, key=job.shop)

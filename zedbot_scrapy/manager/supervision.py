@@ -12,7 +12,7 @@ from zedbot_scrapy.store.crawl_problems import take_problem
 from zedbot_scrapy.store.database import Database, StoreError
 from zedbot_scrapy.store.lease import BEAT_SECONDS
 from zedbot_scrapy.store.progress import progress_of
-from zedbot_scrapy.store.runs import note_fault
+from zedbot_scrapy.store.shops import ShopKey, note_fault
 
 ATTEMPTS = 3
 _ROUND_SECONDS = 0.25
@@ -74,7 +74,7 @@ class Manager:
         with suppress(StoreError):  # Each shop's message tells of an outage already.
             for shop in self._shops:
                 if shop.stage is Stage.TROUBLED and shop.progress is None:
-                    note_fault(self._database, shop.name, shop.host, shop.message)
+                    note_fault(self._database, shop.key or ShopKey(shop.name, shop.host), shop.message)
 
     def _start_more(self) -> None:
         while shop := self._next_shop():
@@ -103,7 +103,7 @@ class Manager:
     def _watch(self, shop: ShopCrawl) -> None:
         attempt = self._running[shop]
         life = attempt.process.life()  # Asked first, so that the run is read as the process left it.
-        run = progress_of(self._database, shop.name, shop.ticket)
+        run = progress_of(self._database, shop.ticket)
         shop.progress = run
         if life is Life.ALIVE or (run and run.lease_beats != attempt.beats):
             attempt.beats = run.lease_beats if run else None

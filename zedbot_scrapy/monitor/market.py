@@ -209,7 +209,7 @@ class Market:
             availability = row.variant_availability or (availability if availability in UNAVAILABLE else None)
         currency = self.currency_of(shop.id, _text(offer.get("currency")))
         factor, rate = conversion(self._rates, currency, my_currency)
-        is_stale = self.at - row.last_seen > max(_STALE_AFTER, 2 * shop.usual_gap)
+        is_stale = self.at - row.last_seen > max(_STALE_AFTER, 2 * shop.usual_interval)
         name, status = offer_name(row.name, row.variant_name), MatchStatus(row.status)
         warnings = (
             is_stale and f"stale: seen {(self.at - row.last_seen).days} days ago",

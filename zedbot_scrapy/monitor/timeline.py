@@ -1,21 +1,21 @@
 """Prices over time: a product's or a variant's own, and mine beside the competitors'."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
-from itertools import pairwise
-from typing import Any, NamedTuple
 
 from sqlalchemy import select
 
 from zedbot_scrapy.monitor.market import Market, Position, Rival, price_of
 from zedbot_scrapy.monitor.terms import MINE
-from zedbot_scrapy.store.browsing import variants_of_product
-from zedbot_scrapy.store.history import Change, Kind, product_history
+from zedbot_scrapy.store.offers import OfferStep, offer_histories
 from zedbot_scrapy.store.tables.catalogue import my_prices
+from zedbot_scrapy.values.offer import Offer
 
 
-class PriceStep(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class PriceStep:
     """It holds until the next. While there is no price, the product is gone or shows none."""
 
     at: datetime
@@ -23,13 +23,26 @@ class PriceStep(NamedTuple):
     currency: str | None
 
 
-def price_steps(history: Sequence[Change], variant: Mapping[str, Any] | None = None) -> list[PriceStep]:
-    """From a product's changes, its own prices or a variant's."""
-    prices = _variant_prices(history, variant) if variant else (change.after.get("price") for change in history)
-    return _without_repeats(
-        PriceStep(change.at, price_of(price), change.after.get("currency"))
-        for change, price in zip(history, prices, strict=True)
-    )
+def price_steps(history: Iterable[OfferStep]) -> list[PriceStep]:
+    """Keep the steps of an offer at which its price or its currency moved."""
+    steps: list[PriceStep] = []
+    for each in history:
+        offer = each.offer or Offer()
+        price = price_of(offer.price)
+        currency = None if price is None else offer.currency
+        if not steps or (price, currency) != (steps[-1].price, steps[-1].currency):
+            steps.append(PriceStep(each.at, price, currency))
+    return steps
+
+
+def price_range(steps: Iterable[PriceStep]) -> tuple[PriceStep | None, PriceStep | None]:
+    """Find the lowest and the highest price in the currency of the latest one."""
+    priced = [step for step in steps if step.price is not None]
+    if not priced:
+        return None, None
+    currency = max(priced, key=lambda step: step.at).currency
+    comparable = sorted((step for step in priced if step.currency == currency), key=lambda step: step.price or 0)
+    return comparable[0], comparable[-1]
 
 
 def my_totals(market: Market, position: Position) -> list[PriceStep]:
@@ -41,29 +54,8 @@ def my_totals(market: Market, position: Position) -> list[PriceStep]:
 
 
 def rival_totals(market: Market, position: Position, rival: Rival) -> list[PriceStep]:
-    product_id, variant_id = rival.key
-    variants = variants_of_product(market.database, product_id) if variant_id else []
-    variant = next((each for each in variants if each["id"] == variant_id), None)
-    steps = price_steps(product_history(market.database, product_id), variant)
+    steps = price_steps(offer_histories(market.database, [rival.key])[rival.key])
     return _as_totals(market, rival.shop_id, steps, position.currency)
-
-
-def _variant_prices(history: Sequence[Change], variant: Mapping[str, Any]) -> Iterator[object]:
-    """A product that comes, or comes back, notes no variant's price. Its next change tells it, or else today's."""
-    own = {change.id: change.variant for change in history if change.variant and change.variant["id"] == variant["id"]}
-    starts = [n for n, change in enumerate(history) if n == 0 or change.kind is Kind.NEW]
-    for start, end in pairwise([*starts, len(history)]):
-        spell, last_known = history[start:end], variant["price"] if end == len(history) else None
-        price = next((own[change.id]["old_price"] for change in spell if change.id in own), last_known)
-        for change in spell:
-            price = own[change.id]["price"] if change.id in own else price
-            yield None if change.kind is Kind.GONE else price
-
-
-def _without_repeats(steps: Iterable[PriceStep]) -> list[PriceStep]:
-    """One night may bring several changes, of which the last has the whole of its news."""
-    nightly = list({step.at: step for step in steps}.values())
-    return [step for n, step in enumerate(nightly) if n == 0 or step[1:] != nightly[n - 1][1:]]
 
 
 def _as_totals(market: Market, shop_id: int, steps: Iterable[PriceStep], my_currency: str | None) -> list[PriceStep]:
@@ -72,6 +64,6 @@ def _as_totals(market: Market, shop_id: int, steps: Iterable[PriceStep], my_curr
     def as_total(step: PriceStep) -> PriceStep:
         currency = market.currency_of(shop_id, step.currency)
         total = market.total_of(shop_id, step.price, currency, my_currency)
-        return PriceStep(step.at, total, my_currency) if total else step._replace(currency=currency)
+        return PriceStep(step.at, total, my_currency) if total else replace(step, currency=currency)
 
     return list(map(as_total, steps))

@@ -13,7 +13,7 @@ from zedbot_scrapy.exporters import FORMATS
 from zedbot_scrapy.manager.local import LocalRunner
 from zedbot_scrapy.manager.runner import Runner
 from zedbot_scrapy.manager.scrapyd import ScrapydRunner
-from zedbot_scrapy.manager.selection import crawl_again, every_shop, watched_shops
+from zedbot_scrapy.manager.selection import crawl_again, every_shop, shops_by_name, watched_shops
 from zedbot_scrapy.manager.shops import ShopCrawl, Stage, named_shops
 from zedbot_scrapy.manager.supervision import Manager
 from zedbot_scrapy.manager.watching import share_out
@@ -166,7 +166,7 @@ def _start(workspace: Workspace, shop: ShopCrawl, request: CrawlRequest, started
     job = start_job(workspace, CRAWL, replace(request, ticket=shop.ticket), started_by=started_by, subject=shop.host)
     while True:
         job = get_job(workspace, job.id, CRAWL)  # Read first, so that a job that has ended has stored its run.
-        if progress_of(workspace.database, shop.name, shop.ticket) is not None:
+        if progress_of(workspace.database, shop.ticket) is not None:
             ids = {(known.name, known.host): known.id for known in list_shops(workspace.database)}
             return StartedCrawl(ids[shop.name, shop.host], job.id)
         if not job.is_running:
@@ -198,7 +198,7 @@ def _choose_shops(workspace: Workspace, request: CrawlRequest, watcher: Watcher)
     watched = read_watch_list(str(request.watch_list)) if request.watch_list else []
     if request.shops or request.shop_ids:
         known = [require_shop(workspace, shop_id) for shop_id in request.shop_ids]
-        shops = named_shops(request.shops, arguments, settings)
+        shops = shops_by_name(workspace.database, request.shops, arguments, settings)
         shops += [crawl_again(workspace.database, shop, arguments, settings) for shop in known]
     elif request.every:
         shops = every_shop(workspace.database, arguments, settings, watcher.warn)

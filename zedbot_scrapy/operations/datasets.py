@@ -6,8 +6,8 @@ from enum import StrEnum
 
 from zedbot_scrapy.errors import Problem, ZedBotError, suggestion
 from zedbot_scrapy.operations.workspace import Workspace, configured
+from zedbot_scrapy.run.delivery import deliver
 from zedbot_scrapy.store import outbox
-from zedbot_scrapy.store.delivery import deliver
 from zedbot_scrapy.store.outbox import Backlog, DeliveryEndpoint
 from zedbot_scrapy.store.overview import list_shops
 

@@ -6,13 +6,16 @@ from datetime import datetime
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.health.account import Account
+from zedbot_scrapy.health.shop_settings import ShopSettings
+from zedbot_scrapy.health.shops import Remedy, Run, Shop
 from zedbot_scrapy.health.verdict import Finding, Verdict
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.browsing import search_products
 from zedbot_scrapy.store.catalogue import count_unaccounted
+from zedbot_scrapy.store.figures import Figures, run_figures
 from zedbot_scrapy.store.history import Kind, count_changes
 from zedbot_scrapy.store.outbox import Backlog, backlogs
-from zedbot_scrapy.store.overview import Figures, Remedy, Run, Shop, find_shops, list_shops, recent_runs, run_figures
+from zedbot_scrapy.store.overview import find_shops, list_shops, recent_runs
 
 _ADVICE = {
     Remedy.CRAWL: "Crawl it again.",
@@ -59,6 +62,7 @@ class ShopStatus:
     advice: str | None
     """The remedy in words. Each way in adds its own commands or buttons."""
     is_acceptable: bool
+    settings: ShopSettings
     last_run: RunSummary
 
 
@@ -185,6 +189,7 @@ def status_of(shop: Shop) -> ShopStatus:
         remedy=remedy,
         advice=_ADVICE[remedy] if remedy else None,
         is_acceptable=shop.is_acceptable,
+        settings=shop.settings,
         last_run=_summary(shop, shop.last_run),
     )
 
@@ -196,7 +201,7 @@ def report_of(workspace: Workspace, shop: Shop, run: Run) -> RunReport:
         run=_summary(shop, run),
         seconds=round((run.ended_at - run.started_at).total_seconds(), 1) if run.ended_at else None,
         expected=account.expected if account else None,
-        missing={shortfall.topic: shortfall.count for shortfall in account.gaps} if account else {},
+        missing={shortfall.topic: shortfall.count for shortfall in account.shortfalls} if account else {},
         changes=count_changes(workspace.database, [run.id]),
         filled=run_figures(workspace.database, run.id).fill,
     )
@@ -223,7 +228,7 @@ def _account_summary(run: Run) -> AccountSummary | None:
     if account is None:
         return None
     told = {finding.field for finding in run.findings}
-    untold = [shortfall for shortfall in account.gaps if shortfall.topic not in told]
+    untold = [shortfall for shortfall in account.shortfalls if shortfall.topic not in told]
     notes = [Examples(str(shortfall), tuple(shortfall.urls)) for shortfall in untold if shortfall.urls]
     if account.gone_urls:
         notes.append(Examples(f"{account.gone} gone", tuple(account.gone_urls)))

@@ -12,10 +12,10 @@ from zedbot_scrapy.store import outbox, runs
 from zedbot_scrapy.store.accounting import Reconciliation
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.evidence import baseline_of, other_pages
+from zedbot_scrapy.store.figures import measure_run
 from zedbot_scrapy.store.history import count_changes
 from zedbot_scrapy.store.journal import Journal
 from zedbot_scrapy.store.lease import Lease
-from zedbot_scrapy.store.overview import measure_run
 from zedbot_scrapy.store.publishing import publish
 from zedbot_scrapy.store.runs import RunMode, RunState
 
@@ -26,12 +26,18 @@ _DELIVERY_SECONDS = 60.0
 
 
 def adopt(
-    database: Database, lease: Lease, shop_id: int, run_id: int, fields: Fields, books: Reconciliation, ending: Ending
+    database: Database,
+    lease: Lease,
+    shop_id: int,
+    run_id: int,
+    fields: Fields,
+    reconciliation: Reconciliation,
+    ending: Ending,
 ) -> Ending:
-    """Let a finished run into the catalogue. It becomes the baseline of values if those are in order, or the first."""
-    publish(database, lease, run_id, fields, books)
+    """Take a finished run's records. If its values are in order, or are the first, they become the baseline."""
+    publish(database, lease, run_id, fields, reconciliation)
     has_sound_values = all(finding.field is None or finding.check == ACCOUNT for finding in ending.findings)
-    if books.mode is not RunMode.WATCH and (has_sound_values or baseline_of(database, shop_id) is None):
+    if reconciliation.mode is not RunMode.WATCH and (has_sound_values or baseline_of(database, shop_id) is None):
         runs.set_baseline(database, shop_id, run_id)
     return ending.adding(changes_sentence(count_changes(database, [run_id])))
 
@@ -57,7 +63,7 @@ def try_delivery(database: Database, dataset: str) -> None:
     try:
         if (endpoint := outbox.list_endpoints(database).get(dataset)) is None:
             return
-        from zedbot_scrapy.store.delivery import deliver
+        from zedbot_scrapy.run.delivery import deliver
 
         if taken := deliver(database, endpoint, timeout=_ANSWER_SECONDS, patience=0, most=_DELIVERY_SECONDS):
             logger.info("%s: %d records delivered.", dataset, taken)

@@ -15,10 +15,12 @@ from w3lib.url import file_uri_to_path
 
 from zedbot_scrapy import limits
 from zedbot_scrapy.errors import WrapperError, ZedBotError
+from zedbot_scrapy.health.shops import is_wrapper_file
 from zedbot_scrapy.run.rendering.setup import with_rendering
 from zedbot_scrapy.run.strategies import policy_named
 from zedbot_scrapy.sources.watch_list import read_watch_list
 from zedbot_scrapy.store.runs import Plan, RunMode
+from zedbot_scrapy.store.shops import ShopKey
 from zedbot_scrapy.urls.address import digest
 from zedbot_scrapy.urls.resolving import absolute_url, site_of
 from zedbot_scrapy.wrapper.files import catalogue
@@ -54,6 +56,13 @@ class Job:
     @property
     def host(self) -> str:
         return site_of(self.own_urls[0]) or "file"
+
+    @property
+    def shop(self) -> ShopKey:
+        origin = self.wrapper.origin
+        is_bare_feed = self.mode is RunMode.FEED and not is_wrapper_file(origin)
+        reads_products = "price" in self.wrapper.schema.children and not is_bare_feed
+        return ShopKey(self.wrapper.name, self.host, origin, tuple(self.start_urls), reads_products)
 
     @property
     def own_urls(self) -> list[str]:

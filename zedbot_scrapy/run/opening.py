@@ -1,9 +1,7 @@
 """Open a run or resume one, and give its frontier what earlier work has left."""
 
 import logging
-from typing import TYPE_CHECKING, Any
-
-from sqlalchemy import Row
+from typing import TYPE_CHECKING
 
 from zedbot_scrapy.frontier.frontier import Frontier
 from zedbot_scrapy.frontier.scope import Scope
@@ -13,7 +11,7 @@ from zedbot_scrapy.store import runs
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.journal import Journal
 from zedbot_scrapy.store.pages import dead_links_to_skip
-from zedbot_scrapy.store.runs import RunMode
+from zedbot_scrapy.store.runs import RunMode, StoredRun
 
 if TYPE_CHECKING:
     from zedbot_scrapy.extraction.automatic import ShopMemory
@@ -21,22 +19,25 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 
-def open_run(database: Database, shop_id: int, job: Job) -> tuple[Row[Any], bool]:
+def open_run(database: Database, shop_id: int, job: Job) -> tuple[StoredRun, bool]:
     """The run, and whether it is resumed."""
-    plan, name = job.plan, job.wrapper.name
+    plan = job.plan
+    name = job.wrapper.name
     run = runs.last_run(database, shop_id, is_watch=plan.mode is RunMode.WATCH)
-    if run is not None and run.state in runs.RESUMABLE and not job.fresh:
-        # A quick run can finish a whole crawl, but it has passed over links that a whole crawl needs.
-        is_too_quick = run.mode == RunMode.QUICK and plan.mode is RunMode.WHOLE
-        if (run.fingerprint, run.watch_list) == (plan.fingerprint, plan.watch_list) and not is_too_quick:
-            logger.info("Resuming %s after %d fetches and %d records.", name, run.fetches, run.records)
-            return run, True
-        logger.warning("Starting %s afresh: it was paused with another wrapper, start URL or option.", name)
-    return runs.start_run(database, shop_id, plan), False
+    if run is None or run.state not in runs.RESUMABLE or job.fresh:
+        return runs.start_run(database, shop_id, plan), False
+    is_same_plan = (run.fingerprint, run.watch_list) == (plan.fingerprint, plan.watch_list)
+    # A quick run can finish a whole crawl, but it has passed over links that a whole crawl needs.
+    is_too_quick = run.mode is RunMode.QUICK and plan.mode is RunMode.WHOLE
+    if is_same_plan and not is_too_quick:
+        logger.info("Resuming %s after %d fetches and %d records.", name, run.fetches, run.records)
+        return run, True
+    logger.warning("Starting %s afresh: it was paused with another wrapper, start URL or option.", name)
+    return runs.start_run(database, shop_id, plan, accepted=run.accepted if is_same_plan else ()), False
 
 
 def open_frontier(
-    database: Database, job: Job, run: Row[Any], earlier: Row[Any] | None, journal: Journal, *, is_resumed: bool
+    database: Database, job: Job, run: StoredRun, earlier: StoredRun | None, journal: Journal, *, is_resumed: bool
 ) -> Frontier:
     scope = Scope.of(job.wrapper, job.own_urls, job.url_length)
     frontier = Frontier(policy_named(job.strategy), scope, journal, job.depth_limit)
@@ -51,7 +52,7 @@ def open_frontier(
     return frontier
 
 
-def open_memory(job: Job, run: Row[Any], earlier: Row[Any] | None) -> "ShopMemory | None":
+def open_memory(job: Job, run: StoredRun, earlier: StoredRun | None) -> "ShopMemory | None":
     if not (job.wrapper.is_automatic or job.wrapper.spec.skip_lookalikes):
         return None
     from zedbot_scrapy.extraction.automatic import ShopMemory
@@ -59,5 +60,5 @@ def open_memory(job: Job, run: Row[Any], earlier: Row[Any] | None) -> "ShopMemor
     if run.learned:
         return ShopMemory.from_json(run.learned["memory"])
     # Last night's votes stand, so that a run of few pages reads them as the whole crawl did.
-    remembered = earlier and earlier.learned and earlier.learned.get("memory")
+    remembered = earlier.learned.get("memory") if earlier else None
     return ShopMemory(votes=ShopMemory.from_json(remembered).votes) if remembered else ShopMemory()

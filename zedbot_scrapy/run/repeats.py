@@ -3,14 +3,12 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable
 from itertools import count
-from typing import Any
-
-from sqlalchemy import Row
 
 from zedbot_scrapy.frontier.links import Link, Outcome, Role, Seed
 from zedbot_scrapy.identity.records import Identities
 from zedbot_scrapy.run.visit import Visit
 from zedbot_scrapy.store.journal import Journal
+from zedbot_scrapy.store.runs import RecordMarks
 
 _BLOCKS = (403, 430)
 """A shop that has shut us out is not asked again."""
@@ -21,7 +19,7 @@ _DEAD_ENDS_TRIED_AGAIN = 10
 class Repeats:
     """Scrapy's retries follow at once, and a short fault outlasts them. A resumed run also has pages of yesterday."""
 
-    def __init__(self, journal: Journal, identities: Identities, in_doubt: list[int], records: Iterable[Row[Any]]):
+    def __init__(self, journal: Journal, identities: Identities, in_doubt: list[int], records: Iterable[RecordMarks]):
         self._journal, self._identities = journal, identities
         self._outdated, self._retries = deque(in_doubt), deque[int]()
         self._retried, self._dead_ends = set[int](), count()

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from zedbot_scrapy.health.account import Account, Gap
+from zedbot_scrapy.health.account import Account, Shortfall
 from zedbot_scrapy.health.evidence import Fields
 from zedbot_scrapy.health.fetches import PIPELINE_FAULT
 from zedbot_scrapy.health.judge import judge
@@ -22,7 +22,7 @@ _PIPELINE_FAULT_SHARE = 0.25
 
 
 class Reviewer:
-    """Reviews read the database, so they hold across a resume. Each gap is twice the last, so they cost little."""
+    """Reviews read the database, so they hold across a resume. Each interval is twice the last, so they cost little."""
 
     def __init__(
         self, database: Database, shop_id: int, journal: Journal, fields: Fields, waived: Collection[str]
@@ -32,8 +32,8 @@ class Reviewer:
         self._first_fetch, self._due = journal.fetches, _FIRST_REVIEW
         self._piped = 0
         self._pipeline_faults: dict[str, str] = {}
-        self.books: Reconciliation | None = None
-        """The run against the catalogue, once it has reached its end."""
+        self.reconciliation: Reconciliation | None = None
+        """The run against the shop's products, once it has reached its end."""
 
     @property
     def is_due(self) -> bool:
@@ -74,10 +74,12 @@ class Reviewer:
         return judge(gather(self._database, self._shop_id, self._journal.run_id, self._fields), self._waived)
 
     def final_review(
-        self, unfollowed: Sequence[str], more_gaps: Sequence[Gap], fresh_since: datetime
+        self, unfollowed: Sequence[str], more_shortfalls: Sequence[Shortfall], fresh_since: datetime
     ) -> tuple[list[Finding], Account]:
         database, run_id = self._database, self._journal.run_id
-        self.books = reconcile(database, self._shop_id, run_id, self._fields)
-        account = draw_account(database, run_id, self.books, unfollowed, fresh_since).with_gaps(more_gaps)
-        evidence = gather(database, self._shop_id, run_id, self._fields, self.books.old_keys)
+        self.reconciliation = reconcile(database, self._shop_id, run_id, self._fields)
+        account = draw_account(database, run_id, self.reconciliation, unfollowed, fresh_since).with_shortfalls(
+            more_shortfalls
+        )
+        evidence = gather(database, self._shop_id, run_id, self._fields, self.reconciliation.old_keys)
         return judge(replace(evidence, is_complete=True, account=account), self._waived), account

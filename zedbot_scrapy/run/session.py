@@ -30,6 +30,7 @@ from zedbot_scrapy.store.journal import Journal
 from zedbot_scrapy.store.lease import Lease
 from zedbot_scrapy.store.publishing import dataset_of
 from zedbot_scrapy.store.runs import RunMode, RunState
+from zedbot_scrapy.store.shops import ensure_shop
 
 
 class Session:
@@ -44,7 +45,7 @@ class Session:
         self.ending: Ending | None = None
         with ExitStack() as on_failure:
             self.database = on_failure.enter_context(Database(database_url))
-            self.shop_id = runs.ensure_shop(self.database, job.wrapper.name, job.host)
+            self.shop_id = ensure_shop(self.database, job.shop)
             self._lease = Lease(self.database, self.shop_id)
             self._lease.acquire()
             on_failure.callback(self._lease.release)
@@ -59,8 +60,8 @@ class Session:
         self.journal = Journal(database, self._lease, run)
         in_doubt = []
         if is_resumed:
-            self.journal.drop_supplied()
-        self.appended: dict[str, Any] = dict(run.appended or {})
+            self.journal.drop_records_without_pages()
+        self.appended = dict(run.appended)
         """For each appending feed export, how far it has been written."""
         self.frontier = opening.open_frontier(database, job, run, earlier, self.journal, is_resumed=is_resumed)
         self.feedback = FrontierFeedback(self.frontier)
@@ -74,7 +75,7 @@ class Session:
         self._repeats = Repeats(self.journal, self.identities, in_doubt, runs.run_marks(database, run.id))
         self._outages = Outages(job.start_urls[0])
         self._schedule = Schedule(self.frontier, self._repeats, self._outages)
-        self._reviewer = Reviewer(database, self.shop_id, self.journal, self.fields, run.accepted or ())
+        self._reviewer = Reviewer(database, self.shop_id, self.journal, self.fields, run.accepted)
         self._checkpoints = Checkpoints(self.journal, self._learned)
         self.journal.commit(
             state=RunState.RUNNING, ticket=job.ticket, message=None, is_sound=None, verdict=None, findings=None
@@ -233,11 +234,11 @@ class Session:
         account = None
         if reason == "finished" or (reason.startswith("closespider") and has_explored):
             unfollowed = self.frontier.unfollowed()
-            gaps = self.mode.gaps()
+            shortfalls = self.mode.shortfalls()
             # No record is still to come, and on a large shop the account needs the room.
             self.identities.forget_all()
             self.mode.known_pages.clear()
-            findings, account = self._reviewer.final_review(unfollowed, gaps, self._fresh_since)
+            findings, account = self._reviewer.final_review(unfollowed, shortfalls, self._fresh_since)
             self.advice += self.mode.sentences()
         elif self.mode.is_selective:
             findings = []
@@ -248,14 +249,16 @@ class Session:
 
     def _store(self, ending: Ending) -> Ending:
         run_id = self.journal.run_id
-        books = self._reviewer.books
+        reconciliation = self._reviewer.reconciliation
         if ending.is_sound:
             records = (row.data for row in runs.run_records(self.database, run_id))
             ending = ending.adding(*blank_sentences(records, self.fields, self.job.wrapper.schema))
         columns: dict[str, Any] = {"appended": self.appended}
-        if ending.state is RunState.FINISHED and books is not None:
-            columns["learned"] = self._learned() | self.mode.learned(books.coverage)
-            ending = closing.adopt(self.database, self._lease, self.shop_id, run_id, self.fields, books, ending)
+        if ending.state is RunState.FINISHED and reconciliation is not None:
+            columns["learned"] = self._learned() | self.mode.learned(reconciliation.coverage)
+            ending = closing.adopt(
+                self.database, self._lease, self.shop_id, run_id, self.fields, reconciliation, ending
+            )
         closing.store_ending(self.database, self.journal, self.fields, ending, **columns)
         runs.forget_before(self.database, self.shop_id, run_id)
         return ending

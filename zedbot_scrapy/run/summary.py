@@ -87,7 +87,7 @@ def _verdict_sentence(findings: Sequence[Finding]) -> str:
     verdict = worst(findings)
     if not findings:
         return "Verdict: healthy."
-    # The account has told of its own gaps, but not of the way out.
+    # The account has told of its own shortfalls, but not of the way out.
     told = " ".join([f.message for f in findings if f.check != ACCOUNT or BUTTON_ADVICE in f.message][:_FINDINGS_TOLD])
     example = f" See {findings[0].urls[0]}" if findings[0].urls else ""
     kept = "" if verdict.is_sound else " Earlier data stays as it was."

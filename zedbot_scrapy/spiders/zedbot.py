@@ -41,6 +41,7 @@ from zedbot_scrapy.signals import run_ended, task_read, visit_held
 from zedbot_scrapy.sources.sitemaps import read_sitemap
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.progress import progress_of
+from zedbot_scrapy.store.shops import settings_of
 from zedbot_scrapy.urls.resolving import site_of
 from zedbot_scrapy.wrapper.loading import Wrapper, automatic_wrapper
 
@@ -68,6 +69,9 @@ class ZedBotSpider(Spider):
         apply_wrapper_settings(crawler.settings, job.wrapper)
         _refuse_repeat(job, crawler.settings.get("ZEDBOT_DATABASE"))
         spider.session = Session(job, crawler.settings.get("ZEDBOT_DATABASE"))
+        delay = settings_of(spider.session.database, spider.session.shop_id).delay
+        if delay is not None:
+            crawler.settings.set("DOWNLOAD_DELAY", delay, "spider")
         spider.run_id = spider.session.journal.run_id
         spider._shells = ShellWatch()
         crawler.signals.connect(spider._conclude, signals.spider_closed)
@@ -247,7 +251,7 @@ def _stats(ending: Ending) -> dict[str, Any]:
     stats: dict[str, Any] = {"state": str(ending.state), "verdict": str(ending.verdict or "none")}
     if (account := ending.account) is not None:
         stats |= {f"products/{name}": getattr(account, name) for name in ("found", "expected", "gone")}
-        stats |= {f"missing/{gap.topic.replace(' ', '_')}": gap.count for gap in account.gaps}
+        stats |= {f"missing/{each.topic.replace(' ', '_')}": each.count for each in account.shortfalls}
     return {f"zedbot/{name}": value for name, value in stats.items()}
 
 
@@ -255,6 +259,6 @@ def _refuse_repeat(job: Job, database_url: str | None) -> None:
     """A node that comes back from the dead still has its queue, whose jobs other nodes have done."""
     if job.ticket:
         with Database(database_url) as database:
-            run = progress_of(database, job.wrapper.name, job.ticket)
+            run = progress_of(database, job.ticket)
         if run and run.has_ended:
             raise ZedBotError(f"Another node has already done this crawl of {job.wrapper.name}.")

@@ -1,8 +1,8 @@
 """Draw up the account of a run that has reached its end."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -10,7 +10,7 @@ from sqlalchemy import Column, Row, func, select
 
 from zedbot_scrapy.frontier.links import Outcome
 from zedbot_scrapy.health.absence import Absence, Absentee, State, explain_absence
-from zedbot_scrapy.health.account import Account, Gap, Subject
+from zedbot_scrapy.health.account import Account, Miss, Shortfall, Subject
 from zedbot_scrapy.health.coverage import Coverage
 from zedbot_scrapy.health.evidence import Fields
 from zedbot_scrapy.health.fetches import REPLACED, Fetches, Trail, place
@@ -19,7 +19,7 @@ from zedbot_scrapy.identity.nights import Traits, pair_moved
 from zedbot_scrapy.store import pages
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.journal import run_fetches
-from zedbot_scrapy.store.rows import BATCH, in_batches, storable
+from zedbot_scrapy.store.rows import BATCH, each_row, storable
 from zedbot_scrapy.store.runs import RunMode
 from zedbot_scrapy.store.tables.crawls import links, records, runs
 from zedbot_scrapy.store.tables.shop_products import products
@@ -30,7 +30,7 @@ _KNOWN = select(*products.c["id", "key", "page_url", "name", "codes", "gone_at",
 
 @dataclass(frozen=True, slots=True)
 class Reconciliation:
-    """A run set against the catalogue as it was before."""
+    """A run set against the shop's products as they were before."""
 
     mode: RunMode
     coverage: Coverage
@@ -46,67 +46,99 @@ class Reconciliation:
         return [product for product, absence in self.absent.items() if absence.state is state]
 
 
+@dataclass(slots=True)
+class _Comparison:
+    """The run's records and the shop's products, by their keys alone."""
+
+    found: int
+    known: int = 0
+    new_numbers: list[int] = field(default_factory=list)
+    missing: list[Row[Any]] = field(default_factory=list)
+    holders: Counter[int] = field(default_factory=Counter)
+    """How many products have each set of codes, by its hash."""
+
+
 def reconcile(database: Database, shop_id: int, run_id: int, fields: Fields) -> Reconciliation:
     fetches = Fetches(run_fetches(database, run_id))
     with database.read() as connection:
-        mode = RunMode(connection.scalar(select(runs.c.mode).where(runs.c.id == run_id)) or RunMode.WHOLE)
+        mode = RunMode(connection.execute(select(runs.c.mode).where(runs.c.id == run_id)).scalar_one())
     earlier = {} if mode == RunMode.WATCH else pages.earlier_listings(database, shop_id)
     coverage = Coverage(fetches, earlier, is_whole=mode == RunMode.WHOLE)
-    query = select(*records.c["number", "key", "page_url"]).where(records.c.run_id == run_id)
-    batches = in_batches(database, query, records.c.number)
-    # Numbers in place of strings, since a feed may have half a million.
-    unmatched = {_place_of(row): row.number for batch in batches for row in batch}
-    found, missing, holders, known = len(unmatched), list[Row[Any]](), Counter[int](), 0
-    for batch in in_batches(database, _KNOWN.where(products.c.shop_id == shop_id), products.c.id):
-        for row in batch:
-            holders[hash(row.codes)] += 1
-            if unmatched.pop(_place_of(row), None) is None:
-                if mode == RunMode.WATCH and fetches.follow(row.page_url).end is None:
-                    continue
-                missing.append(row)
-            known += row.gone_at is None
+    comparison = _compare(database, shop_id, run_id, fetches, mode)
+    missing = comparison.missing
     trails = {row.id: fetches.follow(row.page_url) for row in missing}
-    old = (
-        (row.id, Traits(trail.url, row.name, row.codes if holders[hash(row.codes)] == 1 else None, _has_left(trail)))
-        for row in missing
-        if not ((trail := trails[row.id]).end and trail.end.has_failed)
-    )
-    new = _records(database, run_id, records.c.number, list(unmatched.values()) if missing else [])
-    moved = pair_moved(old, ((row.key, _traits(row, fields)) for row in new))
+    new = _records(database, run_id, records.c.number, comparison.new_numbers if missing else [])
+    moved = pair_moved(_traits_of_missing(comparison, trails), ((row.key, _traits(row, fields)) for row in new))
     absentees = [
-        Absentee(row.id, row.page_url, row.name, row.missed or 0)
+        Absentee(row.id, row.page_url, row.name, row.missed)
         for row in missing
         if not row.gone_at and row.id not in moved
     ]
-    shown = {end.product for product in absentees if (end := trails[product.id].end) and end.product}
+    ends = (trails[product.id].end for product in absentees)
+    shown = {end.product for end in ends if end and end.product}
     rows = _records(database, run_id, records.c.key, list(shown))
     names = {row.key: storable(fields.label(row.data)) for row in rows}
-    absent = {p: explain_absence(p, trails[p.id], coverage, lambda key: names.get(key, "")) for p in absentees}
+    absent = {
+        product: explain_absence(product, trails[product.id], coverage, lambda key: names.get(key, ""))
+        for product in absentees
+    }
     old_keys = {moved[row.id]: row.key for row in missing if row.id in moved}
-    return Reconciliation(mode, coverage, found, known, moved, old_keys, absent)
+    return Reconciliation(mode, coverage, comparison.found, comparison.known, moved, old_keys, absent)
 
 
 def draw_account(
-    database: Database, run_id: int, books: Reconciliation, unfollowed: Sequence[str], fresh_since: datetime
+    database: Database, run_id: int, reconciliation: Reconciliation, unfollowed: Sequence[str], fresh_since: datetime
 ) -> Account:
     """`unfollowed` has the product links that the crawl left. A price from before `fresh_since` is out of date."""
-    unaccounted = [(a.reason, product.page_url, a.cause) for product, a in books.absent.items() if a.reason]
-    explained = {place(product.page_url) for product in books.absent}
-    gaps = [*Gap.of(Subject.KNOWN, unaccounted), *books.coverage.gaps(books.found, explained, unfollowed)]
-    gave_records = (links.c.run_id == run_id, links.c.outcome == Outcome.RECORDS)
+    absent = reconciliation.absent
+    unaccounted = [Miss(each.reason, product.page_url, each.cause) for product, each in absent.items() if each.reason]
+    explained = {place(product.page_url) for product in absent}
+    shortfalls = list(Shortfall.of(Subject.KNOWN, unaccounted))
+    shortfalls += reconciliation.coverage.shortfalls(reconciliation.found, explained, unfollowed)
+    gave_records = (links.c.run_id == run_id) & (links.c.outcome == Outcome.RECORDS)
     with database.read() as connection:
-        oldest = connection.scalar(select(func.min(links.c.fetched_at)).where(*gave_records))
-        stale = connection.scalars(select(links.c.url).where(*gave_records, links.c.fetched_at < fresh_since)).all()
-    gone = books.with_state(State.GONE)
+        oldest = connection.scalar(select(func.min(links.c.fetched_at)).where(gave_records))
+        stale = connection.scalars(select(links.c.url).where(gave_records, links.c.fetched_at < fresh_since)).all()
+    if stale:
+        shortfalls.append(Shortfall(Subject.STALE, None, len(stale), tuple(stale[:SAMPLE_URLS])))
+    gone = reconciliation.with_state(State.GONE)
+    unwanted = reconciliation.with_state(State.MERGED) + reconciliation.with_state(State.EXCLUDED)
     return Account(
-        found=books.found,
-        known=books.known - len(books.with_state(State.MERGED)) - len(books.with_state(State.EXCLUDED)),
+        found=reconciliation.found,
+        known=reconciliation.known - len(unwanted),
         gone=len(gone),
-        dead_links=len(books.coverage.dead_links()),
-        gaps=(*gaps, *[Gap(Subject.STALE, None, len(stale), tuple(stale[:SAMPLE_URLS]))] * bool(stale)),
+        dead_links=len(reconciliation.coverage.dead_links()),
+        shortfalls=tuple(shortfalls),
         oldest_hours=round((now() - oldest).total_seconds() / 3600, 1) if oldest else 0,
         gone_urls=tuple(product.page_url for product in gone[:SAMPLE_URLS]),
     )
+
+
+def _compare(database: Database, shop_id: int, run_id: int, fetches: Fetches, mode: RunMode) -> _Comparison:
+    query = select(*records.c["number", "key", "page_url"]).where(records.c.run_id == run_id)
+    # Numbers in place of strings, since a feed may have half a million.
+    unmatched = {_place_of(row): row.number for row in each_row(database, query, records.c.number)}
+    comparison = _Comparison(found=len(unmatched))
+    for row in each_row(database, _KNOWN.where(products.c.shop_id == shop_id), products.c.id):
+        comparison.holders[hash(row.codes)] += 1
+        if unmatched.pop(_place_of(row), None) is None:
+            if mode == RunMode.WATCH and fetches.follow(row.page_url).end is None:
+                continue
+            comparison.missing.append(row)
+        if row.gone_at is None:
+            comparison.known += 1
+    comparison.new_numbers.extend(unmatched.values())
+    return comparison
+
+
+def _traits_of_missing(comparison: _Comparison, trails: Mapping[int, Trail]) -> Iterator[tuple[int, Traits]]:
+    """A product whose page has failed may well be there still, so it has not moved."""
+    for row in comparison.missing:
+        trail = trails[row.id]
+        if trail.end is not None and trail.end.has_failed:
+            continue
+        codes = row.codes if comparison.holders[hash(row.codes)] == 1 else None
+        yield row.id, Traits(trail.url, row.name, codes, _has_left(trail))
 
 
 def _place_of(row: Row[Any]) -> int:
@@ -115,7 +147,9 @@ def _place_of(row: Row[Any]) -> int:
 
 def _has_left(trail: Trail) -> bool:
     end = trail.end
-    return trail.is_redirected or (end is not None and (end.is_dead or end.shows_products or end.detail == REPLACED))
+    if trail.is_redirected:
+        return True
+    return end is not None and (end.is_dead or end.shows_products or end.detail == REPLACED)
 
 
 def _traits(row: Row[Any], fields: Fields) -> Traits:

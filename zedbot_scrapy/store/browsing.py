@@ -1,19 +1,21 @@
 """Products and changes a page at a time, for the dashboard."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, date
-from typing import Any, Generic, TypeVar
+from datetime import UTC, date, datetime
+from typing import Generic, TypeVar
 
 from sqlalchemy import Column, ColumnElement, Connection, func, select
 
+from zedbot_scrapy.health.shops import RunState
+from zedbot_scrapy.health.verdict import Verdict
 from zedbot_scrapy.store.catalogue import IS_LISTED, StoredProduct, products_by_id
 from zedbot_scrapy.store.database import Database
-from zedbot_scrapy.store.history import Change, Kind, changes_by_id
+from zedbot_scrapy.store.history import ALL_CHANGES, Change, ChangeFilter, changes_by_id
+from zedbot_scrapy.store.overview import SPEAKS_FOR_SHOP
 from zedbot_scrapy.store.search import has_words
 from zedbot_scrapy.store.tables.crawls import runs
-from zedbot_scrapy.store.tables.shop_products import changes, products, variants
+from zedbot_scrapy.store.tables.shop_products import changes, products
 
 PAGE_SIZE = 50
 
@@ -22,6 +24,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class Slice(Generic[T]):
+    """One page of a longer list."""
+
     entries: list[T]
     total: int
     page: int
@@ -29,48 +33,68 @@ class Slice(Generic[T]):
     page_size: int = PAGE_SIZE
 
 
+@dataclass(frozen=True, slots=True)
+class NightRun:
+    """When a run ended, and whether its records were taken."""
+
+    id: int
+    shop_id: int
+    at: datetime
+    state: RunState
+    verdict: Verdict | None
+    is_published: bool
+    speaks_for_shop: bool
+
+    @property
+    def night(self) -> date:
+        """The local day."""
+        return self.at.replace(tzinfo=UTC).astimezone().date()
+
+
 def search_products(
     database: Database, text: str = "", *, shop_id: int | None = None, is_gone: bool | None = None, page: int = 0
 ) -> Slice[StoredProduct]:
     """Those that have every word in their name, brand or codes."""
     wanted = has_words(text)
-    wanted += [] if shop_id is None else [products.c.shop_id == shop_id]
-    wanted += [] if is_gone is None else [~IS_LISTED if is_gone else IS_LISTED]
+    if shop_id is not None:
+        wanted.append(products.c.shop_id == shop_id)
+    if is_gone is not None:
+        wanted.append(~IS_LISTED if is_gone else IS_LISTED)
     with database.read() as connection:
         ids = _ids(connection, products.c.id, wanted, page)
     return Slice(products_by_id(database, ids.entries), ids.total, ids.page)
 
 
 def list_changes(
-    database: Database,
-    run_ids: Sequence[int],
-    kinds: Sequence[Kind] = (),
-    *conditions: ColumnElement[bool],
-    page: int = 0,
+    database: Database, run_ids: Sequence[int], wanted: ChangeFilter = ALL_CHANGES, *, page: int = 0
 ) -> Slice[Change]:
     """Newest first."""
-    wanted = [changes.c.run_id.in_(run_ids), changes.c.kind.in_(kinds or list(Kind)), *conditions]
+    conditions = [changes.c.run_id.in_(run_ids), *wanted.conditions()]
     with database.read() as connection:
-        ids = _ids(connection, changes.c.id, wanted, page, descending=True)
+        ids = _ids(connection, changes.c.id, conditions, page, descending=True)
     return Slice(changes_by_id(database, ids.entries)[::-1], ids.total, ids.page)
 
 
-def runs_by_night(database: Database, shop_id: int | None = None) -> dict[date, list[int]]:
-    """The runs that have entered the catalogue, by the local day on which they ended, newest first."""
-    query = select(runs.c.id, func.coalesce(runs.c.ended_at, runs.c.started_at)).where(runs.c.published > 0)
-    nights = defaultdict(list)
+def night_runs(database: Database) -> list[NightRun]:
+    """Read every run of every shop, oldest first."""
+    query = select(
+        *runs.c["id", "shop_id", "state", "verdict", "published"],
+        func.coalesce(runs.c.ended_at, runs.c.started_at).label("at"),
+        SPEAKS_FOR_SHOP.label("speaks_for_shop"),
+    )
     with database.read() as connection:
-        for run_id, ended_at in connection.execute(
-            query if shop_id is None else query.where(runs.c.shop_id == shop_id)
-        ):
-            nights[ended_at.replace(tzinfo=UTC).astimezone().date()].append(run_id)
-    return dict(sorted(nights.items(), reverse=True))
-
-
-def variants_of_product(database: Database, product_id: int) -> list[dict[str, Any]]:
-    query = select(variants).where(variants.c.product_id == product_id).order_by(variants.c.id)
-    with database.read() as connection:
-        return [row._asdict() for row in connection.execute(query)]
+        return [
+            NightRun(
+                id=row.id,
+                shop_id=row.shop_id,
+                at=row.at,
+                state=RunState(row.state),
+                verdict=Verdict(row.verdict) if row.verdict else None,
+                is_published=row.published > 0,
+                speaks_for_shop=bool(row.speaks_for_shop),
+            )
+            for row in connection.execute(query.order_by(runs.c.id))
+        ]
 
 
 def _ids(

@@ -1,4 +1,4 @@
-"""Read the catalogue: every shop's products as the last sound runs left them."""
+"""Read every shop's products as the last sound runs left them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -22,6 +22,8 @@ IS_LISTED = products.c.gone_at.is_(None)
 
 @dataclass(frozen=True, slots=True)
 class StoredProduct:
+    """A shop's product, with its last record."""
+
     id: int
     shop_id: int
     shop: str

@@ -24,12 +24,16 @@ def forget_shop(database: Database, shop_id: int) -> None:
     """
     with crawls_kept_out(database, shop_id) as lease, database.write() as connection:
         lease.confirm(connection)
-        delete_products(connection, select(products.c.id).where(products.c.shop_id == shop_id).correlate(None))
-        delete_runs(connection, select(runs.c.id).where(runs.c.shop_id == shop_id).correlate(None))
-        for table in (pages, gaps, shop_terms, alert_rules):
-            connection.execute(delete(table).where(table.c.shop_id == shop_id))
-        forget_scope(connection, shop_id)
-        connection.execute(delete(shops).where(shops.c.id == shop_id))
+        delete_shop(connection, shop_id)
+
+
+def delete_shop(connection: Connection, shop_id: int) -> None:
+    delete_products(connection, select(products.c.id).where(products.c.shop_id == shop_id).correlate(None))
+    delete_runs(connection, select(runs.c.id).where(runs.c.shop_id == shop_id).correlate(None))
+    for table in (pages, gaps, shop_terms, alert_rules):
+        connection.execute(delete(table).where(table.c.shop_id == shop_id))
+    forget_scope(connection, shop_id)
+    connection.execute(delete(shops).where(shops.c.id == shop_id))
 
 
 def delete_products(connection: Connection, ids: Ids) -> int:

@@ -1,7 +1,7 @@
 """Read what changed: products that came and went, and their prices and stock."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
@@ -11,10 +11,9 @@ from sqlalchemy import ColumnElement, Row, func, select
 
 from zedbot_scrapy.identity.variants import OfferKey, Variant
 from zedbot_scrapy.store.database import Database
-from zedbot_scrapy.store.rows import in_batches
+from zedbot_scrapy.store.rows import each_row
 from zedbot_scrapy.store.tables.crawls import runs, shops
 from zedbot_scrapy.store.tables.shop_products import changes, products
-from zedbot_scrapy.values.money import amount_of
 from zedbot_scrapy.values.offer import OFFER_FIELDS as ALL_FIELDS
 from zedbot_scrapy.values.offer import Offer
 
@@ -40,6 +39,8 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Change:
+    """One thing that a run found changed on a product, or on one of its variants."""
+
     id: int
     at: datetime
     kind: Kind
@@ -91,8 +92,20 @@ class Change:
 
     @property
     def percent(self) -> Decimal | None:
-        old, new = self.old, self.new
-        return new.percent_from(old) if old and new and self.kind is Kind.PRICE else None
+        old = self.old
+        new = self.new
+        if old is None or new is None or self.kind is not Kind.PRICE:
+            return None
+        return new.percent_from(old)
+
+    @property
+    def shown_kind(self) -> Kind:
+        """A variant that comes or goes is stored as a change of its product's stock, and shown as what it is."""
+        if self.variant is None or self.kind is not Kind.STOCK:
+            return self.kind
+        if self.old is None:
+            return Kind.NEW
+        return Kind.GONE if self.new is None else Kind.STOCK
 
 
 def _side(values: dict[str, Any]) -> Offer | None:
@@ -121,18 +134,29 @@ def offer_sides(
     return side("old_", before), side("", after)
 
 
+@dataclass(frozen=True, slots=True)
+class ChangeFilter:
+    """Which of some runs' changes are wanted. A size or a direction leaves only changes of price."""
+
+    kinds: Sequence[Kind] = tuple(Kind)
+    min_percent: Decimal | None = None
+    direction: Literal["up", "down"] | None = None
+
+    def conditions(self) -> list[ColumnElement[bool]]:
+        conditions: list[ColumnElement[bool]] = [changes.c.kind.in_(self.kinds)]
+        if self.min_percent is not None or self.direction is not None:
+            least = max(float(self.min_percent or 0) - _SLACK, _SLACK)
+            up = changes.c.percent >= least
+            down = changes.c.percent <= -least
+            conditions.append({"up": up, "down": down, None: up | down}[self.direction])
+        return conditions
+
+
+ALL_CHANGES = ChangeFilter()
+
+
 def percent_between(before: dict[str, Any], after: dict[str, Any]) -> Decimal | None:
-    """Of two prices in one currency."""
-    old, new = amount_of(before.get("price")), amount_of(after.get("price"))
-    currencies = [side["currency"] for side in (before, after) if side.get("currency")]
-    return (new / old - 1) * 100 if old and new and currencies[:1] == currencies[-1:] else None
-
-
-def moved_by(percent: float, direction: Literal["up", "down"] | None = None) -> ColumnElement[bool]:
-    """Selects the changes whose `Change.percent` is at least so large."""
-    least = max(percent - _SLACK, _SLACK)
-    up, down = changes.c.percent >= least, changes.c.percent <= -least
-    return {"up": up, "down": down, None: up | down}[direction]
+    return Offer.from_json(after).percent_from(Offer.from_json(before))
 
 
 def changes_by_id(database: Database, ids: Sequence[int]) -> list[Change]:
@@ -159,39 +183,34 @@ def changes_of_products(database: Database, product_ids: Sequence[int]) -> list[
 def price_history(database: Database, shop_id: int) -> Iterator[Change]:
     """Each price that the shop's products have had, and their going, oldest first."""
     query = _CHANGES.where(changes.c.shop_id == shop_id, changes.c.kind != Kind.STOCK)
-    for batch in in_batches(database, query, changes.c.id):
-        yield from map(_change, batch)
+    return map(_change, each_row(database, query, changes.c.id))
 
 
 def changes_after(database: Database, shop_id: int, change_id: int) -> Iterator[Change]:
     """Oldest first."""
-    for batch in in_batches(database, _CHANGES.where(changes.c.shop_id == shop_id), changes.c.id, change_id):
-        yield from map(_change, batch)
+    return map(_change, each_row(database, _CHANGES.where(changes.c.shop_id == shop_id), changes.c.id, change_id))
 
 
 def published_runs(database: Database, shop_id: int, since: datetime | None = None) -> list[int]:
-    """The runs that have entered the catalogue, oldest first."""
+    """The runs whose records were taken, oldest first."""
     query = select(runs.c.id).where(runs.c.shop_id == shop_id, runs.c.published > 0).order_by(runs.c.id)
     with database.read() as connection:
         return list(connection.scalars(query if since is None else query.where(runs.c.ended_at >= since)))
 
 
-def count_changes(database: Database, run_ids: Sequence[int], *conditions: ColumnElement[bool]) -> dict[Kind, int]:
-    query = select(changes.c.kind, func.count()).where(changes.c.run_id.in_(run_ids)).group_by(changes.c.kind)
+def count_changes(database: Database, run_ids: Sequence[int], wanted: ChangeFilter = ALL_CHANGES) -> dict[Kind, int]:
+    query = select(changes.c.kind, func.count()).where(changes.c.run_id.in_(run_ids), *wanted.conditions())
     with database.read() as connection:
-        counts = dict(connection.execute(query.where(*conditions)).all())
+        counts = dict(connection.execute(query.group_by(changes.c.kind)).all())
     return {kind: counts.get(kind, 0) for kind in Kind}
 
 
-def changes_of(
-    database: Database, run_ids: Sequence[int], kinds: Sequence[Kind] = tuple(Kind), *conditions: ColumnElement[bool]
-) -> Iterator[Change]:
+def changes_of(database: Database, run_ids: Sequence[int], wanted: ChangeFilter = ALL_CHANGES) -> Iterator[Change]:
     """Run by run, and within a run kind by kind."""
     for run_id in run_ids:
-        for kind in kinds:
-            query = _CHANGES.where(changes.c.run_id == run_id, changes.c.kind == kind, *conditions)
-            for batch in in_batches(database, query, changes.c.id):
-                yield from map(_change, batch)
+        for kind in wanted.kinds:
+            query = _CHANGES.where(changes.c.run_id == run_id, *replace(wanted, kinds=[kind]).conditions())
+            yield from map(_change, each_row(database, query, changes.c.id))
 
 
 def _change(row: Row[Any]) -> Change:

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Row, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select, update
 
 from zedbot_scrapy.frontier.links import NOT_FOUND, Link, Outcome, Role, Seed, is_transient_status
 from zedbot_scrapy.health.fetches import Fetch
@@ -16,8 +16,8 @@ from zedbot_scrapy.sources.listings import Listing
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.lease import Lease
 from zedbot_scrapy.store.rows import BATCH, in_batches
+from zedbot_scrapy.store.runs import StoredRun
 from zedbot_scrapy.store.tables.crawls import links, records, runs
-from zedbot_scrapy.urls.address import parse_address
 
 _LINKS_AT_ONCE = 5000
 _SETTLE = update(links).where(links.c.run_id == bindparam("run"), links.c.number == bindparam("link"))
@@ -36,15 +36,17 @@ class _Batch:
 class Journal:
     """One thread adds to it and seals batches. Any thread may flush them."""
 
-    def __init__(self, database: Database, lease: Lease, run: Row[Any]) -> None:
-        self._database, self._lease = database, lease
-        self.run_id: int = run.id
-        self.fetches: int = run.fetches
-        self.records: int = run.records
+    def __init__(self, database: Database, lease: Lease, run: StoredRun) -> None:
+        self._database = database
+        self._lease = lease
+        self.run_id = run.id
+        self.fetches = run.fetches
+        self.records = run.records
         with database.read() as connection:
             last = select(func.max(records.c.number)).where(records.c.run_id == run.id)
             self.last_number: int = connection.scalar(last) or 0
-        self._batch, self._sealed = _Batch(), deque[_Batch]()
+        self._batch = _Batch()
+        self._sealed: deque[_Batch] = deque()
         self._flushing = threading.Lock()
 
     def put(self, link: Link) -> None:
@@ -65,15 +67,20 @@ class Journal:
         sightings: dict[str, Any] | None = None,
     ) -> None:
         """With no outcome the link waits again, for when the run is resumed."""
-        self.fetches += outcome not in (None, Outcome.SKIPPED, Outcome.ROBOTS) and link.role is not Role.UNFETCHED
-        row: dict[str, Any] = {
+        if outcome not in (None, Outcome.SKIPPED, Outcome.ROBOTS) and link.role is not Role.UNFETCHED:
+            self.fetches += 1
+        row = {
             "run": self.run_id,
             "link": link.number,
-            "outcome": outcome and outcome.value,
+            "outcome": outcome.value if outcome else None,
             "status": status,
+            "detail": detail and detail.replace("\x00", ""),
+            "product": product,
+            "fetched_at": fetched_at or now(),
+            "listing": asdict(listing) if listing else None,
+            "sightings": sightings,
         }
-        row |= {"detail": detail and detail.replace("\x00", ""), "product": product, "fetched_at": fetched_at or now()}
-        self._batch.outcomes.append(row | {"listing": listing and asdict(listing), "sightings": sightings})
+        self._batch.outcomes.append(row)
 
     def add_record(
         self, page_url: str, identity: Identity, data: dict[str, Any], second_price: str | None = None, **origin: Any
@@ -115,17 +122,7 @@ class Journal:
             with self._database.write() as connection:
                 self._lease.confirm(connection)
                 for batch in batches:
-                    new = list(batch.links.values())
-                    for start in range(0, len(new), _LINKS_AT_ONCE):
-                        connection.execute(insert(links), list(map(self._row, new[start : start + _LINKS_AT_ONCE])))
-                    if batch.outcomes:
-                        connection.execute(_SETTLE, batch.outcomes)
-                    if batch.outdated:
-                        outdated = (records.c.run_id == self.run_id, records.c.number.in_(batch.outdated))
-                        connection.execute(delete(records).where(*outdated))
-                    if batch.records:
-                        connection.execute(insert(records), batch.records)
-                    connection.execute(update(runs).where(runs.c.id == self.run_id), batch.run_columns)
+                    self._write(connection, batch)
             for _ in batches:
                 self._sealed.popleft()
 
@@ -141,11 +138,11 @@ class Journal:
             waits_again |= outcome in (Outcome.FEED, Outcome.UNCHANGED)  # What they told was kept in memory alone.
             yield _link(row), None if waits_again else outcome, row.product, _listing(row)
 
-    def drop_supplied(self) -> None:
+    def drop_records_without_pages(self) -> None:
         """Records that came from no page are worked out again, from what a resumed run knows by its end."""
         with self._database.write() as connection:
-            supplied = delete(records).where(records.c.run_id == self.run_id, records.c.source.is_not(None))
-            self.records -= connection.execute(supplied).rowcount
+            without_pages = delete(records).where(records.c.run_id == self.run_id, records.c.source.is_not(None))
+            self.records -= connection.execute(without_pages).rowcount
             connection.execute(update(runs).where(runs.c.id == self.run_id).values(records=self.records))
 
     def in_doubt(self, fresh_since: datetime, started_at: datetime) -> list[int]:
@@ -175,17 +172,47 @@ class Journal:
             counts.update({(Outcome.FAILURE, detail): count for detail, count in connection.execute(failed)})
         return counts
 
+    def _write(self, connection: Connection, batch: _Batch) -> None:
+        new = list(batch.links.values())
+        for start in range(0, len(new), _LINKS_AT_ONCE):
+            connection.execute(insert(links), list(map(self._row, new[start : start + _LINKS_AT_ONCE])))
+        if batch.outcomes:
+            connection.execute(_SETTLE, batch.outcomes)
+        if batch.outdated:
+            is_outdated = (records.c.run_id == self.run_id) & records.c.number.in_(batch.outdated)
+            connection.execute(delete(records).where(is_outdated))
+        if batch.records:
+            connection.execute(insert(records), batch.records)
+        connection.execute(update(runs).where(runs.c.id == self.run_id), batch.run_columns)
+
     def _row(self, link: Link) -> dict[str, Any]:
-        grouping = {"queue": int(link.queue), "group_key": int(link.group), "place": link.place, "via": int(link.via)}
-        url = link.url.replace("\x00", "%00")  # PostgreSQL's text holds no NUL.
-        own = {"url": url, "key": link.key, "depth": link.depth, "role": link.role and link.role.value}
-        return {"run_id": self.run_id, "number": link.number, **own, **grouping}
+        return {
+            "run_id": self.run_id,
+            "number": link.number,
+            "url": link.url.replace("\x00", "%00"),  # PostgreSQL's text holds no NUL.
+            "key": link.key,
+            "depth": link.depth,
+            "role": link.role.value if link.role else None,
+            "queue": int(link.queue),
+            "group_key": int(link.group),
+            "place": link.place,
+            "via": int(link.via),
+        }
 
 
 def run_fetches(database: Database, run_id: int) -> Iterator[Fetch]:
     for row in _link_rows(database, run_id, links.c.outcome.is_not(None)):
-        ending = (Outcome(row.outcome), row.status, row.detail, row.product, _listing(row))
-        yield Fetch(row.url, _key(row), row.group_key, row.role and Role(row.role), *ending)
+        yield Fetch(
+            url=row.url,
+            key=row.key,
+            group=row.group_key,
+            role=_role(row),
+            outcome=Outcome(row.outcome),
+            status=row.status,
+            detail=row.detail,
+            product=row.product,
+            listing=_listing(row),
+        )
 
 
 def links_left(database: Database, run_id: int) -> Iterator[Link]:
@@ -204,13 +231,13 @@ def _link_rows(database: Database, run_id: int, *conditions: Any) -> Iterable[Ro
 
 
 def _link(row: Row[Any]) -> Link:
-    grouping = (row.queue, row.group_key, row.place, row.via)
-    return Link(row.number, row.url, *grouping, key=_key(row), depth=row.depth or 0, role=row.role and Role(row.role))
+    return Link(
+        row.number, row.url, row.queue, row.group_key, row.place, row.via, key=row.key, depth=row.depth, role=_role(row)
+    )
 
 
-def _key(row: Row[Any]) -> int:
-    """The first release stored none."""
-    return parse_address(row.url).unordered_key if row.key is None else int(row.key)
+def _role(row: Row[Any]) -> Role | None:
+    return Role(row.role) if row.role else None
 
 
 def _listing(row: Row[Any]) -> Listing | None:

@@ -8,7 +8,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, Update, select, update
 
@@ -25,31 +25,33 @@ class ShopBusy(StoreError):
     """Another process is crawling the shop."""
 
 
+class _Holder(NamedTuple):
+    shop: str
+    owner: str | None
+    beats: int
+
+
 class Lease:
-    """Whether a holder lives is judged by watching its beats, so the machines' clocks need not agree."""
+    """The right to crawl one shop.
+
+    Whether a holder lives is judged by watching its beats, so the machines' clocks need not agree.
+    """
 
     def __init__(self, database: Database, shop_id: int) -> None:
-        self._database, self._shop_id = database, shop_id
+        self._database = database
+        self._shop_id = shop_id
         self._owner = f"{socket.gethostname()} {os.getpid()} {uuid.uuid4().hex}"
         self._released = threading.Event()
         self._beater = threading.Thread(target=self._keep_beating, daemon=True)
 
     def acquire(self) -> None:
-        name, owner, beats = self._holder()
-        deadline = time.monotonic() + EXPIRY_SECONDS
-        while owner is not None and not _is_known_dead(owner) and time.monotonic() < deadline:
-            time.sleep(BEAT_SECONDS / 4)
-            _, owner, latest = self._holder()
-            if owner is not None and latest != beats:
-                raise _busy(name, owner)
-            beats = latest
+        holder = self._wait_for_silence()
+        unchanged = update(shops).where(shops.c.id == self._shop_id, shops.c.lease_beats == holder.beats)
+        taken = unchanged.values(lease_owner=self._owner, lease_beats=holder.beats + 1, lease_at=now())
         with self._database.write() as connection:
-            claim = update(shops).where(shops.c.id == self._shop_id, shops.c.lease_beats == beats)
-            won = connection.execute(
-                claim.values(lease_owner=self._owner, lease_beats=beats + 1, lease_at=now())
-            ).rowcount
-        if not won:
-            raise _busy(name, self._holder()[1] or "? ?")
+            has_won = connection.execute(taken).rowcount > 0
+        if not has_won:
+            raise _busy(holder.shop, self._holder().owner or "? ?")
         self._beater.start()
 
     def confirm(self, connection: Connection) -> None:
@@ -64,12 +66,26 @@ class Lease:
         with suppress(StoreError), self._database.write() as connection:  # Left unreleased, it expires.
             connection.execute(self._beat().values({"lease_owner": None, "fault": None} | columns))
 
-    def _holder(self) -> tuple[str, str | None, int]:
+    def _wait_for_silence(self) -> _Holder:
+        """Return once the lease is free or its holder is dead. Raises ShopBusy at a sign of life."""
+        holder = self._holder()
+        deadline = time.monotonic() + EXPIRY_SECONDS
+        while holder.owner is not None and time.monotonic() < deadline:
+            if _is_known_dead(holder.owner):
+                break
+            time.sleep(BEAT_SECONDS / 4)
+            latest = self._holder()
+            if latest.owner is not None and latest.beats != holder.beats:
+                raise _busy(latest.shop, latest.owner)
+            holder = latest
+        return holder
+
+    def _holder(self) -> _Holder:
         with self._database.read() as connection:
             row = connection.execute(select(shops).where(shops.c.id == self._shop_id)).first()
         if row is None:
-            raise StoreError("The shop has just been removed by `zedbot forget`.")
-        return row.name, row.lease_owner, row.lease_beats
+            raise StoreError("The shop has just been removed.")
+        return _Holder(row.title or row.name, row.lease_owner, row.lease_beats)
 
     def _beat(self) -> Update:
         mine = update(shops).where(shops.c.id == self._shop_id, shops.c.lease_owner == self._owner)

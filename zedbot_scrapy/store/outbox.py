@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
-from sqlalchemy import Connection, Row, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.store.database import Database, now
@@ -46,13 +46,26 @@ class Backlog:
 
     def __str__(self) -> str:
         state = "were refused and set aside" if self.is_set_aside else "wait to be delivered"
-        batches = f"{self.batches} batch{'' if self.batches == 1 else 'es'}"
-        return f"{self.dataset}: {self.records} records in {batches} {state}{f' ({self.fault})' if self.fault else ''}."
+        batches = "1 batch" if self.batches == 1 else f"{self.batches} batches"
+        fault = f" ({self.fault})" if self.fault else ""
+        return f"{self.dataset}: {self.records} records in {batches} {state}{fault}."
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """Records, or news of gone products, that wait to be sent in one request."""
+
+    id: int
+    key: str
+    size: int
+    body: str
+    attempts: int
+    due_at: datetime
 
 
 def list_endpoints(database: Database) -> dict[str, DeliveryEndpoint]:
     with database.read() as connection:
-        return {row.dataset: DeliveryEndpoint(*row) for row in connection.execute(select(endpoints))}
+        return {row.dataset: DeliveryEndpoint(**row._asdict()) for row in connection.execute(select(endpoints))}
 
 
 def set_endpoint(database: Database, endpoint: DeliveryEndpoint) -> None:
@@ -78,39 +91,43 @@ def remove_endpoint(database: Database, dataset: str) -> None:
 def enqueue(connection: Connection, head: Mapping[str, Any], part: str, entries: Sequence[Mapping[str, Any]]) -> None:
     """Queue "records" or "gone" entries within the caller's transaction, if the dataset has an endpoint."""
     size = connection.scalar(select(endpoints.c.batch_size).where(endpoints.c.dataset == head["dataset"]))
-    for start in range(0, len(entries), size) if size else ():
-        key, batch = str(uuid.uuid4()), entries[start : start + size]
+    if size is None:
+        return
+    for start in range(0, len(entries), size):
+        key = str(uuid.uuid4())
+        batch = entries[start : start + size]
         body = storable(json.dumps({"key": key, **head, "records": [], "gone": [], part: batch}, ensure_ascii=False))
         row = {"dataset": head["dataset"], "key": key, "size": len(batch), "body": body}
         connection.execute(insert(outbox), row | {"queued_at": now(), "due_at": now()})
 
 
-def first_waiting(database: Database, dataset: str) -> Row[Any] | None:
-    query = select(outbox).where(outbox.c.dataset == dataset, _IS_WAITING).order_by(outbox.c.id).limit(1)
+def first_waiting(database: Database, dataset: str) -> Batch | None:
+    query = select(*outbox.c[Batch.__slots__]).where(outbox.c.dataset == dataset, _IS_WAITING)
     with database.read() as connection:
-        return connection.execute(query).first()
+        row = connection.execute(query.order_by(outbox.c.id).limit(1)).first()
+    return None if row is None else Batch(**row._asdict())
 
 
-def claim(database: Database, batch: Row[Any], seconds: float) -> bool:
-    """Keep other senders off the batch for a while. A killed sender's claim runs out by itself."""
-    unchanged = update(outbox).where(*_only(batch), outbox.c.due_at == batch.due_at)
+def reserve(database: Database, batch: Batch, seconds: float) -> bool:
+    """Keep other senders off the batch for a while. A killed sender's hold runs out by itself."""
+    unchanged = update(outbox).where(_only(batch), outbox.c.due_at == batch.due_at)
     with database.write() as connection:
         return bool(connection.execute(unchanged.values(attempts=batch.attempts + 1, due_at=_in(seconds))).rowcount)
 
 
-def acknowledge(database: Database, batch: Row[Any]) -> None:
+def acknowledge(database: Database, batch: Batch) -> None:
     with database.write() as connection:
-        connection.execute(delete(outbox).where(*_only(batch)))
+        connection.execute(delete(outbox).where(_only(batch)))
 
 
-def postpone(database: Database, batch: Row[Any], fault: str, seconds: float) -> None:
+def postpone(database: Database, batch: Batch, fault: str, seconds: float) -> None:
     with database.write() as connection:
-        connection.execute(update(outbox).where(*_only(batch)).values(fault=storable(fault), due_at=_in(seconds)))
+        connection.execute(update(outbox).where(_only(batch)).values(fault=storable(fault), due_at=_in(seconds)))
 
 
-def set_aside(database: Database, batch: Row[Any], fault: str) -> None:
+def set_aside(database: Database, batch: Batch, fault: str) -> None:
     with database.write() as connection:
-        connection.execute(update(outbox).where(*_only(batch)).values(fault=storable(fault), set_aside_at=now()))
+        connection.execute(update(outbox).where(_only(batch)).values(fault=storable(fault), set_aside_at=now()))
 
 
 def requeue_set_aside(database: Database, dataset: str) -> None:
@@ -125,21 +142,24 @@ def discard_set_aside(database: Database, dataset: str) -> int:
 
 
 def backlogs(database: Database) -> list[Backlog]:
-    totals = select(func.min(outbox.c.id), func.count(), func.sum(outbox.c.size)).group_by(
-        outbox.c.dataset, _IS_WAITING
+    totals = select(
+        func.min(outbox.c.id).label("first_id"),
+        func.count().label("batches"),
+        func.sum(outbox.c.size).label("records"),
     )
+    grouped = totals.group_by(outbox.c.dataset, _IS_WAITING).subquery()
+    query = select(*outbox.c["dataset", "set_aside_at", "queued_at", "fault"], grouped.c.batches, grouped.c.records)
+    query = query.join_from(outbox, grouped, outbox.c.id == grouped.c.first_id)
     with database.read() as connection:
-        sizes = {first: (batches, size) for first, batches, size in connection.execute(totals)}
-        firsts = select(*outbox.c["id", "dataset", "set_aside_at", "queued_at", "fault"]).where(outbox.c.id.in_(sizes))
         return [
-            Backlog(row.dataset, row.set_aside_at is not None, *sizes[row.id], row.queued_at, row.fault)
-            for row in connection.execute(firsts.order_by(outbox.c.dataset, outbox.c.id))
+            Backlog(row.dataset, row.set_aside_at is not None, row.batches, row.records, row.queued_at, row.fault)
+            for row in connection.execute(query.order_by(outbox.c.dataset, outbox.c.id))
         ]
 
 
-def _only(batch: Row[Any]) -> tuple[Any, ...]:
+def _only(batch: Batch) -> ColumnElement[bool]:
     """SQLite gives a deleted row's id to the next one, so the id alone could name a newer batch."""
-    return outbox.c.id == batch.id, outbox.c.key == batch.key
+    return (outbox.c.id == batch.id) & (outbox.c.key == batch.key)
 
 
 def _in(seconds: float) -> datetime:

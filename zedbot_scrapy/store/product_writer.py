@@ -17,7 +17,7 @@ from zedbot_scrapy.store.provenance import ProvenanceWriter
 from zedbot_scrapy.store.rows import storable
 from zedbot_scrapy.store.search import search_words
 from zedbot_scrapy.store.tables.shop_products import changes, products
-from zedbot_scrapy.store.variants import FoundVariants, listed_variants, retire_variants, store_variants
+from zedbot_scrapy.store.variants import FoundVariants, listed_variants, retire_variants, store_variants, variant_codes
 from zedbot_scrapy.values.offer import Offer, read_moment
 
 Record = dict[str, Any]
@@ -112,8 +112,9 @@ class ProductWriter:
     def _write_products(self, connection: Connection, found: Sequence[_Product], provenances: ProvenanceWriter) -> None:
         edits = []
         additions = []
+        earlier_codes = variant_codes(connection, [product.stored.id for product in found if product.stored])
         for product in found:
-            columns = self._columns(product)
+            columns = self._columns(product, earlier_codes[product.stored.id] if product.stored else [])
             provenance = provenances.provenance(product.row, product.stored.provenance if product.stored else None)
             columns["provenance"] = provenance
             columns["unprocessed"] = product.row.unprocessed if provenance else None
@@ -134,11 +135,13 @@ class ProductWriter:
             for difference in differences(product.before, product.offer, nights.get(product_id, ())):
                 yield self._change(product_id, product.seen_at, difference, product.before, product.offer)
 
-    def _columns(self, product: _Product) -> dict[str, Any]:
+    def _columns(self, product: _Product, earlier_codes: Sequence[str | None]) -> dict[str, Any]:
+        """A search finds the product by the codes of variants that are gone, too."""
         record = product.row.data
         codes = [record.get(name) for name in self._fields.codes]
         for variant in product.variants:
             codes += [variant.sku, variant.gtin]
+        codes += earlier_codes
         return {
             "last_seen": product.seen_at,
             "gone_at": None,

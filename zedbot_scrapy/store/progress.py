@@ -11,6 +11,8 @@ from zedbot_scrapy.store.tables.crawls import runs, shops
 
 @dataclass(frozen=True, slots=True)
 class Progress:
+    """How far a run has come."""
+
     state: str
     verdict: str | None
     message: str | None
@@ -27,11 +29,11 @@ class Progress:
         return self.state != RunState.RUNNING
 
 
-def progress_of(database: Database, shop: str, ticket: str) -> Progress | None:
+def progress_of(database: Database, ticket: str) -> Progress | None:
     """The run that a job with this ticket has opened, if one has."""
     columns = [runs.c[name] if name in runs.c else shops.c[name] for name in Progress.__slots__]
     query = select(*columns).join_from(runs, shops, runs.c.shop_id == shops.c.id)
-    query = query.where(shops.c.name == shop, runs.c.ticket == ticket).order_by(runs.c.id.desc())
+    query = query.where(runs.c.ticket == ticket).order_by(runs.c.id.desc())
     with database.read() as connection:
         row = connection.execute(query).first()
-    return Progress(*row) if row else None
+    return Progress(**row._asdict()) if row else None

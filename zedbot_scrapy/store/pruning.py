@@ -17,6 +17,8 @@ from zedbot_scrapy.store.tables.shop_products import changes, products
 
 @dataclass(slots=True)
 class Pruned:
+    """How many rows of each kind were deleted."""
+
     runs: int = 0
     changes: int = 0
     products: int = 0
@@ -38,7 +40,8 @@ def prune_shop(database: Database, shop_id: int, before: datetime) -> Pruned:
             with database.write() as connection:
                 lease.confirm(connection)
                 pruned.products += delete_products(connection, gone)
-                pruned.changes += _thin_out(connection, [row.id for row in batch], old_runs) if old_runs else 0
+                if old_runs:
+                    pruned.changes += _thin_out(connection, [row.id for row in batch], old_runs)
         with database.write() as connection:
             lease.confirm(connection)
             pruned.runs = delete_runs(connection, old_runs[1:])
@@ -48,10 +51,9 @@ def prune_shop(database: Database, shop_id: int, before: datetime) -> Pruned:
 def _old_runs(connection: Connection, shop_id: int, before: datetime) -> list[int]:
     """Oldest first. The next crawl and `status` need the baseline, and the last run of each kind."""
     of_shop = runs.c.shop_id == shop_id
-    needed = {
-        *connection.scalars(select(func.max(runs.c.id)).where(of_shop).group_by(runs.c.state, runs.c.is_sound)),
-        connection.scalar(select(shops.c.baseline_id).where(shops.c.id == shop_id)),
-    }
+    last_of_kind = select(func.max(runs.c.id)).where(of_shop).group_by(runs.c.mode, runs.c.state, runs.c.is_sound)
+    needed = set(connection.scalars(last_of_kind))
+    needed.update(connection.scalars(select(shops.c.baseline_id).where(shops.c.id == shop_id)))
     ended = connection.scalars(select(runs.c.id).where(of_shop, runs.c.ended_at < before).order_by(runs.c.id))
     return [run_id for run_id in ended if run_id not in needed]
 
@@ -59,8 +61,8 @@ def _old_runs(connection: Connection, shop_id: int, before: datetime) -> list[in
 def _thin_out(connection: Connection, product_ids: Sequence[int], old_runs: Sequence[int]) -> int:
     """A change must have a run, so the first of the old runs stays, and takes over the changes that do."""
     is_old = changes.c.product_id.in_(product_ids) & changes.c.run_id.in_(old_runs)
-    offer = changes.c.product_id, changes.c.variant_id
-    latest = select(func.max(changes.c.id)).where(is_old).group_by(*offer, changes.c.kind == Kind.STOCK).correlate(None)
+    latest = select(func.max(changes.c.id)).where(is_old).correlate(None)
+    latest = latest.group_by(changes.c.product_id, changes.c.variant_id, changes.c.kind == Kind.STOCK)
     deleted = connection.execute(delete(changes).where(is_old, changes.c.id.not_in(latest))).rowcount
     connection.execute(update(changes).where(is_old, changes.c.run_id != old_runs[0]).values(run_id=old_runs[0]))
     return deleted

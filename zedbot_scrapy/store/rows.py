@@ -35,6 +35,12 @@ def in_batches(
         after = batch[-1]._mapping[order]
 
 
+def each_row(database: Database, query: Select[Any], order: Column[Any], after: Any = None) -> Iterator[Row[Any]]:
+    """Read as `in_batches` does, one row at a time."""
+    for batch in in_batches(database, query, order, after):
+        yield from batch
+
+
 def storable(text: str) -> str:
     """PostgreSQL refuses NUL in text, and no driver takes half a surrogate pair."""
     return text.replace("\x00", "").encode(errors="replace").decode()

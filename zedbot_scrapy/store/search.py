@@ -11,7 +11,8 @@ from zedbot_scrapy.store.tables.shop_products import products
 from zedbot_scrapy.vocabulary.folding import fold
 
 _MOST_WORDS = 10
-_DASHES = re.compile("[-‐‑–]")
+_UNTYPED = re.compile("[-‐‑–'`ʼ‘]")
+"""Dashes and apostrophes, which people leave out."""
 _PUNCTUATION = re.compile(r"[\W_]")
 
 
@@ -25,9 +26,15 @@ def search_words(names: Iterable[object], codes: Iterable[object]) -> str:
 def has_words(text: str, column: ColumnElement[str] = products.c.words) -> list[ColumnElement[bool]]:
     """The conditions that a product has every word of a text."""
     words = _plain(text).split()[:_MOST_WORDS]
-    # The lengths of one GTIN differ only in their leading zeros.
-    return [column.contains(w.lstrip("0") or w if padded_gtin(w) else w, autoescape=True) for w in words]
+    return [column.contains(_without_padding(word), autoescape=True) for word in words]
+
+
+def _without_padding(word: str) -> str:
+    """The lengths of one GTIN differ only in their leading zeros."""
+    if padded_gtin(word) is None:
+        return word
+    return word.lstrip("0") or word
 
 
 def _plain(text: str) -> str:
-    return _DASHES.sub("", fold(storable(text)))
+    return _UNTYPED.sub("", fold(storable(text)))

@@ -54,9 +54,11 @@ def store_variants(
         if not earlier and not tonight.variants:
             continue
         pairs = _pair(tonight, earlier)
+        # A whole list that comes back is noted as no change, so its prices must be set against their last ones.
+        is_whole_list_back = all(old.is_gone for old in pairs.values())
         for position, variant in enumerate(tonight.variants):
             if position in pairs:
-                nights[product_id].append(_kept(pairs[position], variant))
+                nights[product_id].append(_kept(pairs[position], variant, has_past=is_whole_list_back))
             else:
                 added.append((product_id, variant))
         kept_ids = {old.id for old in pairs.values()}
@@ -74,6 +76,15 @@ def store_variants(
 def listed_variants(connection: Connection, product_ids: Collection[int]) -> dict[int, list[Variant]]:
     stored = _stored_variants(connection, product_ids)
     return {number: [each.variant for each in stored[number] if not each.is_gone] for number in product_ids}
+
+
+def variant_codes(connection: Connection, product_ids: Collection[int]) -> dict[int, list[str | None]]:
+    """Read the codes of every variant that each product has or has had."""
+    codes: dict[int, list[str | None]] = defaultdict(list)
+    query = select(*variants.c["product_id", "sku", "gtin"]).where(variants.c.product_id.in_(product_ids))
+    for row in connection.execute(query.order_by(variants.c.id)):
+        codes[row.product_id] += [row.sku, row.gtin]
+    return codes
 
 
 def retire_variants(connection: Connection, product_ids: Collection[int], at: datetime) -> None:
@@ -105,9 +116,9 @@ def _pair(tonight: FoundVariants, earlier: Sequence[_Stored]) -> dict[int, _Stor
     return pairs
 
 
-def _kept(old: _Stored, variant: Variant) -> VariantNight:
+def _kept(old: _Stored, variant: Variant, *, has_past: bool) -> VariantNight:
     if old.is_gone:
-        return VariantNight(old.id, variant, None, variant.offer)
+        return VariantNight(old.id, variant, old.variant.offer if has_past else None, variant.offer)
     offer = variant.offer
     # Most drop-downs speak of a size's stock only while it is sold out, so their silence ends that.
     if not offer.states_stock and not old.variant.offer.is_sold_out:

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable
+from dataclasses import asdict
 from decimal import Decimal
 from typing import Annotated, Any
 
@@ -34,7 +35,7 @@ def paging(found: Slice[Any]) -> Json:
 
 
 def steps_json(steps: Iterable[PriceStep]) -> list[Json]:
-    return [step._asdict() for step in steps]
+    return [asdict(step) for step in steps]
 
 
 def workbook(tables: Iterable[Table]) -> Response:

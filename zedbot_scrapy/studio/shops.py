@@ -6,10 +6,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.operations import crawling, jobs, repairing, status
+from zedbot_scrapy.operations.acceptance import Acceptance, accept_run
 from zedbot_scrapy.operations.workspace import Workspace
-from zedbot_scrapy.store.acceptance import accept_last_run
 from zedbot_scrapy.studio.messages import STARTED_BY, ById, Number
 from zedbot_scrapy.studio.opening import web_address
 
@@ -57,11 +56,8 @@ def pause(workspace: Workspace, asked: ById) -> jobs.Job[crawling.CrawlResult] |
     return crawling.pause_crawl(workspace, asked.id)
 
 
-def accept(workspace: Workspace, asked: ShopRun) -> object:
-    found = status.require_shop(workspace, asked.id)
-    if found.last_run.id != asked.run:
-        raise ZedBotError("The shop has been crawled again since. Look at that run first.")
-    return {"message": accept_last_run(workspace.database, found).message}
+def accept(workspace: Workspace, asked: ShopRun) -> Acceptance:
+    return accept_run(workspace, asked.id, asked.run)
 
 
 def propose_repair(workspace: Workspace, asked: ById) -> jobs.Job[repairing.RepairProposal]:

@@ -3,20 +3,18 @@ from typing import Annotated
 import typer
 
 
-def command(name: Annotated[str, typer.Argument(help="The shop, by wrapper or host.")]) -> None:
+def command(name: Annotated[str, typer.Argument(help="The shop, as `status` names it.")]) -> None:
     """Accept a shop's flagged run as its new baseline."""
     from zedbot_scrapy.cli.terminal import say
-    from zedbot_scrapy.store.acceptance import accept_last_run
-    from zedbot_scrapy.store.database import Database
-    from zedbot_scrapy.store.outbox import backlogs
-    from zedbot_scrapy.store.overview import find_shop
+    from zedbot_scrapy.cli.workspace import open_workspace
+    from zedbot_scrapy.operations.acceptance import accept_run
+    from zedbot_scrapy.operations.shops import find_shop
 
-    with Database() as database:
-        shop = find_shop(database, name)
-        run = accept_last_run(database, shop)
-        waiting = backlogs(database)
-    for finding in shop.last_run.findings:
+    with open_workspace() as workspace:
+        shop = find_shop(workspace, name)
+        accepted = accept_run(workspace, shop.id)
+    for finding in accepted.findings:
         say(f"Accepted: {finding.message}")
-    say(f"{shop.label}: {run.message}")
-    for backlog in waiting:
+    say(f"{shop.label}: {accepted.message}")
+    for backlog in accepted.backlogs:
         say(f"{backlog} Run `zedbot deliver`.")

@@ -4,25 +4,22 @@ import typer
 
 
 def command(
-    name: Annotated[str, typer.Argument(help="The shop, by wrapper or host.")],
+    name: Annotated[str, typer.Argument(help="The shop, as `status` names it.")],
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
     """Delete a shop's products, price history and runs from the database."""
     from zedbot_scrapy.cli.terminal import plain, say
-    from zedbot_scrapy.store.database import Database
-    from zedbot_scrapy.store.forgetting import forget_shop
-    from zedbot_scrapy.store.outbox import backlogs
-    from zedbot_scrapy.store.overview import find_shop
+    from zedbot_scrapy.cli.workspace import open_workspace
+    from zedbot_scrapy.operations.shops import find_shop, remove_shop
 
-    with Database() as database:
-        shop = find_shop(database, name)
+    with open_workspace() as workspace:
+        shop = find_shop(workspace, name)
         if not yes:
             question = f"Delete {shop.label}, with its {shop.products} products and their history, for good?"
             typer.confirm(str(plain(question)), abort=True)
-        forget_shop(database, shop.id)
-        has_backlog = any(backlog.dataset == shop.dataset for backlog in backlogs(database))
-    say(f"{shop.label} is forgotten.")
-    if shop.last_run.has_wrapper_file:
+        removal = remove_shop(workspace, shop.id)
+    say(f"{removal.label} is forgotten.")
+    if removal.has_wrapper_file:
         say('Its wrapper is kept. If that has "start_urls", move it away, or `zedbot crawl --all` adds the shop again.')
-    if has_backlog:
-        say(f"Any of its batches in the outbox of {shop.dataset} stay there, for `zedbot deliver`.")
+    if removal.waiting_dataset:
+        say(f"Any of its batches in the outbox of {removal.waiting_dataset} stay there, for `zedbot deliver`.")

@@ -6,6 +6,7 @@ from zedbot_scrapy.monitor.market import availability_of, price_of
 from zedbot_scrapy.monitor.reports.positions import stock_words
 from zedbot_scrapy.monitor.reports.spreadsheet import MONEY, PERCENT, TIME, Cell, Column, Table
 from zedbot_scrapy.store.history import Change
+from zedbot_scrapy.values.offer import Offer
 
 _COLUMNS = [
     Column("seen_at_utc", "Seen at (UTC)", 17, TIME),
@@ -22,6 +23,8 @@ _COLUMNS = [
     Column("old_stock", "Old stock", 14),
     Column("stock", "Stock", 14),
     Column("url", "URL", 40),
+    Column("old_quantity", "Old quantity", 12),
+    Column("quantity", "Quantity", 10),
 ]
 
 
@@ -31,13 +34,29 @@ def changes_table(changes: Iterable[Change]) -> Table:
 
 
 def _row(change: Change) -> Sequence[object]:
-    sides, variant, percent = change.sides, change.variant or {}, change.percent
+    old = change.old or Offer()
+    new = change.new or Offer()
+    percent = change.percent
     return (
-        *(change.at.replace(microsecond=0), change.shop, change.host, change.kind.value, change.name),
-        variant.get("name") or variant.get("sku") or variant.get("gtin"),
-        *(price_of(side.get("price")) for side in sides),
+        change.at.replace(microsecond=0),
+        change.shop,
+        change.host,
+        change.kind.value,
+        change.name,
+        change.variant_name,
+        price_of(old.price),
+        price_of(new.price),
         round(percent, 1) if percent else None,
-        *(side.get("currency") for side in sides),
-        *((availability := availability_of(side)) and stock_words(availability) for side in sides),
+        old.currency,
+        new.currency,
+        _stock(old),
+        _stock(new),
         Cell(change.url, change.url),
+        old.stock,
+        new.stock,
     )
+
+
+def _stock(offer: Offer) -> str | None:
+    availability = availability_of(offer.to_json())
+    return stock_words(availability) if availability else None

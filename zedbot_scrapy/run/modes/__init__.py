@@ -18,7 +18,7 @@ _MODES: dict[RunMode, type[Mode]] = {
 
 
 def open_mode(parts: RunParts) -> Mode:
-    name, earlier = RunMode(parts.run.mode or RunMode.WHOLE), parts.earlier
+    name, earlier = parts.run.mode, parts.earlier
     # Only its answer shows that a start URL is a feed. When that fails, its products' pages must not all be fetched.
     was_feed = earlier is not None and earlier.mode == RunMode.FEED and earlier.fingerprint == parts.run.fingerprint
     return _MODES[RunMode.FEED if was_feed and name is not RunMode.WATCH else name](parts)

@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Row
-
 from zedbot_scrapy.errors import PageError
 from zedbot_scrapy.frontier.frontier import Frontier
 from zedbot_scrapy.frontier.links import Link, Role, Seed
-from zedbot_scrapy.health.account import Gap
+from zedbot_scrapy.health.account import Shortfall
 from zedbot_scrapy.health.coverage import Coverage
 from zedbot_scrapy.identity.records import Identities
 from zedbot_scrapy.run.job import Job
@@ -16,15 +14,15 @@ from zedbot_scrapy.run.supply import Supplied
 from zedbot_scrapy.run.visit import Visit
 from zedbot_scrapy.sources.endpoints import Endpoint
 from zedbot_scrapy.store.database import Database
-from zedbot_scrapy.store.runs import RunMode
+from zedbot_scrapy.store.runs import RunMode, StoredRun
 
 
 @dataclass(frozen=True, slots=True)
 class RunParts:
     database: Database
     job: Job
-    run: Row[Any]
-    earlier: Row[Any] | None
+    run: StoredRun
+    earlier: StoredRun | None
     """The last finished run, unless this one starts afresh."""
     frontier: Frontier
     identities: Identities
@@ -77,7 +75,7 @@ class Mode:
     def is_done(self) -> bool:
         return True
 
-    def gaps(self) -> list[Gap]:
+    def shortfalls(self) -> list[Shortfall]:
         """What only the mode knows to be missing."""
         return []
 

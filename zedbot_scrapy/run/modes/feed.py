@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from zedbot_scrapy.frontier.links import Reach, Seed
-from zedbot_scrapy.health.account import Gap, Reason, Subject
+from zedbot_scrapy.health.account import Reason, Shortfall, Subject
 from zedbot_scrapy.run.feed import SpooledFeed
 from zedbot_scrapy.run.modes.base import Mode, RunParts
 from zedbot_scrapy.run.supply import BATCH, Supplied, published_record, timestamp
@@ -68,11 +68,11 @@ class FeedMode(Mode):
     def is_done(self) -> bool:
         return self._has_looked_up
 
-    def gaps(self) -> list[Gap]:
+    def shortfalls(self) -> list[Shortfall]:
         skipped = [feed.skipped for feed in self._feeds if feed.skipped]
         causes = tuple({cause: None for counts in skipped for cause in counts})
         count = sum(counts.total() for counts in skipped)
-        return [Gap(Subject.FEED_ENTRIES, Reason.NO_RECORD, count, (), causes)] * bool(count)
+        return [Shortfall(Subject.FEED_ENTRIES, Reason.NO_RECORD, count, (), causes)] * bool(count)
 
     def sentences(self) -> list[str]:
         return [note for feed in self._feeds for note in feed.notes]

@@ -2,16 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
-
-from sqlalchemy import Row
 
 from zedbot_scrapy.frontier.earlier_links import EarlierLinks
 from zedbot_scrapy.planning.facts import KnownProduct
 from zedbot_scrapy.planning.listings import KnownListing, KnownPages, Turn
 from zedbot_scrapy.planning.provenance import rules_of
 from zedbot_scrapy.run.modes.base import RunParts
-from zedbot_scrapy.store.pages import PageKind, is_dead_listing, stored_pages
+from zedbot_scrapy.store.pages import PageKind, StoredPage, is_dead_listing, stored_pages
 from zedbot_scrapy.store.provenance import listed_products
 from zedbot_scrapy.store.watching import watched_products
 from zedbot_scrapy.urls.address import parse_address
@@ -68,7 +65,7 @@ def _load_products(parts: RunParts, links: EarlierLinks) -> dict[str, KnownProdu
     return products
 
 
-def _note_link(row: Row[Any], links: EarlierLinks) -> None:
+def _note_link(row: StoredPage, links: EarlierLinks) -> None:
     if row.kind == PageKind.LISTING:
         links.listings.add(row.key)
         return
@@ -79,7 +76,7 @@ def _note_link(row: Row[Any], links: EarlierLinks) -> None:
         links.unread.add(row.key)
 
 
-def _known_pages(rows: Iterable[Row[Any]], links: EarlierLinks) -> KnownPages:
+def _known_pages(rows: Iterable[StoredPage], links: EarlierLinks) -> KnownPages:
     listings = []
     listing_turns = []
     other_turns = []

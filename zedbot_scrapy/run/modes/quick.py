@@ -3,7 +3,7 @@
 from typing import Any
 
 from zedbot_scrapy.frontier.links import Link, Seed
-from zedbot_scrapy.health.account import Gap, Reason, Subject
+from zedbot_scrapy.health.account import Reason, Shortfall, Subject
 from zedbot_scrapy.health.coverage import Coverage
 from zedbot_scrapy.run.modes.base import Mode, RunParts
 from zedbot_scrapy.run.modes.carrying import CarriedRecords
@@ -92,12 +92,12 @@ class QuickMode(Mode):
     def is_done(self) -> bool:
         return self._is_done
 
-    def gaps(self) -> list[Gap]:
+    def shortfalls(self) -> list[Shortfall]:
         unasked = [url for url in self._dead_listings if not self._frontier.has_asked(parse_address(url))]
-        gaps = list(Gap.of(Subject.LISTINGS, [(Reason.FAILED, url, "HTTP 404") for url in unasked]))
+        shortfalls = list(Shortfall.of(Subject.LISTINGS, [(Reason.FAILED, url, "HTTP 404") for url in unasked]))
         if self._carried is not None and self._carried.stale:
-            gaps.append(Gap(Subject.STALE, None, self._carried.stale))
-        return gaps
+            shortfalls.append(Shortfall(Subject.STALE, None, self._carried.stale))
+        return shortfalls
 
     def sentences(self) -> list[str]:
         carried = self._carried.counts.items() if self._carried else ()

@@ -6,6 +6,7 @@ from sqlalchemy import (
     Boolean,
     Column,
     DateTime,
+    Float,
     ForeignKey,
     Index,
     Integer,
@@ -13,6 +14,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 from zedbot_scrapy.store.tables.base import metadata
@@ -31,10 +33,15 @@ shops = Table(
     Column("products", Integer, nullable=False, default=0),
     Column("field_names", JSON),
     Column("lease_at", DateTime),
-    Column("accepted_gaps", JSON),
+    Column("accepted_shortfalls", JSON),
     # Why the last attempt to crawl it did not get as far as a run.
     Column("fault", Text),
     Column("proofs", JSON),
+    # What the user has set. With no days it is crawled on every one.
+    Column("title", Text),
+    Column("is_paused", Boolean, nullable=False, server_default=false()),
+    Column("delay", Float),
+    Column("days", Text),
     UniqueConstraint("name", "host", name="shops_name_host"),
     sqlite_autoincrement=True,
 )
@@ -67,7 +74,7 @@ runs = Table(
     Column("learned", JSON),
     Column("appended", JSON),
     Column("account", JSON),
-    Column("mode", String(8)),
+    Column("mode", String(8), default="whole"),
     Column("watch_list", BigInteger),
     Index("runs_by_shop", "shop_id", "id"),
     sqlite_autoincrement=True,

@@ -40,7 +40,7 @@ products = Table(
     Column("offer", JSON, nullable=False),
     Column("data", JSON, nullable=False),
     # The finished runs in a row that could not account for it, and the last one's reason.
-    Column("missed", Integer),
+    Column("missed", Integer, default=0),
     Column("missing_reason", Text),
     Column("provenance", JSON(none_as_null=True)),
     Column("unprocessed", JSON(none_as_null=True)),

@@ -14,32 +14,16 @@ const priceOf = (offer) => (money(offer) || "no price") + (offer.regular_price ?
 const stockOf = ({ availability, stock }) => [availability && label(availability), stock].filter((part) => part != null).join(", ") || "unknown";
 const fromTo = (before, after) => [h("span.muted", null, before), " → ", h("strong", null, after)];
 
-/** The offers before and after a change: the variant's, where it is a variant's. */
-function sidesOf({ before, after, variant }) {
-  if (!variant) return [before, after];
-  const side = (prefix, { currency }) => ({ currency, ...Object.fromEntries(["price", "regular_price", "availability"].map((name) => [name, variant[prefix + name]])) });
-  return [side("old_", before), side("", after)];
+export function describe({ kind, before, after, percent }) {
+  if (kind === "new") return [badge("live", "New"), money(after ?? {})];
+  if (kind === "gone") return [badge("plain", "Gone"), h("span.muted", null, money(before ?? {}))];
+  if (kind === "stock") return [badge("plain", "Stock"), fromTo(stockOf(before ?? {}), stockOf(after ?? {}))];
+  const rise = Number(percent);
+  if (!rise) return [badge("plain", "Price"), fromTo(priceOf(before ?? {}), priceOf(after ?? {}))];
+  return [badge(rise > 0 ? "warn" : "good", `${rise > 0 ? "+" : "−"}${Math.abs(rise).toFixed(1)}%`), fromTo(before.price, money(after))];
 }
 
-function kindOf(change) {
-  const isBlank = ({ price, availability }) => price == null && availability == null;
-  const [before, after] = sidesOf(change);
-  if (!change.variant || isBlank(before) === isBlank(after)) return change.kind;
-  return isBlank(before) ? "new" : "gone";
-}
-
-export function describe(change) {
-  const [kind, [before, after]] = [kindOf(change), sidesOf(change)];
-  if (kind === "new") return [badge("live", "New"), money(after)];
-  if (kind === "gone") return [badge("plain", "Gone"), h("span.muted", null, money(before))];
-  if (kind === "stock") return [badge("plain", "Stock"), fromTo(stockOf(before), stockOf(after))];
-  const rise = before.currency === after.currency && after.price != null && after.price / before.price - 1;
-  if (!rise || !Number.isFinite(rise)) return [badge("plain", "Price"), fromTo(priceOf(before), priceOf(after))];
-  return [badge(rise > 0 ? "warn" : "good", `${rise > 0 ? "+" : "−"}${Math.abs(rise * 100).toFixed(1)}%`), fromTo(before.price, money(after))];
-}
-
-export const variantName = ({ name, sku, gtin }) => name ?? sku ?? gtin;
-export const variantNote = ({ variant }) => variant && h("small", null, isolated(variantName(variant)));
+export const variantNote = ({ variant }) => variant && h("small", null, isolated(variant));
 
 const row = (change) => [
   [productLink(change.product_id, change.name || change.url), variantNote(change)],
@@ -47,6 +31,16 @@ const row = (change) => [
   describe(change),
   when(change.at),
 ];
+
+const unreadNote = ({ shop_id: id, shop, reason }) =>
+  h("p", null, h("a", { href: `#/shop?id=${id}` }, isolated(shop)), ` was not read: ${reason}.`);
+
+function results({ changes, unread }, shopsAsked) {
+  const notice = unread.length > 0 && h("div.notice.warn", null, h("div", null, unread.map(unreadNote)));
+  if (changes.length) return [notice, table(["Product", "Shop", "Change", "When"], changes.map(row))];
+  if (unread.length && unread.length === shopsAsked) return [notice, empty("Not read", "Nothing is known of changes in this time.")];
+  return [notice, empty(unread.length ? "No changes in the other shops" : "No changes", "Each crawl is compared with the one before it.")];
+}
 
 export async function changesScreen(parameters, signal) {
   const [{ shops }, { nights }] = await Promise.all([ask("shops"), ask("nights")]);
@@ -57,9 +51,7 @@ export async function changesScreen(parameters, signal) {
     direction: choice("Direction", [["", "Up and down"], ["down", "Cheaper"], ["up", "Dearer"]]),
     size: choice("Size", [["", "Any size"], ...SIZES.map((size) => [size, `${size}% or more`])]),
   };
-  const draw = ({ changes }) => (changes.length
-    ? table(["Product", "Shop", "Change", "When"], changes.map(row))
-    : empty("No changes", "Each crawl is compared with the one before it."));
+  const draw = (answer) => results(answer, controls.shop.value ? 1 : shops.length);
   const workbook = { request: "changes_workbook", fileName: "changes.xlsx" };
   const { elements } = await listing({ screen: "changes", request: "changes", controls, draw, workbook }, parameters, signal);
   return h("div.page", null, h("h1", null, "Changes"), elements);

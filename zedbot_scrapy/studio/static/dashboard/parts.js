@@ -5,10 +5,11 @@ import { ago, label, moment } from "../format.js";
 import { badge, isolated } from "../widgets.js";
 
 const TONES = { healthy: "good", degraded: "warn", broken: "bad", unreachable: "bad", blocked: "bad", failed: "bad", interrupted: "bad", running: "live" };
+const STATE_WORDS = { running: "Crawling", paused: "Unfinished", abandoned: "Unfinished" };
 const [BUSY_MILLISECONDS, IDLE_MILLISECONDS] = [1000, 10000];
 
 /** A verdict, or the state of a run that has none. */
-export const stateBadge = (state) => badge(TONES[state] ?? "plain", state === "running" ? "Crawling" : label(state));
+export const stateBadge = (state) => badge(TONES[state] ?? "plain", STATE_WORDS[state] ?? label(state));
 export const when = (time) => h("time", { title: moment(time) }, ago(time));
 export const number = (value) => value.toLocaleString("en");
 export const stock = (availability) => availability && badge(availability === "InStock" ? "good" : "plain", label(availability));

@@ -32,6 +32,7 @@ function draw({ detail, can_pause: canPause }, refresh) {
   const { shop, runs, run, account, figures, example } = detail;
   const isLast = (other) => other.id === shop.last_run.id;
   const stateOf = (other) => other.verdict ?? other.state;
+  const showsShop = isLast(run) && !["running", "paused"].includes(shop.activity);
   const isCrawling = isLast(run) && shop.activity === "running";
   const findings = isCrawling ? [] : isLast(run) ? shop.findings : run.findings;
   const row = (other) => [
@@ -43,7 +44,7 @@ function draw({ detail, can_pause: canPause }, refresh) {
   ];
   return [
     h("div.intro", null,
-      h("div", null, h("h1", null, shop.host), h("p.muted", null, shop.last_run.has_wrapper_file ? `Wrapper ${shop.name}` : "Read automatically", ` · run of ${moment(run.started_at)}`)),
+      h("div", null, h("h1", null, shop.settings.title ?? (shop.host || shop.name)), h("p.muted", null, shop.last_run.has_wrapper_file ? `Wrapper ${shop.name}` : "Read automatically", ` · run of ${moment(run.started_at)}`)),
       h("a.button", { href: `#/changes?shop=${shop.id}` }, "Its changes"),
       h("a.button", { href: `#/products?shop=${shop.id}` }, "Its products"),
       crawlButton(shop, canPause, refresh)),
@@ -51,7 +52,7 @@ function draw({ detail, can_pause: canPause }, refresh) {
     findings.map((each) => finding(shop, each)),
     isLast(run) && !isCrawling && nextStep(shop, example, refresh),
     tiles(
-      ["Health", stateBadge(isLast(run) && !isCrawling ? shop.health ?? shop.activity : stateOf(run))],
+      ["Health", stateBadge(showsShop ? shop.health ?? shop.activity : stateOf(run))],
       ["Products found", number(run.records)],
       ["Fetches", number(run.fetches)],
       ["Fetches a product", run.records ? (run.fetches / run.records).toFixed(1) : "–"]),

@@ -3,7 +3,7 @@
 import { ask } from "../api.js";
 import { h } from "../dom.js";
 import { count } from "../format.js";
-import { empty, form, table } from "../widgets.js";
+import { badge, empty, form, table } from "../widgets.js";
 import { live, number, stateBadge, tiles, when } from "./parts.js";
 
 const stateOf = (shop) => shop.health ?? shop.activity;
@@ -16,8 +16,8 @@ function note(shop) {
 }
 
 const row = (shop) => [
-  [h("a.strong", { href: `#/shop?id=${shop.id}`, "data-key": `shop ${shop.id}` }, shop.host), shop.host !== shop.name && h("small", null, shop.name)],
-  [stateBadge(stateOf(shop)), shop.health && ["running", "paused"].includes(shop.activity) && stateBadge(shop.activity)],
+  [h("a.strong", { href: `#/shop?id=${shop.id}`, "data-key": `shop ${shop.id}` }, shop.settings.title ?? (shop.host || shop.name)), shop.host !== shop.name && h("small", null, shop.name)],
+  [stateBadge(stateOf(shop)), shop.health && ["running", "paused"].includes(shop.activity) && stateBadge(shop.activity), shop.settings.is_paused && badge("plain", "Paused")],
   note(shop) && h("span.muted", null, note(shop)),
   number(shop.products),
   when(shop.last_run.ended_at ?? shop.last_run.started_at),

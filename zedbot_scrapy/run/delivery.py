@@ -5,21 +5,20 @@ import random
 import time
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
-from typing import Any
 
 import httpx
-from sqlalchemy import Row
 
 from zedbot_scrapy import __version__
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.store import outbox
 from zedbot_scrapy.store.database import Database, now
-from zedbot_scrapy.store.outbox import DeliveryEndpoint
+from zedbot_scrapy.store.outbox import Batch, DeliveryEndpoint
 
 _FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 30.0
 _LONGEST_RETRY_AFTER = 24 * 3600.0
-_CLAIM_MARGIN = 2.0
+_RESERVE_MARGIN = 2.0
+_MOST_DOUBLINGS = 10
 _POLL_SECONDS = 0.25
 _REASON_LENGTH = 200
 # These speak of the address or the token. No batch is at fault, and trying again at once will not help.
@@ -29,6 +28,8 @@ _TRANSIENT = (408, 409, 423, 425, 429)
 
 @dataclass(frozen=True, slots=True)
 class _Answer:
+    """What an endpoint made of a batch. It has no status if it did not answer."""
+
     status: int | None
     fault: str = ""
     retry_after: float = 0.0
@@ -53,25 +54,33 @@ def deliver(
 
     Gives up once `patience` seconds would pass without a batch being settled, or after `most` seconds in all.
     """
-    token, taken = _token(endpoint), 0
-    started = settled = time.monotonic()
+    token = _token(endpoint)
     headers = {"User-Agent": f"ZedBot/{__version__}", "Content-Type": "application/json"}
-    headers |= {"Authorization": f"Bearer {token}"} if token else {}
+    if token:
+        headers["Authorization"] = f"Bearer {token}"
+    taken = 0
+    started = time.monotonic()
+    gives_up_at = started + patience
     with httpx.Client(headers=headers, timeout=timeout, follow_redirects=False) as client:
-        while batch := outbox.first_waiting(database, endpoint.dataset):
-            if most is not None and time.monotonic() - started > most:
+        while most is None or time.monotonic() - started <= most:
+            batch = outbox.first_waiting(database, endpoint.dataset)
+            if batch is None:
                 break
-            if (pause := (batch.due_at - now()).total_seconds()) > 0:
-                if time.monotonic() + pause > settled + patience:
+            pause = (batch.due_at - now()).total_seconds()
+            if pause > 0:
+                if time.monotonic() + pause > gives_up_at:
                     break
                 time.sleep(min(pause, _POLL_SECONDS))  # Another sender may have it, and be done sooner.
-            elif outbox.claim(database, batch, timeout + _CLAIM_MARGIN):
-                answer = _post(client, endpoint.url, batch, token)
-                taken += batch.size * answer.is_taken
-                if _settle(database, endpoint, batch, answer):
-                    settled = time.monotonic()
-                elif answer.is_misconfigured or time.monotonic() > settled + patience:
-                    break
+                continue
+            if not outbox.reserve(database, batch, timeout + _RESERVE_MARGIN):
+                continue
+            answer = _post(client, endpoint.url, batch, token)
+            if answer.is_taken:
+                taken += batch.size
+            if _settle(database, endpoint, batch, answer):
+                gives_up_at = time.monotonic() + patience
+            elif answer.is_misconfigured or time.monotonic() > gives_up_at:
+                break
     return taken
 
 
@@ -82,7 +91,7 @@ def _token(endpoint: DeliveryEndpoint) -> str:
     return token
 
 
-def _post(client: httpx.Client, url: str, batch: Row[Any], token: str) -> _Answer:
+def _post(client: httpx.Client, url: str, batch: Batch, token: str) -> _Answer:
     try:
         with client.stream("POST", url, content=batch.body, headers={"Idempotency-Key": batch.key}) as response:
             said = next(response.iter_text(_REASON_LENGTH + len(token)), "")
@@ -94,7 +103,7 @@ def _post(client: httpx.Client, url: str, batch: Row[Any], token: str) -> _Answe
     return _Answer(response.status_code, fault, _retry_after(response.headers.get("Retry-After", "").strip()))
 
 
-def _settle(database: Database, endpoint: DeliveryEndpoint, batch: Row[Any], answer: _Answer) -> bool:
+def _settle(database: Database, endpoint: DeliveryEndpoint, batch: Batch, answer: _Answer) -> bool:
     """Record the answer. Returns whether the batch has left the queue."""
     if answer.is_taken:
         outbox.acknowledge(database, batch)
@@ -103,7 +112,9 @@ def _settle(database: Database, endpoint: DeliveryEndpoint, batch: Row[Any], ans
     elif answer.is_misconfigured:
         outbox.postpone(database, batch, f"{answer.fault}; check the address and {endpoint.token_variable}", 0)
     else:
-        back_off = min(_FIRST_PAUSE * 2 ** min(batch.attempts, 10), _LONGEST_PAUSE) * random.uniform(0.75, 1)
+        back_off = min(_FIRST_PAUSE * 2 ** min(batch.attempts, _MOST_DOUBLINGS), _LONGEST_PAUSE) * random.uniform(
+            0.75, 1
+        )
         outbox.postpone(database, batch, answer.fault, max(back_off, answer.retry_after))
     return answer.is_taken or answer.is_refused
 
