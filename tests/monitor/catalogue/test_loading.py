@@ -79,6 +79,18 @@ def test_a_cost_in_another_currency_is_left_out(workspace, load):
     assert mine(workspace, "cost", "currency") == {"1": (None, "EUR")}
 
 
+def test_a_file_with_no_prices_only_adds(workspace, load):
+    load("id,name,price\n1,Saw,10\n2,Axe,12\n")
+    load("id,name,cost\n1,SAW 500 (ERP),4\n")
+    assert mine(workspace, "name", "price", "cost") == {"1": ("Saw", 10, 4), "2": ("Axe", 12, None)}
+
+
+def test_a_cost_does_not_follow_the_price_into_another_currency(workspace, load):
+    load("id,name,price,cost,currency\n1,Saw,10,4,EUR\n")
+    load("id,name,price,currency\n1,Saw,250,CZK\n")
+    assert mine(workspace, "price", "cost") == {"1": (250, None)}
+
+
 def test_a_followed_shop_stays_followed(workspace, load):
     crawl(NORTH, offer(NORTH, 1, "60.00", breadcrumbs=["Home", "Audio", "Headphones", GOODS[1]]))
     load_shop(workspace, "north")

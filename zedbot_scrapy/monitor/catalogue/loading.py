@@ -1,7 +1,7 @@
 """Store what a source says in the catalogue, all or nothing."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 
@@ -110,11 +110,10 @@ def load_products(
     given = stated_fields(entries)
     content = _Content(entries, export, links or {})
     is_following = earlier is not None and earlier.shop_id is not None and source.shop_id is None
-    # With no names a file lists no products, and with no prices it cannot stand in for a followed shop.
-    if "name" not in given or (is_following and "price" not in given):
-        reach = Reach.PART
     with database.read() if dry_run else changing(database) as connection:
         stored = {product.entry.id: product for product in store.stored_products(connection)}
+        if source.shop_id is None and _only_adds(given, stored.values()):
+            reach = Reach.PART
         if reach is Reach.PART and (is_following or not given >= {"name", "price"}):
             content = content.under(stored_ids(entries, stored.values()))
         changes = merge(stored, content.entries, reach, at, is_crawled=source.shop_id is not None)
@@ -172,6 +171,15 @@ def clear_columns(database: Database, columns: Collection[str], *, dry_run: bool
     if links and not dry_run:
         watch_links(database)
     return len({product.number for product in changes.changed} | {link.my_product_id for link in links})
+
+
+def _only_adds(given: Collection[str], stored: Iterable[store.StoredProduct]) -> bool:
+    """With no names a file lists no products, and with no prices it cannot stand in for a source that has them."""
+    if "name" not in given:
+        return True
+    if "price" in given or "sale" in given:
+        return False
+    return any(product.entry.price for product in stored if not product.is_set_aside)
 
 
 def _keep_export(connection: Connection, rows: Sequence[ExportRow], reach: Reach, given: Collection[str]) -> None:

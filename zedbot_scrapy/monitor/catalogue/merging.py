@@ -187,6 +187,9 @@ def _update(result: Merge, product: StoredProduct, entry: CatalogueEntry, names:
             names -= _SIDE_AMOUNTS
             result.foreign.append(entry.id)
     values: dict[str, Any] = {name: getattr(entry, name) for name in names}
+    if is_foreign and "currency" in names:
+        # What the source does not state again would pass for an amount in the new currency.
+        values |= dict.fromkeys(_SIDE_AMOUNTS - names)
     values["name"] = values.get("name") or old.name
     if "price" in names or ("sale" in names and entry.sale):
         values["priced_at"] = entry.priced_at

@@ -1,19 +1,31 @@
 """The files that carry new prices into Shopify, WooCommerce and Google Merchant Center. Nothing here does any I/O."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.catalogue.price_files import google, shopify, woocommerce
-from zedbot_scrapy.monitor.catalogue.price_files.changes import HeldPrice, Hold, changed_products
+from zedbot_scrapy.monitor.catalogue.price_files.changes import HeldPrice, Hold, Product, changed_products
 from zedbot_scrapy.monitor.catalogue.price_files.file import PriceFile
 from zedbot_scrapy.values.catalogue import CatalogueEntry, ExportRow, Platform
 
 __all__ = ["HeldPrice", "Hold", "PriceFile", "build_price_file"]
 
-_NAMES = {Platform.SHOPIFY: "Shopify", Platform.WOOCOMMERCE: "WooCommerce"}
+
+@dataclass(frozen=True, slots=True)
+class _Importer:
+    name: str
+    obstacle: Callable[[Product], Hold | None]
+    table: Callable[[Sequence[Product]], PriceFile]
+
+
+_IMPORTERS = {
+    Platform.SHOPIFY: _Importer("Shopify", shopify.obstacle, shopify.table),
+    Platform.WOOCOMMERCE: _Importer("WooCommerce", woocommerce.obstacle, woocommerce.table),
+    Platform.GOOGLE: _Importer("Google", google.obstacle, google.table),
+}
 
 
 def build_price_file(
@@ -31,27 +43,20 @@ def build_price_file(
     unless `overwrite_sales`. Then a new price below the regular one is the sale's, and any other ends the sale.
     """
     _check(prices, catalogue)
+    importer = _IMPORTERS[platform]
     notes = []
     if not export and platform is Platform.GOOGLE:
         export = [ExportRow(platform, my_id, my_id=my_id, platform_id=my_id) for my_id in prices]
         notes.append("No feed of Google's is loaded, so the file has your catalogue's ids. They must be the feed's.")
     if not export:
-        name = _NAMES[platform]
         raise ZedBotError(
-            f"{name} finds its products by the ids in its own export, and none is loaded.",
+            f"{importer.name} finds its products by the ids in its own export, and none is loaded.",
             code="no-export",
-            details={"platform": name},
+            details={"platform": importer.name},
         )
-    match platform:
-        case Platform.SHOPIFY:
-            obstacle, table = shopify.obstacle, shopify.table
-        case Platform.WOOCOMMERCE:
-            obstacle, table = woocommerce.obstacle, woocommerce.table
-        case Platform.GOOGLE:
-            obstacle, table = google.obstacle, google.table
-    products, held = changed_products(prices, catalogue, export, at, obstacle, overwrite_sales=overwrite_sales)
+    products, held = changed_products(prices, catalogue, export, at, importer.obstacle, overwrite_sales=overwrite_sales)
     changed = [variant.row.my_id for product in products for variant in product if variant.is_changed]
-    return replace(table(products), changed=tuple(filter(None, changed)), held=tuple(held), notes=tuple(notes))
+    return replace(importer.table(products), changed=tuple(filter(None, changed)), held=tuple(held), notes=tuple(notes))
 
 
 def _check(prices: Mapping[str, Decimal], catalogue: Mapping[str, CatalogueEntry]) -> None:

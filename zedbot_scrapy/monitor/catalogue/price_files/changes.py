@@ -104,15 +104,13 @@ def changed_products(
 
 def _as_it_stands(row: ExportRow, entry: CatalogueEntry | None, at: datetime) -> Variant:
     """The catalogue's prices win over the export's, since a later file or crawl may have changed them."""
-    if entry is None or not (entry.price or entry.sale):
-        price, sale, currency = row.price, row.sale, row.currency
-    else:
-        price, sale, currency = entry.price, entry.sale, entry.currency
+    source = entry if entry is not None and (entry.price or entry.sale) else row
+    variant = Variant(row, source.price, sale_price=None, is_on_sale=False, currency=source.currency)
     if row.has_unread_sale and row.sale:
-        return Variant(row, price, row.sale.price, is_on_sale=False, currency=currency)
-    if sale is None:
-        return Variant(row, price, None, is_on_sale=False, currency=currency)
-    return Variant(row, price, sale.price, sale.is_on(at), currency)
+        return replace(variant, sale_price=row.sale.price)
+    if source.sale is None:
+        return variant
+    return replace(variant, sale_price=source.sale.price, is_on_sale=source.sale.is_on(at))
 
 
 def _sale_hold(variant: Variant, entry: CatalogueEntry, price: Decimal, at: datetime) -> Hold | None:

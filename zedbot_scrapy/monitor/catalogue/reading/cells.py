@@ -40,7 +40,7 @@ class LineReader:
         prices = self.amounts.prices(line, currency)
         stock, is_in_stock = self._stock(line)
         entry = CatalogueEntry(
-            id=storable(line.texts["id"]),
+            id=line.texts["id"],
             name=self._value(line, "name", "text"),
             brand=self._value(line, "brand", "text"),
             gtin=self._gtin(line),
@@ -51,7 +51,7 @@ class LineReader:
             url=self._value(line, "url", "url"),
             image=self._read(line, "image", "url", line.texts.get("image", "").partition(", ")[0]),
             description=self._value(line, "description", "text"),
-            sku=storable(line.texts.get("sku", "")) or None,
+            sku=line.texts.get("sku"),
             sale=prices.sale,
             map=self.amounts.side_amount(line, "map", currency),
             category=category_path(line.texts.get("category", "")),
@@ -121,7 +121,7 @@ def category_path(text: str) -> str | None:
 
 
 def _tags(text: str) -> tuple[str, ...] | None:
-    tags = (tag.replace("\\,", ",").strip() for tag in _BETWEEN_TAGS.split(storable(text)))
+    tags = (tag.replace("\\,", ",").strip() for tag in _BETWEEN_TAGS.split(text))
     return tuple(dict.fromkeys(filter(None, tags))) or None
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from zedbot_scrapy.sources.sheets import Row
+from zedbot_scrapy.store.rows import storable
 from zedbot_scrapy.values.catalogue import ExportRow
 
 # These are taken from their next column where the first is empty.
@@ -57,7 +58,7 @@ def line_of(row: Row, columns: Mapping[str, Sequence[int]]) -> Line:
             if field in ("url", "image"):
                 text = row.links.get(column, text)
             if text:
-                line.texts[field] = text
+                line.texts[field] = storable(text)
                 if column in row.numbers:
                     line.numbers |= {field}
                 break

@@ -10,6 +10,7 @@ from zedbot_scrapy.monitor.catalogue.reading.columns import field_of, words_of
 from zedbot_scrapy.monitor.catalogue.reading.dates import looks_like_date
 from zedbot_scrapy.monitor.catalogue.reading.lines import Line
 from zedbot_scrapy.sources.sheets import Row, heading_key
+from zedbot_scrapy.store.rows import storable
 from zedbot_scrapy.urls.kinds import is_picture
 from zedbot_scrapy.urls.resolving import absolute_url, site_of
 
@@ -54,7 +55,7 @@ class LinkColumns:
 
     def _addresses(self, text: str, row: Row) -> list[str]:
         urls = []
-        for part in _BETWEEN_ADDRESSES.split(text.rstrip(",;| ")):
+        for part in _BETWEEN_ADDRESSES.split(storable(text).rstrip(",;| ")):
             url = absolute_url("", part if _WITH_SCHEME.match(part) else f"https://{part}")
             if url is None or not _is_address(part) or len(url) > limits.URL_LENGTH:
                 self.faulty.append((row.line, part))

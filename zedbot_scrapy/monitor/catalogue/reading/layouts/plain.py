@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from zedbot_scrapy.monitor.catalogue.reading.columns import Columns
 from zedbot_scrapy.monitor.catalogue.reading.lines import Line
 from zedbot_scrapy.sources.sheets import Row, heading_key
+from zedbot_scrapy.store.rows import storable
 
 NOT_ON_SALE = "drafts, or otherwise not on sale"
 
@@ -47,7 +48,7 @@ class Layout:
     def cell(self, row: Row, *keys: str) -> str:
         """Return the cell under the first of these headings that the sheet has."""
         places = self.places(*keys)
-        return row.cells[places[0]] if places else ""
+        return storable(row.cells[places[0]]) if places else ""
 
     def present(self, columns: Columns) -> Columns:
         """Leave it to the known headings to find the fields for which the platform's own are missing."""

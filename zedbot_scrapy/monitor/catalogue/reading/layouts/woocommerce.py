@@ -9,6 +9,7 @@ from zedbot_scrapy.monitor.catalogue.reading.columns import Columns, field_of, k
 from zedbot_scrapy.monitor.catalogue.reading.layouts.plain import NOT_ON_SALE, Layout, Rows, deepest
 from zedbot_scrapy.monitor.catalogue.reading.lines import Line
 from zedbot_scrapy.sources.sheets import Row
+from zedbot_scrapy.store.rows import storable
 from zedbot_scrapy.values.catalogue import ExportRow, Platform
 
 # In an export of all columns, these lie at fixed distances from two that can be told in any language.
@@ -70,7 +71,7 @@ class WooCommerce(Layout):
         items = []
         for row, line in rows:
             options = [row.cells[column] for column in option_columns if row.cells[column]]
-            items.append(_Item(line, row.cells[self._type_column or 0], options))
+            items.append(_Item(line, storable(row.cells[self._type_column or 0]), options))
         by_reference = {reference: item for item in items for reference in _references(item.line)}
         lines = []
         for item in items:
