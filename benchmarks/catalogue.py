@@ -1,6 +1,6 @@
 """The time and memory of `zedbot load`, by default at its limit of rows.
 
-    python benchmarks/catalogue.py [ROWS]
+python benchmarks/catalogue.py [ROWS]
 """
 
 import csv

@@ -15,7 +15,8 @@ from zedbot_scrapy.store.my_products import listed_entries, stored_prices
 from zedbot_scrapy.values.catalogue import CatalogueEntry, Platform
 
 RELEASED_ROWS = (
-    "INSERT INTO my_products (code, name, brand, price, words, is_matched) VALUES ('A', 'Saw', 'ÖLund', '9.90', '', true)",
+    "INSERT INTO my_products (code, name, brand, price, words, is_matched) "
+    "VALUES ('A', 'Saw', 'ÖLund', '9.90', '', true)",
     "INSERT INTO my_prices (my_product_id, at, price) VALUES (1, '2026-01-02 03:04:05', '9.90')",
     """INSERT INTO monitor_settings VALUES ('source', '{"name": "a.csv", "loaded_at": "2026-01-02T03:04:05"}')""",
 )

@@ -54,6 +54,11 @@ def test_it_says_what_it_understood():
     assert [note.split(": ")[0] for note in file.notes] == ["mine.csv, line 2", "mine.csv, line 2", "mine.csv, line 3"]
 
 
+def test_a_file_that_is_to_be_matched_needs_names():
+    with pytest.raises(ZedBotError, match="no column is known as the name"):
+        list(read("id,cost\n1,4").products)
+
+
 def test_a_barcode_may_serve_as_the_id():
     (product,) = read("EAN,Name\n4006381333931,Pen", columns={"id": "EAN"}).products
     assert product.id == product.gtin == "4006381333931"

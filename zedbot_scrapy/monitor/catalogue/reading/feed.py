@@ -33,7 +33,7 @@ def read_feed(stream: IO[bytes], name: str, options: ReadingOptions) -> Catalogu
     for (field, why), count in feed.blanks.items():
         notes.texts.append(f"{name}: {field} left out {count:,} times: {why}.")
     platform = Google.platform if is_googles else None
-    return CatalogueFile(products.entries, notes=notes.texts, platform=platform, export=products.export)
+    return CatalogueFile(name, products.entries, notes=notes.texts, platform=platform, export=products.export)
 
 
 def _entry(my_id: str, offer: FeedOffer) -> CatalogueEntry:

@@ -25,6 +25,7 @@ class FieldReading:
 class CatalogueFile:
     """The products of a file, and how the file was understood."""
 
+    name: str
     entries: Sequence[CatalogueEntry]
     columns: Mapping[str, str] = field(default_factory=dict)
     """Headings by field. A feed in XML has none."""
@@ -43,7 +44,14 @@ class CatalogueFile:
 
     @property
     def products(self) -> list[MyProduct]:
-        """The entries as they stand now, for matching one file against another."""
+        """The entries as they stand now, for matching one file against another. That needs their names."""
+        if not any(entry.name for entry in self.entries):
+            raise ZedBotError(
+                f"{self.name}: no column is known as the name.",
+                parameter="column.name",
+                advice="Name it",
+                example="name=HEADING",
+            )
         at = now()
         return [MyProduct.of(entry, at) for entry in self.entries]
 

@@ -116,6 +116,7 @@ class _SheetReader:
                 products.add(line, entry, export_row)
         cells = self._sheet.header.cells
         return CatalogueFile(
+            name=self._file,
             entries=products.entries,
             columns={name: self._headings[name] for name in FIELDS if name in self._headings},
             unused=[cells[column] for column in self._others if cells[column] and column not in self._links.used],
