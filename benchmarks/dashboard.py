@@ -23,12 +23,12 @@ from zedbot_scrapy.demo.catalogue import make_product
 from zedbot_scrapy.demo.competition import my_catalogue
 from zedbot_scrapy.monitor.catalogue.loading import load_products
 from zedbot_scrapy.monitor.my_products import CatalogueSource
-from zedbot_scrapy.monitor.offers import listed_offers
 from zedbot_scrapy.monitor.standings import update_standings
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.browsing import PAGE_SIZE
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.history import percent_between
+from zedbot_scrapy.store.listed_offers import listed_offers
 from zedbot_scrapy.store.search import search_words
 from zedbot_scrapy.store.tables.catalogue import my_products
 from zedbot_scrapy.store.tables.crawls import runs, shops
@@ -95,8 +95,9 @@ def fill_matches(database: Database, size: int) -> None:
     for offer in offers:
         is_sure = offer.key.product_id % ONE_UNSURE_IN > 0
         row = offer.key._asdict() | {"my_product_id": goods_of(offer.key.product_id, size), "shop_id": offer.shop_id}
-        row |= {"is_sure": is_sure, "status": "sure" if is_sure else "review", "reason": "same words"}
-        rows.append(row | {"confidence": 1.0 if is_sure else random.Random(offer.name).uniform(0.2, 0.9)})
+        confidence = 1.0 if is_sure else random.Random(offer.name).uniform(0.2, 0.9)
+        row |= {"obstacle": None if is_sure else "each_says_more", "status": "sure" if is_sure else "review"}
+        rows.append(row | {"confidence": confidence, "worth": confidence})
     with database.write() as connection:
         connection.execute(insert(matches), rows)
         connection.execute(insert(matched_offers), [o.key._asdict() | {"fingerprint": o.fingerprint} for o in offers])

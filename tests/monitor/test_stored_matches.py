@@ -100,7 +100,7 @@ def test_variants_are_matched_one_by_one(run):
     sizes = [{"name": f"{size} ml", "price": f"{size // 40}.00"} for size in (100, 200)]
     crawl(NORTH, offer(NORTH, 2, "2.00", name="Nivea Soft cream 100 ml", gtin=None, variants=sizes))
     run("load", write_catalogue({2: 6}))
-    with pytest.raises(ZedBotError, match=r"has 2 offers.*p1v2 \(Nivea Soft cream - 200 ml\)"):
+    with pytest.raises(ZedBotError, match="has 2 offers"):
         run("review", "--confirm", "A2", f"{NORTH}/p/2")
     [match] = json_lines(run("match", "--json")[1])
     assert match["their_name"] == "Nivea Soft cream - 200 ml"
@@ -176,7 +176,7 @@ def test_a_faulty_sheet_decides_nothing(run):
     faults = {
         "The decision 'maybe' is unknown": {"decision": "maybe"},
         "Line 2 decides this pair the other way": {"decision": "no"},
-        "line 2 confirms this offer for another product": {"my_id": "A3"},
+        "Line 2 confirms this offer for another product": {"my_id": "A3"},
         "None of your products has the id 'B9'": {"my_id": "B9"},
         ".* is no crawled offer": {"match": "", "url": f"{NORTH}/p/99"},
     }

@@ -10,7 +10,7 @@ from zedbot_scrapy.store.tables.matching import matches
 
 
 class MatchStatus(StrEnum):
-    """At most one of an offer's candidates is confirmed, sure or waiting for review."""
+    """Where a pair stands. An offer is sure for at most one of my products, but may be confirmed for several."""
 
     CONFIRMED = "confirmed"
     SURE = "sure"
@@ -25,13 +25,13 @@ IS_MINE_LISTED = my_products.c.removed_at.is_(None)
 
 
 def is_mine_listed(my_product_id: ColumnElement[int]) -> ColumnElement[bool]:
-    """Quicker than a join, since few are set aside."""
+    """This is quicker than a join, since few are set aside."""
     own = my_products.alias()
     return ~exists().where(own.c.id == my_product_id, own.c.removed_at.is_not(None))
 
 
 def watched_products(database: Database, shop_id: int) -> set[int]:
-    """Those with a sure or confirmed match, of their own or of a variant. A quick run reads their pages every night."""
+    """Return those with a sure or confirmed match, of their own or of a variant. A quick run reads them every night."""
     query = select(matches.c.product_id).join(my_products).where(matches.c.shop_id == shop_id, IS_USED, IS_MINE_LISTED)
     with database.read() as connection:
         return set(connection.scalars(query))

@@ -1,12 +1,14 @@
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
+    from collections.abc import Iterator
 
-    from zedbot_scrapy.store.comparison import CodedOffer
-    from zedbot_scrapy.store.overview import Shop
+    from zedbot_scrapy.operations.compare import SharedProduct, ShopPrice
+
+WAYS_OUT = {"too-few-shops": "`zedbot status` lists them."}
+_COLUMNS = ("product", "matched by", "shop", "variant", "price", "availability", "seen", "url")
 
 
 def command(
@@ -17,63 +19,53 @@ def command(
 ) -> None:
     """Line up shops' prices for products with the same GTIN, or the same brand and MPN."""
     from zedbot_scrapy.cli.terminal import console, print_json_line, say, table
-    from zedbot_scrapy.errors import ZedBotError
-    from zedbot_scrapy.store.comparison import matching_products, offers_of
-    from zedbot_scrapy.store.database import Database
-    from zedbot_scrapy.store.overview import find_shops
+    from zedbot_scrapy.cli.workspace import open_workspace
+    from zedbot_scrapy.operations.compare import compare_shops
 
-    with Database() as database:
-        shops = {shop.id: shop for shop in find_shops(database, names or (), dataset)}
-        if len(shops) < 2:
-            raise ZedBotError("A comparison needs at least two shops. `zedbot status` lists them.")
-        groups = matching_products(database, list(shops))
+    with open_workspace() as workspace:
+        found = compare_shops(workspace, names or (), dataset, None if as_json else limit)
         if as_json:
-            for offers in offers_of(database, groups):
-                print_json_line(_as_json(offers, shops))
+            for product in found.products:
+                print_json_line(_product_json(product))
             return
-        rows = [row for offers in offers_of(database, groups[:limit]) for row in _rows(offers, shops)]
+        rows = [row for product in found.products for row in _rows(product)]
     if rows:
-        console().print(
-            table(["product", "matched by", "shop", "variant", "price", "availability", "seen", "url"], rows)
-        )
-    more = f" The first {limit} are shown; raise --limit, or use --json." if len(groups) > limit else ""
-    say(f"{len(groups)} products are sold by more than one of these {len(shops)} shops.{more}")
-    if not groups:
+        console().print(table(_COLUMNS, rows))
+    more = f" The first {limit} are shown; raise --limit, or use --json." if found.total > limit else ""
+    say(f"{found.total} products are sold by more than one of these {found.shops} shops.{more}")
+    if not found.total:
         say("To match, a product needs a GTIN, or a brand and an MPN, in both shops. Names are not compared.")
 
 
-def _gtin(offers: list["CodedOffer"]) -> str | None:
-    """Stored with 14 digits so that every length matches, and shown with the usual 13."""
-    return next((offer.gtin.removeprefix("0") for offer in offers if offer.gtin), None)
+def _rows(product: "SharedProduct") -> "Iterator[list[object]]":
+    head: list[object] = [product.name, product.part_number or product.gtin]
+    for offer in product.offers:
+        price = None if offer.price is None else f"{offer.price:f} {offer.currency or ''}"
+        yield [*head, offer.shop_label, offer.variant, price, offer.availability, offer.seen_at.date(), offer.url]
+        head = ["", ""]
 
 
-def _rows(offers: list["CodedOffer"], shops: "Mapping[int, Shop]") -> "Iterator[tuple[object, ...]]":
-    head = offers[0].name, next((offer.brand_mpn for offer in offers if not offer.gtin), _gtin(offers))
-    for offer in offers:
-        price = offer.price and f"{offer.price} {offer.currency or ''}"
-        yield (
-            *head,
-            shops[offer.shop_id].label,
-            offer.variant,
-            price,
-            offer.availability,
-            offer.last_seen.date(),
-            offer.url,
-        )
-        head = "", ""
+def _product_json(product: "SharedProduct") -> dict[str, object]:
+    return {
+        "name": product.name,
+        "gtin": product.gtin,
+        "matched_by": "brand and mpn" if product.part_number else "gtin",
+        "offers": [_offer_json(offer) for offer in product.offers],
+    }
 
 
-def _as_json(offers: list["CodedOffer"], shops: "Mapping[int, Shop]") -> dict[str, Any]:
-    from zedbot_scrapy.cli.reports import stamp
+def _offer_json(offer: "ShopPrice") -> dict[str, object]:
+    from zedbot_scrapy.operations.times import stamp
 
     return {
-        "name": offers[0].name,
-        "gtin": _gtin(offers),
-        "matched_by": "gtin" if all(offer.gtin for offer in offers) else "brand and mpn",
-        "offers": [
-            {"shop": shops[offer.shop_id].name, "host": shops[offer.shop_id].host, "zedbot_id": offer.id}
-            | {name: getattr(offer, name) for name in ("name", "variant", "price", "currency", "availability", "url")}
-            | {"seen_at": stamp(offer.last_seen)}
-            for offer in offers
-        ],
+        "shop": offer.shop,
+        "host": offer.host,
+        "zedbot_id": offer.product_id,
+        "name": offer.name,
+        "variant": offer.variant,
+        "price": None if offer.price is None else f"{offer.price:f}",
+        "currency": offer.currency,
+        "availability": offer.availability,
+        "url": offer.url,
+        "seen_at": stamp(offer.seen_at),
     }

@@ -1,15 +1,14 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Sequence
 
     from zedbot_scrapy.monitor.articles import Article
     from zedbot_scrapy.monitor.catalogue.reading import ReadingOptions
-    from zedbot_scrapy.monitor.matching.listing import StoredMatch
-    from zedbot_scrapy.monitor.matching.matcher import Match
+    from zedbot_scrapy.operations.matches import FileMatch, MatchView
 
 
 def command(
@@ -37,59 +36,75 @@ def command(
     from zedbot_scrapy.cli.terminal import print_json_line
     from zedbot_scrapy.errors import ZedBotError
     from zedbot_scrapy.monitor.catalogue.reading import ReadingOptions
-    from zedbot_scrapy.monitor.matching.matcher import match_offers
-    from zedbot_scrapy.monitor.matching.model import shipped_weights
+    from zedbot_scrapy.operations.matches import match_articles
 
     if mine is None and not column and not decimal:
-        _match_stored(everything, limit, as_json)
+        _match_stored(limit, everything=everything, as_json=as_json)
         return
     if mine is None or theirs is None:
         raise ZedBotError("Give two files. To match against the crawled shops, `zedbot load FILE` and then give none.")
-    products, offers = (
-        _read(path, ReadingOptions(named_columns(column or [], side), decimal_mark=decimal, encoding=encoding))
-        for side, path in (("mine", mine), ("theirs", theirs))
-    )
-    matches = match_offers(products, offers, shipped_weights())
+
+    def options(side: str) -> ReadingOptions:
+        return ReadingOptions(named_columns(column or [], side), decimal_mark=decimal, encoding=encoding)
+
+    products = _read(mine, options("mine"))
+    offers = _read(theirs, options("theirs"))
+    matches = match_articles(products, offers)
     if as_json:
         for match in matches:
-            print_json_line(_as_json(match))
+            print_json_line(_file_json(match))
     else:
         _show(matches, len(offers), limit)
 
 
-def _match_stored(everything: bool, limit: int, as_json: bool) -> None:
-    from zedbot_scrapy.cli.monitoring import show_matches
+def _match_stored(limit: int, *, everything: bool, as_json: bool) -> None:
+    from zedbot_scrapy.cli.matches import show_matches
     from zedbot_scrapy.cli.terminal import print_json_line, say
-    from zedbot_scrapy.monitor.market import Market
-    from zedbot_scrapy.monitor.matching.listing import count_matches, list_matches
-    from zedbot_scrapy.monitor.standings import update_standings
-    from zedbot_scrapy.store.database import Database
-    from zedbot_scrapy.store.overview import find_shops
+    from zedbot_scrapy.cli.workspace import open_workspace
+    from zedbot_scrapy.operations.matches import all_matches, match_catalogue, page_of_matches
+    from zedbot_scrapy.store.match_lists import MatchFilter
     from zedbot_scrapy.store.watching import MatchStatus
 
-    with Database() as database:
-        judged = update_standings(database, everything=everything)
-        shops = {shop.id: shop for shop in find_shops(database)}
-        statuses = [each for each in MatchStatus if each is not MatchStatus.REJECTED]
+    shown = [MatchStatus.CONFIRMED, MatchStatus.SURE, MatchStatus.REVIEW]
+    with open_workspace() as workspace:
+        summary = match_catalogue(workspace, everything=everything)
         if as_json:
-            for match in list_matches(database, statuses):
-                print_json_line(_stored_as_json(match, shops[match.shop_id].label))
+            for status in (*shown, MatchStatus.SPARE):
+                for match in all_matches(workspace, MatchFilter([status])):
+                    print_json_line(_stored_json(match))
             return
-        show_matches(list_matches(database, statuses[:-1], limit), Market(database))
-        confirmed, sure, waiting = count_matches(database, statuses[:-1]).values()
-    say(f"Offers judged now: {judged:,}. Matches: {sure:,} sure, {confirmed:,} confirmed, {waiting:,} to review.")
-    if waiting:
+        matches: list[MatchView] = []
+        for status in shown:
+            matches += page_of_matches(workspace, MatchFilter([status]), limit - len(matches)).matches
+    show_matches(matches)
+    say(
+        f"Offers judged now: {summary.judged:,}. "
+        f"Matches: {summary.sure:,} sure, {summary.confirmed:,} confirmed, {summary.to_review:,} to review."
+    )
+    if summary.to_review:
         say("`zedbot review` lists those. They are in no report or alert until they are confirmed.")
 
 
-def _stored_as_json(match: "StoredMatch", shop: str) -> dict[str, Any]:
-    is_confirmed = match.status == "confirmed"
+def _stored_json(match: "MatchView") -> dict[str, object]:
+    from zedbot_scrapy.operations.times import stamp
+    from zedbot_scrapy.store.watching import MatchStatus
+
+    is_confirmed = match.status is MatchStatus.CONFIRMED
     return {
-        **{"id": match.product.id, "their_id": str(match.key), "shop": shop},
+        "id": match.mine.id,
+        "their_id": match.offer,
+        "shop": match.shop_label,
         "confidence": 1.0 if is_confirmed else round(match.confidence, 4),
-        "status": "sure" if is_confirmed or match.status == "sure" else "review",
-        **{"confirmed": is_confirmed, "reason": match.reason, "name": match.product.name},
-        **{"their_name": match.offer.name, "url": match.offer.url, "zedbot_id": match.key.product_id},
+        "status": "sure" if is_confirmed or match.status is MatchStatus.SURE else "review",
+        "confirmed": is_confirmed,
+        "reason": match.reason,
+        "name": match.mine.name,
+        "their_name": match.theirs.name,
+        "url": match.theirs.url,
+        "zedbot_id": match.product_id,
+        "group": match.group,
+        "decided_by": match.decided_by,
+        "decided_at": stamp(match.decided_at),
     }
 
 
@@ -99,52 +114,38 @@ def _read(path: Path, options: "ReadingOptions") -> "Sequence[Article]":
     from zedbot_scrapy.monitor.catalogue.reading import read_catalogue
 
     file = read_catalogue(path, options)
-    read = ", ".join(
-        field if field == heading else f"{field} from {heading!r}" for field, heading in file.columns.items()
-    )
-    say(f"{path}: {len(file.products):,} products" + (f", with {read}." if read else "."), stderr=True)
+    columns = [field if field == heading else f"{field} from {heading!r}" for field, heading in file.columns.items()]
+    read = f", with {', '.join(columns)}" if columns else ""
+    say(f"{path}: {len(file.products):,} products{read}.", stderr=True)
     tell_notes(path, file.notes)
     return file.products
 
 
-def _as_json(match: "Match") -> dict[str, Any]:
-    ids = {"id": match.product.id, "their_id": match.offer.id} | (
-        {"shop": match.offer.shop} if match.offer.shop else {}
-    )
-    return ids | {"confidence": round(match.confidence, 4), "status": _status(match), "reason": _reason(match)}
+def _file_json(match: "FileMatch") -> dict[str, object]:
+    row: dict[str, object] = {"id": match.mine.id, "their_id": match.theirs.id}
+    if match.theirs.shop:
+        row["shop"] = match.theirs.shop
+    return row | {"confidence": round(match.confidence, 4), "status": match.status, "reason": match.reason}
 
 
-def _status(match: "Match") -> str:
-    return "sure" if match.is_sure else "review"
-
-
-def _reason(match: "Match") -> str:
-    from zedbot_scrapy.monitor.matching.wording import explain_pair
-
-    return explain_pair(match.product, match.offer, match.reason)
-
-
-def _show(matches: "Iterable[Match]", offers: int, limit: int) -> None:
-    from itertools import groupby
-
+def _show(matches: "Sequence[FileMatch]", offers: int, limit: int) -> None:
     from zedbot_scrapy.cli.terminal import console, say, table
-    from zedbot_scrapy.monitor.matching.candidates import WORTH_A_LOOK
+    from zedbot_scrapy.operations.matches import likeliest
+    from zedbot_scrapy.store.watching import MatchStatus
 
-    firsts = (next(candidates) for _, candidates in groupby(matches, lambda match: match.offer.key))
-    best = sorted(
-        (match for match in firsts if match.confidence >= WORTH_A_LOOK),
-        key=lambda match: (not match.is_sure, -match.confidence),
-    )
-    if best:
-        rows = (
-            (_label(m.product), _label(m.offer), f"{m.confidence:.0%}", _status(m), _reason(m)) for m in best[:limit]
-        )
+    best = likeliest(matches)
+    rows = [
+        (_label(match.mine), _label(match.theirs), f"{match.confidence:.0%}", match.status, match.reason)
+        for match in best[:limit]
+    ]
+    if rows:
         console().print(table(["mine", "theirs", "confidence", "status", "reason"], rows))
-    sure = sum(match.is_sure for match in best)
+    sure = sum(match.status is MatchStatus.SURE for match in best)
     unmatched = offers - len(best)
     more = f" The first {limit} are shown; raise --limit, or use --json." if len(best) > limit else ""
     say(f"Of {offers:,} offers, {sure:,} sure, {len(best) - sure:,} to review, {unmatched:,} with no match.{more}")
 
 
 def _label(article: "Article") -> str:
-    return f"{article.name} ({' '.join(filter(None, (article.shop, article.id)))})"
+    place = f"{article.shop} {article.id}" if article.shop else article.id
+    return f"{article.name} ({place})"

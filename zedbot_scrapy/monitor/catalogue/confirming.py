@@ -1,10 +1,13 @@
 """Turn the links that came with the catalogue into decisions, once their pages have been read."""
 
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.identity.variants import OfferKey
-from zedbot_scrapy.monitor.matching.decisions import OfferFinder, Ruling, decide
+from zedbot_scrapy.monitor.matching.decisions import IfTaken, Ruling, decide
+from zedbot_scrapy.monitor.matching.linking import OfferFinder
 from zedbot_scrapy.store.brought_links import BroughtLink, LinkState, delete_links, read_links, set_link_states
 from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.matches import decided_candidates
+
+_DECIDER = "the catalogue"
 
 
 def confirm_links(database: Database) -> None:
@@ -16,21 +19,26 @@ def confirm_links(database: Database) -> None:
     if not withdrawn and not waiting:
         return
     finder = OfferFinder(database)
-    found = _offers_at(finder, waiting)
-    rulings = [Ruling(link.my_product_id, offer, None) for link, offer in _offers_at(finder, withdrawn).items()]
-    rulings += [Ruling(link.my_product_id, offer, True) for link, offer in found.items()]
+    confirmed = {(each.my_product_id, each.key) for each in decided_candidates(database) if each.answer}
+    rulings = []
+    for link in withdrawn:
+        undoing = _rulings(finder, link, None)
+        rulings += [ruling for ruling in undoing if (ruling.my_product_id, ruling.offer) in confirmed]
+    found = []
+    for link in waiting:
+        confirming = _rulings(finder, link, True)
+        if confirming:
+            rulings += confirming
+            found.append(link)
     if rulings:
-        decide(database, rulings)
+        decide(database, rulings, by=_DECIDER, if_taken=IfTaken.SHARE)
     with database.write() as connection:
         delete_links(connection, (link.id for link in withdrawn))
         set_link_states(connection, (link.id for link in found), LinkState.CONFIRMED)
 
 
-def _offers_at(finder: OfferFinder, links: list[BroughtLink]) -> dict[BroughtLink, OfferKey]:
-    found = {}
-    for link in links:
-        try:
-            found[link] = finder.find(link.url, link.my_product_id)
-        except ZedBotError:
-            continue  # The page has not been read, or it has variants of which none is plainly mine.
-    return found
+def _rulings(finder: OfferFinder, link: BroughtLink, is_match: bool | None) -> list[Ruling]:
+    try:
+        return finder.rulings(link.my_product_id, link.url, is_match)
+    except ZedBotError:
+        return []  # The page has not been read, or it has variants of which none is plainly mine.

@@ -1,74 +1,98 @@
-"""An offer's stored candidates, and which of them holds."""
+"""Which of an offer's candidates holds, which waits for review, and in which group."""
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from enum import StrEnum
 
-from sqlalchemy import Connection, bindparam, delete, insert, select
+from sqlalchemy import Connection
 
-from zedbot_scrapy.monitor.offers import OfferKey
-from zedbot_scrapy.store.tables.catalogue import my_products
-from zedbot_scrapy.store.tables.matching import matches
-from zedbot_scrapy.store.watching import IS_MINE_LISTED, MatchStatus
+from zedbot_scrapy.identity.variants import OfferKey
+from zedbot_scrapy.store.matches import Candidate, delete_candidates, insert_candidates
+from zedbot_scrapy.store.watching import MatchStatus
+from zedbot_scrapy.urls.address import digest
+from zedbot_scrapy.values.match_reasons import Obstacle, Reason
 
 WORTH_A_LOOK = 0.2
 """An offer whose likeliest product has less confidence counts as having none."""
-_COLUMNS = ("my_product_id", "shop_id", "confidence", "is_sure", "reason", "decision", "decided_at")
+_LIKELY = 0.8
+_EVEN = 0.5
+_GROUP_DIGITS = 8
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
-    my_product_id: int
-    shop_id: int
-    confidence: float
-    is_sure: bool
-    reason: str
-    decision: bool | None = None
-    decided_at: datetime | None = None
-    is_listed: bool = True
-    """False while my product is set aside."""
+class Likelihood(StrEnum):
+    """A band of confidence. The pairs of one group share it, so that a few of them speak for the rest."""
+
+    LIKELY = "likely"
+    OPEN = "open"
+    UNLIKELY = "unlikely"
+
+    @classmethod
+    def of(cls, confidence: float) -> "Likelihood":
+        if confidence >= _LIKELY:
+            return cls.LIKELY
+        return cls.OPEN if confidence >= _EVEN else cls.UNLIKELY
 
 
-def read_candidates(connection: Connection, keys: Collection[OfferKey]) -> dict[OfferKey, list[Candidate]]:
-    query = select(matches.c.product_id, matches.c.variant_id, *matches.c[_COLUMNS], IS_MINE_LISTED).join(my_products)
-    found = defaultdict(list)
-    for row in connection.execute(query.where(matches.c.product_id.in_({key.product_id for key in keys}))):
-        if (key := OfferKey(*row[:2])) in keys:
-            found[key].append(Candidate(*list(row)[2:]))
-    return found
+def write_candidates(
+    connection: Connection, stored: Mapping[OfferKey, Sequence[Candidate]], new: Mapping[OfferKey, Sequence[Candidate]]
+) -> None:
+    """Replace the stored candidates of the offers in `new`."""
+    delete_candidates(connection, [key for key in new if stored.get(key)])
+    insert_candidates(connection, [each for candidates in new.values() for each in settled(candidates)])
 
 
-def write_candidates(connection: Connection, offers: Mapping[OfferKey, Sequence[Candidate]]) -> None:
-    """Replace all that these offers have."""
-    if not offers:
-        return
-    same = [matches.c[name] == bindparam(name) for name in OfferKey._fields]
-    connection.execute(delete(matches).where(*same), [key._asdict() for key in offers])
-    rows = [
-        key._asdict() | {name: getattr(each, name) for name in _COLUMNS} | {"status": _status(each, candidates).value}
-        for key, candidates in offers.items()
-        for each in candidates
-    ]
-    if rows:
-        connection.execute(insert(matches), rows)
+def settled(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Give each of one offer's candidates its status, and its group if it waits."""
+    result = []
+    for candidate in candidates:
+        status = _status(candidate, candidates)
+        if status is MatchStatus.REVIEW:
+            result.append(replace(candidate, status=status, review_group=_group(candidate)))
+        elif status is candidate.status:
+            result.append(candidate)
+        else:
+            result.append(replace(candidate, status=status, review_group=None, worth=candidate.confidence))
+    return result
 
 
-def confirmed(candidates: Sequence[Candidate]) -> Candidate | None:
-    """Of several, the last. Undoing that brings back the one before."""
-    chosen = (each for each in candidates if each.decision and each.is_listed)
-    return max(chosen, key=lambda each: each.decided_at or datetime.min, default=None)
+def confirmed(candidates: Sequence[Candidate]) -> list[Candidate]:
+    return [each for each in candidates if each.answer and each.is_listed]
+
+
+def reason_to_wait(candidate: Candidate) -> Reason:
+    """Return the reason of a pair that is in the review. What has happened to it comes before the matcher's view."""
+    if candidate.decision and candidate.decision.lapse:
+        return Reason(candidate.reason.basis, candidate.decision.lapse)
+    if candidate.reason.obstacle is None:
+        return Reason(candidate.reason.basis, Obstacle.TAKEN)
+    return candidate.reason
 
 
 def _status(candidate: Candidate, candidates: Sequence[Candidate]) -> MatchStatus:
-    if candidate.decision is False:
-        return MatchStatus.REJECTED
-    if chosen := confirmed(candidates):
-        return MatchStatus.CONFIRMED if candidate is chosen else MatchStatus.SPARE
-    undecided = [each for each in candidates if each.decision is None and each.is_listed]
+    if candidate.answer is not None:
+        return MatchStatus.CONFIRMED if candidate.answer else MatchStatus.REJECTED
+    if candidate.decision and candidate.decision.is_match:
+        return MatchStatus.REVIEW
+    undecided = [each for each in candidates if each.answer is None and each.is_listed and not _was_confirmed(each)]
     if candidate is not max(undecided, key=lambda each: each.confidence, default=None):
         return MatchStatus.SPARE
-    if candidate.is_sure:
+    is_sure = candidate.reason.obstacle is None
+    if confirmed(candidates):
+        # A sure match does not just vanish when its offer is given to another product.
+        return MatchStatus.REVIEW if is_sure else MatchStatus.SPARE
+    if is_sure and candidate.decision is None:
         return MatchStatus.SURE
-    has_moved_up = candidate.confidence > 0 and any(each.decision is False for each in candidates)
-    return MatchStatus.REVIEW if candidate.confidence >= WORTH_A_LOOK or has_moved_up else MatchStatus.SPARE
+    if candidate.confidence >= WORTH_A_LOOK or candidate.reason.obstacle is Obstacle.VARIANTS_CHANGED:
+        return MatchStatus.REVIEW
+    has_moved_up = candidate.confidence > 0 and any(each.answer is False for each in candidates)
+    return MatchStatus.REVIEW if has_moved_up else MatchStatus.SPARE
+
+
+def _was_confirmed(candidate: Candidate) -> bool:
+    return candidate.decision is not None and candidate.decision.is_match
+
+
+def _group(candidate: Candidate) -> str:
+    """Return an id that no spreadsheet takes for a number, and that stays the same from night to night."""
+    number = digest(*reason_to_wait(candidate), Likelihood.of(candidate.confidence))
+    return f"g{number % 16**_GROUP_DIGITS:0{_GROUP_DIGITS}x}"

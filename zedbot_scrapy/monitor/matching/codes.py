@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zedbot_scrapy.identity.codes import worldwide_gtin
 from zedbot_scrapy.monitor.articles import Article
 from zedbot_scrapy.monitor.matching.names import brand_word, part_number, words_of
-from zedbot_scrapy.monitor.matching.reasons import Basis
+from zedbot_scrapy.values.match_reasons import Basis
 from zedbot_scrapy.vocabulary.folding import fold
 
 _LONG_NUMBER = re.compile(r"(?<![0-9])[0-9]{12,14}(?![0-9])")

@@ -1,98 +1,187 @@
 """Confirm, reject and link matches."""
 
-from collections.abc import Iterable
-from dataclasses import replace
-from datetime import timedelta
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from typing import NamedTuple
 
-from sqlalchemy import select, update
-
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.monitor.competitors import list_competitors
-from zedbot_scrapy.monitor.matching.candidates import Candidate, read_candidates, write_candidates
-from zedbot_scrapy.monitor.offers import ListedOffer, OfferKey, listed_offers
-from zedbot_scrapy.store.catalogue import IS_LISTED
+from zedbot_scrapy.identity.sameness import Description
+from zedbot_scrapy.identity.variants import OfferKey
+from zedbot_scrapy.monitor.articles import Article
+from zedbot_scrapy.monitor.matching.candidates import confirmed, write_candidates
+from zedbot_scrapy.monitor.matching.features import split_dimensions, unshared_words
+from zedbot_scrapy.monitor.matching.names import ParsedName
+from zedbot_scrapy.monitor.my_products import read_my_products
 from zedbot_scrapy.store.database import Database, now
+from zedbot_scrapy.store.matches import Candidate, Decision, outdate, read_candidates
 from zedbot_scrapy.store.monitor_settings import changing
-from zedbot_scrapy.store.tables.catalogue import my_products
-from zedbot_scrapy.store.tables.matching import matched_offers, matches
-from zedbot_scrapy.store.tables.shop_products import products
-from zedbot_scrapy.urls.address import parse_address
-from zedbot_scrapy.urls.resolving import absolute_url
+from zedbot_scrapy.store.offers import StoredOffer, stored_offers
+from zedbot_scrapy.store.watching import MatchStatus
+from zedbot_scrapy.values.match_reasons import Basis, Obstacle, Reason
+from zedbot_scrapy.values.quantities import PACK_DIMENSIONS
 
-OUTDATED = 0
-"""The fingerprint of an offer that has been decided on since it was matched."""
-_MOST_CHOICES = 20
+_LINKED = Reason(Basis.USER, Obstacle.LITTLE_EVIDENCE)
 
 
 class Ruling(NamedTuple):
+    """What the user says of a pair."""
+
     my_product_id: int
     offer: OfferKey
     is_match: bool | None
     """None takes a decision back."""
 
 
-def decide(database: Database, rulings: Iterable[Ruling]) -> None:
-    """All or none. Confirming a pair that was never proposed links it."""
+class IfTaken(StrEnum):
+    """What to do when an offer is confirmed for another of my products already."""
+
+    ASK = "ask"
+    """Share it among sizes of one product, and refuse anything else."""
+    SHARE = "share"
+    MOVE = "move"
+
+
+class Effect(StrEnum):
+    """What a confirmation does to another of my products that had the offer."""
+
+    SHARED = "shared"
+    MOVED = "moved"
+    """Its confirmation has become a rejection."""
+    BACK_IN_REVIEW = "back_in_review"
+    """It had a sure match."""
+
+
+@dataclass(frozen=True, slots=True)
+class SideEffect:
+    effect: Effect
+    my_id: str
+    offer_name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Decided:
+    """How many pairs were decided each way, and the other products that this bears on."""
+
+    confirmed: int = 0
+    rejected: int = 0
+    undone: int = 0
+    side_effects: list[SideEffect] = field(default_factory=list)
+
+
+def decide(
+    database: Database,
+    rulings: Sequence[Ruling],
+    *,
+    by: str | None,
+    if_taken: IfTaken = IfTaken.ASK,
+    group: str | None = None,
+) -> Decided:
+    """Take all of the rulings or none. Confirming a pair that was never proposed links it."""
+    mine = read_my_products(database, {ruling.my_product_id for ruling in rulings})
+    offers = stored_offers(database, {ruling.offer for ruling in rulings})
+    for ruling in rulings:
+        if ruling.offer not in offers or ruling.my_product_id not in mine:
+            cause = f"The offer {ruling.offer}, or your product, is no longer in the database."
+            raise ZedBotError(cause, code="no-such-pair")
     at = now()
     with changing(database) as connection:
-        for order, (my_product_id, key, is_match) in enumerate(rulings):
-            shop_id = connection.scalar(select(products.c.shop_id).where(products.c.id == key.product_id))
-            if shop_id is None or not connection.scalar(select(my_products.c.id).filter_by(id=my_product_id)):
-                raise ZedBotError(f"The offer {key}, or your product, is no longer in the database.")
-            candidates = {each.my_product_id: each for each in read_candidates(connection, {key})[key]}
-            old = candidates.get(my_product_id, Candidate(my_product_id, shop_id, 0.0, False, "linked by you"))
-            decided_at = None if is_match is None else at + timedelta(microseconds=order)
-            candidates[my_product_id] = replace(old, decision=is_match, decided_at=decided_at)
-            write_candidates(connection, {key: list(candidates.values())})
-            connection.execute(update(matched_offers).filter_by(**key._asdict()).values(fingerprint=OUTDATED))
+        stored = read_candidates(connection, {key.product_id for key in offers})
+        edit = _Edit(stored, if_taken)
+        # A "no" may free an offer for a "yes" that stands before it.
+        for ruling in sorted(rulings, key=lambda ruling: ruling.is_match is True):
+            offer = offers[ruling.offer]
+            product = mine[ruling.my_product_id]
+            if ruling.is_match is None:
+                edit.undo(ruling)
+            else:
+                decision = Decision(ruling.is_match, at, by, offer.description, description_of(product), group)
+                edit.record(offer, ruling.my_product_id, product.id, decision)
+        write_candidates(connection, stored, edit.changed)
+        outdate(connection, edit.changed)
+    answers = [ruling.is_match for ruling in rulings]
+    return Decided(answers.count(True), answers.count(False), answers.count(None), edit.side_effects())
 
 
-class OfferFinder:
-    """Finds the offer that a user names by its page's address or by its key."""
+def description_of(product: Article) -> Description:
+    """My id is left out, since it is the very thing that may pass to another product."""
+    return Description(product.name, gtin=product.gtin, mpn=product.mpn, brand=product.brand)
 
-    def __init__(self, database: Database) -> None:
-        self._database, self._competitors = database, list_competitors(database)
-        self._pages: dict[str, dict[int, set[int]]] = {}
-        self._offers: dict[int, dict[int, list[ListedOffer]]] = {}
 
-    def find(self, text: str, my_product_id: int) -> OfferKey:
-        """Of a page's several variants, the one that has been proposed for my product."""
-        if key := OfferKey.parse(text):
-            offers = [offer for offer in self._offers_of([key.product_id]) if offer.key == key]
-        else:
-            offers = self._offers_of(self._products_at(text.strip()))
-        if not offers:
-            raise ZedBotError(f"{text!r} is no crawled offer of a competitor. Crawl its shop, or that page, first.")
-        query = select(*matches.c[OfferKey._fields]).where(matches.c.my_product_id == my_product_id)
-        with self._database.read() as connection:
-            proposed = {OfferKey(*row) for row in connection.execute(query)}
-        for choice in (offers, [offer for offer in offers if offer.key in proposed]):
-            if len(choice) == 1:
-                return choice[0].key
-        choices = ", ".join(f"{offer.key} ({offer.name})" for offer in offers[:_MOST_CHOICES])
-        raise ZedBotError(f"{text} has {len(offers)} offers. In the place of the address, give one of: {choices}.")
+def can_share(offer: str, one: str, other: str) -> bool:
+    """Say whether an offer may stand for two products: their names are alike, and its own names neither size."""
+    first = ParsedName(Article("", one))
+    second = ParsedName(Article("", other))
+    stated = ParsedName(Article("", offer)).stated.keys() & PACK_DIMENSIONS
+    if not stated.isdisjoint(split_dimensions(first, second).conflicting):
+        return False
+    shared = len(first.words) - len(unshared_words(first, second))
+    return 2 * shared >= min(len(first.words), len(second.words))
 
-    def _products_at(self, text: str) -> set[int]:
-        if not (url := absolute_url("", text if "://" in text else f"https://{text}")):
-            return set()
-        address = parse_address(url)
-        if address.site not in self._pages:
-            shop_ids = [shop.id for shop in self._competitors.values() if shop.host == address.site]
-            query = select(*products.c["id", "url", "page_url"]).where(IS_LISTED)
-            pages = self._pages[address.site] = {}
-            with self._database.read() as connection:
-                for row in connection.execute(query.where(products.c.shop_id.in_(shop_ids or self._competitors))):
-                    for each in {row.url, row.page_url}:
-                        pages.setdefault(parse_address(each).key, set()).add(row.id)
-        return self._pages[address.site].get(address.key, set())
 
-    def _offers_of(self, product_ids: Iterable[int]) -> list[ListedOffer]:
-        query = select(products.c.id, products.c.shop_id).where(products.c.id.in_(product_ids))
-        with self._database.read() as connection:
-            rows = connection.execute(query.where(products.c.shop_id.in_(self._competitors)).order_by("id")).all()
-        for shop_id in {row.shop_id for row in rows} - self._offers.keys():
-            by_product = self._offers[shop_id] = {}
-            for offer in listed_offers(self._database, shop_id):
-                by_product.setdefault(offer.key.product_id, []).append(offer)
-        return [offer for row in rows for offer in self._offers[row.shop_id].get(row.id, ())]
+class _Edit:
+    """The candidates of some pages' offers, while rulings change them."""
+
+    def __init__(self, stored: dict[OfferKey, list[Candidate]], if_taken: IfTaken) -> None:
+        self._stored = stored
+        self._if_taken = if_taken
+        self._effects: dict[tuple[OfferKey, int], SideEffect] = {}
+        self._keys_by_page: dict[int, list[OfferKey]] = {}
+        for key in stored:
+            self._keys_by_page.setdefault(key.product_id, []).append(key)
+        self.changed: dict[OfferKey, list[Candidate]] = {}
+
+    def side_effects(self) -> list[SideEffect]:
+        return list(self._effects.values())
+
+    def undo(self, ruling: Ruling) -> None:
+        """A decision passes between a page and its variants, so it is taken back from both."""
+        for key in self._keys_by_page.get(ruling.offer.product_id, ()):
+            is_sibling = key != ruling.offer and key.variant_id and ruling.offer.variant_id
+            candidate = self._find(key, ruling.my_product_id)
+            if candidate and candidate.decision and not is_sibling:
+                self._put(replace(candidate, decision=None))
+
+    def record(self, offer: StoredOffer, my_product_id: int, my_id: str, decision: Decision) -> None:
+        candidate = self._find(offer.key, my_product_id)
+        if candidate is None:
+            candidate = Candidate(offer.key, offer.shop_id, my_product_id, my_id, 0.0, _LINKED)
+        if decision.is_match and not candidate.answer:
+            self._make_room(offer, candidate, decision)
+        self._effects.pop((offer.key, my_product_id), None)
+        self._put(replace(candidate, decision=decision))
+
+    def _make_room(self, offer: StoredOffer, new: Candidate, decision: Decision) -> None:
+        others = [each for each in self._of(offer.key) if each.my_product_id != new.my_product_id]
+        for other in others:
+            if other.status is MatchStatus.SURE and other.decision is None:
+                self._note(Effect.BACK_IN_REVIEW, other, offer)
+        for other in confirmed(others):
+            assert other.decision is not None
+            if self._if_taken is IfTaken.MOVE:
+                rejection = replace(decision, is_match=False, product=other.decision.product)
+                self._put(replace(other, decision=rejection))
+                self._note(Effect.MOVED, other, offer)
+                continue
+            is_shared = self._if_taken is IfTaken.SHARE
+            if not is_shared and not can_share(offer.name, decision.product.name, other.decision.product.name):
+                raise ZedBotError(
+                    f"The offer {offer.name!r} is confirmed for your product {other.my_id}, "
+                    f"{other.decision.product.name!r}, and {new.my_id} does not look like another size of that.",
+                    code="offer-taken",
+                    details={"offer": str(offer.key), "my_id": other.my_id},
+                )
+            self._note(Effect.SHARED, other, offer)
+
+    def _note(self, effect: Effect, other: Candidate, offer: StoredOffer) -> None:
+        self._effects[offer.key, other.my_product_id] = SideEffect(effect, other.my_id, offer.name)
+
+    def _of(self, key: OfferKey) -> list[Candidate]:
+        return self.changed.get(key) or self._stored.get(key, [])
+
+    def _find(self, key: OfferKey, my_product_id: int) -> Candidate | None:
+        return next((each for each in self._of(key) if each.my_product_id == my_product_id), None)
+
+    def _put(self, candidate: Candidate) -> None:
+        others = [each for each in self._of(candidate.key) if each.my_product_id != candidate.my_product_id]
+        self.changed[candidate.key] = [*others, candidate]

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,7 +11,6 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import JaroWinkler
 
 from zedbot_scrapy.monitor.articles import Article
-from zedbot_scrapy.monitor.matching.index import Rarity
 from zedbot_scrapy.monitor.matching.names import CACHED_WORDS, ParsedName, colours, has_digit, listed, spaced_pieces
 from zedbot_scrapy.values.quantities import PACK_DIMENSIONS, agree
 
@@ -110,7 +110,7 @@ class _Anatomy(NamedTuple):
     weight: float
 
 
-def compare(product: ParsedName, offer: ParsedName, rarity: Rarity, lead: float = 0.0) -> Comparison:
+def compare(product: ParsedName, offer: ParsedName, rarity: Mapping[str, float], lead: float = 0.0) -> Comparison:
     missing_there = unshared_words(product, offer)
     missing_here = unshared_words(offer, product)
     only_mine = _differences(product, missing_there, offer, missing_here)
@@ -205,7 +205,7 @@ def _differences(name: ParsedName, unshared: list[str], other: ParsedName, other
 
 
 def _weigh_words(
-    name: ParsedName, unshared: list[str], other: ParsedName, other_unshared: list[str], rarity: Rarity
+    name: ParsedName, unshared: list[str], other: ParsedName, other_unshared: list[str], rarity: Mapping[str, float]
 ) -> _Words:
     found = _Words(has_edition=not listed("edition").isdisjoint(unshared))
     for word, place in name.words.items():
@@ -230,7 +230,7 @@ def _earliness(place: int) -> float:
     return _HALF_AT_PLACE / (_HALF_AT_PLACE + place)
 
 
-def _weigh_codes(name: ParsedName, other: ParsedName, rarity: Rarity) -> _Codes:
+def _weigh_codes(name: ParsedName, other: ParsedName, rarity: Mapping[str, float]) -> _Codes:
     found = _Codes()
     for code in name.codes:
         anatomy = _anatomy(code)

@@ -14,7 +14,7 @@ from zedbot_scrapy.monitor.matching.features import Comparison
 from zedbot_scrapy.monitor.matching.learning import adapted
 from zedbot_scrapy.monitor.matching.model import ScoredPairs, Weights, probabilities
 from zedbot_scrapy.monitor.matching.pairing import Pair, PairedOffer, Pairing, UserDecision
-from zedbot_scrapy.monitor.matching.reasons import Basis, Obstacle, Reason
+from zedbot_scrapy.values.match_reasons import Basis, Obstacle, Reason
 
 CANDIDATES = 3
 _CODE_SCORE = 8.0

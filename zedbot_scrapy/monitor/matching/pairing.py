@@ -12,8 +12,8 @@ from zedbot_scrapy.monitor.matching.features import Comparison, compare
 from zedbot_scrapy.monitor.matching.index import Rarity
 from zedbot_scrapy.monitor.matching.learning import Example
 from zedbot_scrapy.monitor.matching.names import ParsedName
-from zedbot_scrapy.monitor.matching.reasons import Basis
 from zedbot_scrapy.monitor.matching.search import MOST_NAMES, NAMES_AT_ONCE, Neighbour, ProductName, ProductSearch
+from zedbot_scrapy.values.match_reasons import Basis
 
 _SAMPLE = 5_000
 """Word frequencies, other names and examples are taken from at most so many offers. More would only add time."""

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from zedbot_scrapy.monitor.matching.features import Comparison, have_like_prices
 from zedbot_scrapy.monitor.matching.names import ParsedName, listed
-from zedbot_scrapy.monitor.matching.reasons import Obstacle
 from zedbot_scrapy.monitor.matching.search import Neighbour
+from zedbot_scrapy.values.match_reasons import Obstacle
 from zedbot_scrapy.values.quantities import PACK_DIMENSIONS, agree, has_several_packs
 
 # The confidence that makes a pair sure, by its kind. The model underrates a whole model number and overrates words.

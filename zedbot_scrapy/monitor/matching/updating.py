@@ -1,153 +1,169 @@
 """Match what is new since the last time, and store it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, update
-
+from zedbot_scrapy.identity.variants import OfferKey
 from zedbot_scrapy.monitor.articles import Article
-from zedbot_scrapy.monitor.matching.candidates import (
-    WORTH_A_LOOK,
-    Candidate,
-    confirmed,
-    read_candidates,
-    write_candidates,
-)
-from zedbot_scrapy.monitor.matching.decisions import OUTDATED
+from zedbot_scrapy.monitor.matching.candidates import WORTH_A_LOOK, confirmed, write_candidates
 from zedbot_scrapy.monitor.matching.matcher import match_offers
-from zedbot_scrapy.monitor.matching.model import shipped_weights
+from zedbot_scrapy.monitor.matching.model import Weights, shipped_weights
 from zedbot_scrapy.monitor.matching.nearby import nearby_offers
 from zedbot_scrapy.monitor.matching.pairing import UserDecision
-from zedbot_scrapy.monitor.matching.wording import explain_pair
-from zedbot_scrapy.monitor.my_products import catalogue_source, read_my_products
-from zedbot_scrapy.monitor.offers import ListedOffer, OfferKey, listed_offers, read_offers
+from zedbot_scrapy.monitor.matching.queue import order_queue
+from zedbot_scrapy.monitor.matching.upkeep import OpenQuestion, revise_decisions
+from zedbot_scrapy.monitor.my_products import read_my_products
+from zedbot_scrapy.monitor.offers import read_offers
+from zedbot_scrapy.store import matches
 from zedbot_scrapy.store.database import Database
-from zedbot_scrapy.store.monitor_settings import changing
-from zedbot_scrapy.store.rows import BATCH, storable
-from zedbot_scrapy.store.tables.catalogue import my_products
-from zedbot_scrapy.store.tables.matching import matched_offers, matches
+from zedbot_scrapy.store.listed_offers import ListedOffer, listed_offers
+from zedbot_scrapy.store.matches import Candidate
+from zedbot_scrapy.store.monitor_settings import changing, get_setting
+from zedbot_scrapy.store.rows import batches
 from zedbot_scrapy.store.watching import MatchStatus
 
 _WORTH_KEEPING = 0.05
-"""The confidence of a runner-up that is offered when the first is rejected."""
+"""A runner-up with this confidence is offered when the first is rejected."""
 _CONTEXT = 5_000
-"""Earlier offers that are judged along with the new, for the frequencies of words and the shops' match rates."""
+"""So many earlier offers are judged along with the new, for the frequencies of words and the shops' match rates."""
 _MANY_PRODUCTS = 0.1
 """With this share of the catalogue changed, finding the offers that it bears on saves nothing."""
-_NOT_MATCHED = ~my_products.c.is_matched
-_SAME_OFFER = [matched_offers.c[name] == bindparam(name) for name in OfferKey._fields]
 
-Offers = Mapping[OfferKey, ListedOffer]
+_Products = Mapping[int, Article]
+_Offers = Mapping[OfferKey, ListedOffer]
+_Found = dict[OfferKey, list[Candidate]]
 
 
-def update_matches(database: Database, shop_ids: Iterable[int], *, everything: bool = False) -> int:
-    """Returns the number of offers that were judged. Stopped at any point, it loses nothing."""
-    source = catalogue_source(database)
-    with database.read() as connection:
-        changed = set(connection.scalars(select(my_products.c.id).where(_NOT_MATCHED)))
-        known = {OfferKey(*row[:2]): row.fingerprint for row in connection.execute(select(matched_offers))}
+def update_matches(
+    database: Database, shop_ids: Iterable[int], *, everything: bool = False, weights: Weights | None = None
+) -> int:
+    """Return the number of offers that were judged. Stopped at any point, it loses nothing."""
+    source = get_setting(database, "source")
+    changed = matches.unmatched_products(database)
     mine = read_my_products(database)
     offers = {offer.key: offer for shop_id in shop_ids for offer in listed_offers(database, shop_id)}
+    questions = revise_decisions(database, mine, offers)
+    known = matches.fingerprints(database)
     if everything or len(changed) > len(mine) * _MANY_PRODUCTS:
         due = set(offers)
     else:
-        due = {key for key, offer in offers.items() if known.get(key) != offer.fingerprint}
+        due = _new_or_outdated(database, offers, known)
         due |= _touched(database, [mine[number] for number in changed & mine.keys()], offers)
-        if OUTDATED in known.values():  # New decisions may settle others that wait.
-            due |= _offers_with(database, matches.c.status == MatchStatus.REVIEW) & offers.keys()
-    _withdraw(database, known.keys() - offers.keys())
-    found = _judge(database, mine, offers, due) if due else {}
-    for keys in _batches(sorted(due)):
+    questions = [each for each in questions if any(candidate.key in due for candidate in each.candidates)]
+    due.update(candidate.key for each in questions for candidate in each.candidates)
+
+    for keys in batches(known.keys() - offers.keys()):
         with changing(database) as connection:
-            _store(connection, {key: found.get(key, ()) for key in keys})
-            connection.execute(delete(matched_offers).where(*_SAME_OFFER), [key._asdict() for key in keys])
-            rows = [key._asdict() | {"fingerprint": offers[key].fingerprint} for key in keys]
-            connection.execute(insert(matched_offers), rows)
+            matches.withdraw_offers(connection, keys)
+    found = _judge(database, mine, offers, due, weights or shipped_weights()) if due else {}
+    _add_questions(found, questions)
+    for keys in batches(sorted(due)):
+        _store(database, [offers[key] for key in keys], found)
+    order_queue(database, mine)
     if changed:
         with changing(database) as connection:
-            if catalogue_source(database) == source:  # Nothing has been loaded in the meantime.
-                connection.execute(update(my_products).where(_NOT_MATCHED).values(is_matched=True))
+            matches.mark_products_matched(connection, source)
     return len(due)
 
 
-def _touched(database: Database, new: Sequence[Article], offers: Offers) -> set[OfferKey]:
-    """The offers that my new, changed and removed products bear on."""
-    keys = _offers_with(database, matches.c.my_product_id.in_(select(my_products.c.id).where(_NOT_MATCHED)))
+def _new_or_outdated(database: Database, offers: _Offers, known: Mapping[OfferKey, int]) -> set[OfferKey]:
+    due = {key for key, offer in offers.items() if known.get(key) != offer.fingerprint}
+    if matches.OUTDATED in known.values():  # New decisions may settle others that wait.
+        due |= matches.offers_in_review(database) & offers.keys()
+    return due
+
+
+def _touched(database: Database, new: Sequence[Article], offers: _Offers) -> set[OfferKey]:
+    """Find the offers that my new, changed and removed products bear on."""
+    touched = matches.offers_of_unmatched_products(database) & offers.keys()
+    if not new:
+        return touched
     by_shop = defaultdict(list)
-    for offer in offers.values() if new else ():
+    for offer in offers.values():
         by_shop[offer.shop_id].append(offer)
-    return (keys & offers.keys()).union(*(nearby_offers(new, own) for own in by_shop.values()))
+    for own in by_shop.values():
+        touched |= nearby_offers(new, own)
+    return touched
 
 
-def _offers_with(database: Database, condition: ColumnElement[bool]) -> set[OfferKey]:
-    with database.read() as connection:
-        return {OfferKey(*row) for row in connection.execute(select(*matches.c[OfferKey._fields]).where(condition))}
-
-
-def _withdraw(database: Database, gone: Collection[OfferKey]) -> None:
-    """Nobody need review an offer that is gone. Its sure match stays, for its history and for its return."""
-    undecided = [matches.c[name] == bindparam(name) for name in OfferKey._fields]
-    for keys in _batches(gone):
-        rows = [key._asdict() for key in keys]
-        with changing(database) as connection:
-            connection.execute(delete(matched_offers).where(*_SAME_OFFER), rows)
-            connection.execute(delete(matches).where(*undecided, matches.c.status == MatchStatus.REVIEW), rows)
-
-
-def _judge(
-    database: Database, mine: Mapping[int, Article], offers: Offers, due: set[OfferKey]
-) -> dict[OfferKey, list[Candidate]]:
-    query = select(*matches.c["product_id", "variant_id", "my_product_id", "decision"])
-    with database.read() as connection:
-        decided = connection.execute(query.where(matches.c.decision.is_not(None)).order_by(matches.c.decided_at)).all()
-    articles = read_offers(database, due | _context(offers, due) | {OfferKey(*row[:2]) for row in decided}, whole=False)
+def _judge(database: Database, mine: _Products, offers: _Offers, due: set[OfferKey], weights: Weights) -> _Found:
+    decided = [each for each in matches.decided_candidates(database) if each.answer is not None]
+    articles = read_offers(database, due | _context(offers, due) | {each.key for each in decided}, whole=False)
     decisions = [
-        UserDecision(mine[row.my_product_id].id, articles[key], row.decision)
-        for row in decided
-        if row.my_product_id in mine and (key := OfferKey(*row[:2])) in articles
+        UserDecision(each.my_id, articles[each.key], bool(each.answer)) for each in decided if each.key in articles
     ]
     new = [article for key, article in articles.items() if key in due]
     earlier = [article for key, article in articles.items() if key not in due]
     numbers = {product.id: number for number, product in mine.items()}
     keys = {article.id: key for key, article in articles.items()}
-    found: dict[OfferKey, list[Candidate]] = {}
-    for match in match_offers(
-        list(mine.values()), new, shipped_weights(), decisions=decisions, earlier=earlier, likely_only=True
-    ):
+    products = list(mine.values())
+    found: _Found = {}
+    for match in match_offers(products, new, weights, decisions=decisions, earlier=earlier, likely_only=True):
         key = keys[match.offer.id]
-        if match.confidence >= (_WORTH_KEEPING if key in found else WORTH_A_LOOK):
-            verdict = (
-                match.confidence,
-                match.is_sure,
-                storable(explain_pair(match.product, match.offer, match.reason)),
-            )
-            found.setdefault(key, []).append(Candidate(numbers[match.product.id], offers[key].shop_id, *verdict))
+        if match.confidence < (_WORTH_KEEPING if key in found else WORTH_A_LOOK):
+            continue
+        candidate = Candidate(
+            key=key,
+            shop_id=offers[key].shop_id,
+            my_product_id=numbers[match.product.id],
+            my_id=match.product.id,
+            confidence=match.confidence,
+            reason=match.reason,
+            status=MatchStatus.SURE if match.is_sure else MatchStatus.SPARE,
+            worth=match.confidence,
+        )
+        found.setdefault(key, []).append(candidate)
     return found
 
 
-def _context(offers: Offers, due: set[OfferKey]) -> set[OfferKey]:
-    """An even sample of the other offers, and those that are rivals to the new: their namesakes and their siblings."""
-    names, pages = {(offers[key].shop_id, offers[key].name) for key in due}, {key.product_id for key in due}
-    rivals = (key for key, offer in offers.items() if key.product_id in pages or (offer.shop_id, offer.name) in names)
-    return {*islice(offers, 0, None, len(offers) // _CONTEXT + 1), *rivals}
+def _context(offers: _Offers, due: set[OfferKey]) -> set[OfferKey]:
+    """Take an even sample of the other offers, and the rivals of the new ones: their namesakes and their siblings."""
+    if len(due) == len(offers):
+        return set()
+    names = {(offers[key].shop_id, offers[key].name) for key in due}
+    pages = {key.product_id for key in due}
+    context = set(islice(offers, 0, None, len(offers) // _CONTEXT + 1))
+    for key, offer in offers.items():
+        if key.product_id in pages or (offer.shop_id, offer.name) in names:
+            context.add(key)
+    return context
 
 
-def _store(connection: Connection, found: Mapping[OfferKey, Sequence[Candidate]]) -> None:
+def _add_questions(found: _Found, questions: Sequence[OpenQuestion]) -> None:
+    """Ask about each of the page's offers, unless the matcher proposes one of them for the product."""
+    for question in questions:
+        product = question.candidates[0].my_product_id
+        firsts = [found[each.key][0] for each in question.candidates if each.key in found]
+        if any(first.my_product_id == product for first in firsts):
+            continue
+        for candidate in question.candidates:
+            others = [each for each in found.get(candidate.key, ()) if each.my_product_id != product]
+            found[candidate.key] = [*others, candidate]
+
+
+def _store(database: Database, offers: Sequence[ListedOffer], found: _Found) -> None:
+    with changing(database) as connection:
+        stored = matches.read_candidates(connection, {offer.key.product_id for offer in offers})
+        judged = [offer.key for offer in offers if offer.key in stored or offer.key in found]
+        merged = {key: _merged(stored.get(key, []), found.get(key, [])) for key in judged}
+        write_candidates(connection, stored, merged)
+        matches.store_fingerprints(connection, {offer.key: offer.fingerprint for offer in offers})
+
+
+def _merged(old: Sequence[Candidate], new: Sequence[Candidate]) -> Sequence[Candidate]:
     """Decisions stay, also those that were made while the offers were being judged."""
-    stored, changed = read_candidates(connection, found), {}
-    for key, new in found.items():
-        old = stored.get(key, [])
-        kept = [each for each in old if each.decision is not None]
-        decided = {each.my_product_id for each in kept}
-        if confirmed(old):
-            changed[key] = old
-        elif old or new:
-            changed[key] = kept + [each for each in new if each.my_product_id not in decided]
-    write_candidates(connection, changed)
-
-
-def _batches(keys: Iterable[OfferKey]) -> Iterator[list[OfferKey]]:
-    rest = iter(keys)
-    while batch := list(islice(rest, BATCH)):
-        yield batch
+    if not old:
+        return new
+    if confirmed(old):
+        return old
+    merged = {each.my_product_id: each for each in new}
+    for each in old:
+        if each.answer is not None:
+            merged[each.my_product_id] = each
+        elif each.decision:
+            # What the matcher made of the two as they were says nothing of them as they are.
+            judged = merged.get(each.my_product_id) or replace(each, confidence=0.0)
+            merged[each.my_product_id] = replace(judged, decision=each.decision)
+    return list(merged.values())

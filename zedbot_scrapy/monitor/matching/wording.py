@@ -1,14 +1,13 @@
 """Put the matcher's reasons into words, for the people who read them."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
 from zedbot_scrapy.monitor.articles import Article
 from zedbot_scrapy.monitor.matching.features import compare, split_dimensions, unshared_words
-from zedbot_scrapy.monitor.matching.index import Rarity
 from zedbot_scrapy.monitor.matching.names import ParsedName, words_of
-from zedbot_scrapy.monitor.matching.reasons import Basis, Obstacle, Reason
+from zedbot_scrapy.values.match_reasons import Basis, Obstacle, Reason
 from zedbot_scrapy.vocabulary.folding import fold
 
 _MOST_WORDS = 5
@@ -89,7 +88,7 @@ def differing_words(product: Article, offer: Article) -> DifferingWords:
 
 
 def _differences(product: ParsedName, offer: ParsedName) -> Iterator[str]:
-    comparison = compare(product, offer, _even_rarity())
+    comparison = compare(product, offer, rarity=defaultdict(lambda: 1.0))
     features = comparison.features
     if comparison.code:
         yield f"same model number {comparison.code.upper()}"
@@ -107,11 +106,6 @@ def _differences(product: ParsedName, offer: ParsedName) -> Iterator[str]:
         yield f"only theirs {_says(offer, comparison.only_theirs)}"
     if not features.one_says_more:
         yield "same words"
-
-
-@cache
-def _even_rarity() -> Rarity:
-    return Rarity([])
 
 
 def _written(name: ParsedName, other: ParsedName) -> list[str]:

@@ -1,6 +1,7 @@
 """The links between offers and the user's products."""
 
 from sqlalchemy import (
+    JSON,
     BigInteger,
     Boolean,
     Column,
@@ -25,7 +26,7 @@ matched_offers = Table(
     Column("fingerprint", BigInteger, nullable=False),
 )
 
-# Each offer's candidates. `status` follows from the other columns of all of them.
+# Each offer's candidates. `store.matches.Candidate` explains the columns.
 matches = Table(
     "matches",
     metadata,
@@ -34,11 +35,19 @@ matches = Table(
     Column("my_product_id", Integer, ForeignKey("my_products.id"), primary_key=True),
     Column("shop_id", Integer, ForeignKey("shops.id"), nullable=False),
     Column("confidence", Float, nullable=False),
-    Column("is_sure", Boolean, nullable=False),
-    Column("reason", Text, nullable=False),
     Column("decision", Boolean),
     Column("decided_at", DateTime),
     Column("status", String(16), nullable=False),
+    Column("basis", String(24), nullable=False, server_default="words"),
+    Column("obstacle", String(24)),
+    Column("words", Text, nullable=False, server_default=""),
+    Column("worth", Float, nullable=False, server_default="0"),
+    Column("review_group", String(16)),
+    Column("decided_by", Text),
+    Column("decided_in", String(16)),
+    # Both sides as they were when the decision was made.
+    Column("decided_on", JSON(none_as_null=True)),
+    Column("lapse", String(24)),
     Index("matches_by_my_product", "my_product_id"),
 )
-Index("matches_in_order", matches.c.status, matches.c.confidence.desc(), *matches.primary_key)
+Index("matches_in_order", matches.c.status, matches.c.worth.desc(), *matches.primary_key)

@@ -1,4 +1,4 @@
-"""Why two things are taken for the same product, and why a person should look. `wording.py` puts them in words."""
+"""Why two things are taken for the same product, and why a person should look. The monitor puts them in words."""
 
 from enum import StrEnum
 from typing import NamedTuple

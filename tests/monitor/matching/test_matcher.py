@@ -14,9 +14,9 @@ from zedbot_scrapy.monitor.articles import Article
 from zedbot_scrapy.monitor.matching.matcher import match_offers
 from zedbot_scrapy.monitor.matching.model import shipped_weights
 from zedbot_scrapy.monitor.matching.pairing import UserDecision
-from zedbot_scrapy.monitor.matching.reasons import Basis, Reason
 from zedbot_scrapy.monitor.matching.titles import TitleScorer
 from zedbot_scrapy.monitor.matching.wording import differing_words, explain_pair
+from zedbot_scrapy.values.match_reasons import Basis, Reason
 
 GTIN, OTHER_GTIN = "4006381333931", "0036000291452"
 OTHERS = [Article(f"other {n}", name) for n, name in enumerate(["Garden hose 20 m", "Oak desk", "Trail shoe", "Tea"])]

@@ -1,0 +1,70 @@
+"""Stored matches, on both databases."""
+
+from datetime import timedelta
+
+from sqlalchemy import MetaData, create_engine, event, insert
+from sqlalchemy.pool import Pool
+
+from tests.market import NORTH, crawl, offer, write_catalogue
+from tests.nights import run_command
+from tests.store.first_release import restore
+from zedbot_scrapy.demo.server import DemoShop
+from zedbot_scrapy.monitor.matching.updating import update_matches
+from zedbot_scrapy.store.database import Database, now
+from zedbot_scrapy.store.matches import decided_candidates
+from zedbot_scrapy.store.migrations.upgrade import upgrade
+
+
+def test_the_last_releases_decisions_hold_and_know_their_two_sides(database_url):
+    with DemoShop(0) as shop:
+        restore(database_url, shop)
+    engine = create_engine(database_url)
+    with engine.begin() as connection:
+        upgrade(connection, "0007")
+        old = MetaData()
+        old.reflect(connection)
+        mine = [{"id": n, "code": f"A{n}", "name": f"Mantel {n}", "words": "", "is_matched": True} for n in (1, 2, 3)]
+        connection.execute(insert(old.tables["my_products"]), mine)
+        common = {"product_id": 3, "variant_id": 8, "shop_id": 1, "confidence": 0, "is_sure": False}
+        common |= {"reason": "linked by you", "decided_at": now(), "decision": True}
+        rows = [
+            common | {"my_product_id": 1, "status": "spare", "decided_at": now() - timedelta(days=1)},
+            common | {"my_product_id": 2, "status": "confirmed"},
+            common | {"my_product_id": 3, "status": "rejected", "decision": False, "product_id": 1, "variant_id": 0},
+        ]
+        connection.execute(insert(old.tables["matches"]), rows)
+    engine.dispose()
+    with Database() as database:
+        update_matches(database, [1])
+        decided = decided_candidates(database)
+    assert {(each.my_id, each.status) for each in decided} == {("A2", "confirmed"), ("A3", "rejected")}
+    [confirmed] = [each for each in decided if each.answer]
+    assert (confirmed.reason.basis, confirmed.decision.product.name) == ("user", "Mantel 2")
+    assert confirmed.decision.offer.name.endswith(" - M")
+
+
+def test_no_command_holds_two_connections_which_a_pooler_may_not_have(database_url, capfd):
+    held = []
+    most = 0
+
+    def take(connection, *_):
+        nonlocal most
+        held.append(connection)
+        most = max(most, len(held))
+
+    def give_back(connection, *_):
+        held.remove(connection)
+
+    crawl(NORTH, offer(NORTH, 1, "90.00"), offer(NORTH, 4, "30.00", name="Oru Birch desk lamp, set of 2 pcs"))
+    run_command(capfd, "load", write_catalogue({1: 100, 4: 35}))
+    event.listen(Pool, "checkout", take)
+    event.listen(Pool, "checkin", give_back)
+    try:
+        assert "north.test" in run_command(capfd, "report")[1]
+        run_command(capfd, "review", "--groups")
+        run_command(capfd, "review", "--confirm", "A4", f"{NORTH}/p/4")
+        assert "1 confirmed" in run_command(capfd, "match")[1]
+    finally:
+        event.remove(Pool, "checkout", take)
+        event.remove(Pool, "checkin", give_back)
+    assert most == 1
