@@ -19,11 +19,9 @@ from zedbot_scrapy.values.offer import Offer
 
 __all__ = ["OfferKey", "OfferStep", "StoredOffer", "offer_histories", "offer_name", "stored_offers"]
 
+# The record is read whole, since PostgreSQL takes no field out of JSON that holds a NUL anywhere.
 _PRODUCTS = select(
-    *products.c["id", "shop_id", "name", "url", "gtin", "offer", "first_seen", "last_seen", "gone_at"],
-    products.c.data["sku"].as_string().label("sku"),
-    products.c.data["mpn"].as_string().label("mpn"),
-    products.c.data["brand"].as_string().label("brand"),
+    *products.c["id", "shop_id", "name", "url", "gtin", "offer", "data", "first_seen", "last_seen", "gone_at"]
 )
 
 
@@ -122,10 +120,10 @@ def _product_offer(row: Row[Any]) -> StoredOffer:
         product_name=row.name,
         variant_name=None,
         url=row.url,
-        sku=_text(row.sku),
+        sku=_text(row.data.get("sku")),
         gtin=row.gtin,
-        brand=_text(row.brand),
-        mpn=_text(row.mpn),
+        brand=_text(row.data.get("brand")),
+        mpn=_text(row.data.get("mpn")),
         offer=Offer.from_json(row.offer).seen(row.last_seen),
         first_seen=row.first_seen,
         last_seen=row.last_seen,
