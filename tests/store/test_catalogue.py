@@ -7,10 +7,10 @@ from tests.nights import SHOP, accept, catalogue, night, record
 from tests.store.first_release import restore
 from zedbot_scrapy.demo.server import DemoShop
 from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.operations.compare import compare_shops
 from zedbot_scrapy.store import history, outbox, publishing, rows, tables
 from zedbot_scrapy.store.browsing import list_changes, search_products
 from zedbot_scrapy.store.catalogue import current_records, get_product
-from zedbot_scrapy.store.comparison import matching_products, offers_of
 from zedbot_scrapy.store.database import Database, StoreError
 from zedbot_scrapy.store.figures import run_figures
 from zedbot_scrapy.store.forgetting import forget_shop
@@ -152,13 +152,13 @@ def test_search_and_figures(database):
     assert (figures.curve[-1], figures.fill["price"], figures.fill["brand"]) == ((21, 21), 1, round(20 / 21, 4))
 
 
-def test_products_match_by_gtin_or_by_brand_and_mpn(database):
+def test_products_match_by_gtin_or_by_brand_and_mpn(database, workspace):
     a, b, c = (f"http://{name}.test" for name in "abc")
     night([record(1, a, gtin="036000291452", mpn="XY-100"), record(2, a, gtin="9520000000011", mpn="Q7A")], shop=a)
     night([record(3, b, gtin="0036000291452", price="9.00"), record(4, b, gtin="9520000000028", mpn="Q7A")], shop=b)
     night([record(5, c, brand="ORU", mpn="xy 100", price="100.00"), record(6, c, brand="Other", mpn="XY-100")], shop=c)
-    [offers] = offers_of(database, matching_products(database, [1, 2, 3]))
-    assert [offer.price for offer in offers] == ["9.00", "11.90", "100.00"]
+    [product] = compare_shops(workspace).products
+    assert [str(offer.price) for offer in product.offers] == ["9.00", "11.90", "100.00"]
     with pytest.raises(ZedBotError, match=r"several shops.*demo@b\.test"):
         find_shop(database, "demo")
 
