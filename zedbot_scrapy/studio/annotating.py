@@ -7,6 +7,7 @@ from zedbot_scrapy.extraction.locate import locate
 from zedbot_scrapy.extraction.records import extract_records, run_wrapper
 from zedbot_scrapy.learning.guard import add_guard
 from zedbot_scrapy.learning.induction import OVER_HALF
+from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.studio.backstop import with_backed_price
 from zedbot_scrapy.studio.draft import Click, Draft, Json
 from zedbot_scrapy.studio.lists import require_alike
@@ -25,11 +26,15 @@ _OTHER_SOURCES = {"automatic", "template", "xpath", "json"}
 
 def annotate(draft: Draft, open_pages: OpenPages, path: Sequence[str], clicks: Sequence[Click]) -> str | None:
     """Teach the field at `path`. Returns the name of a list that a second click would make surer."""
-    wrapper, dotted = draft.load(), ".".join(path)
-    layout = layout_of(wrapper, open_pages[clicks[0].page])
+    wrapper = draft.load()
+    dotted = ".".join(path)
+    clicked_page = open_pages[clicks[0].page]
+    layout = layout_of(wrapper, clicked_page)
     field = replace(_with_own_fields(wrapper, layout), name="record")
     before = draft.root(layout)
-    root = without(before, ["automatic", "template", *(["selector"] if _is_guard(before) else [])])
+    root = without(before, ["automatic", "template"])
+    if _is_guard(before):
+        root = without(root, ["selector"])
     samples = [open_pages[sample.id] for sample in draft.pages if sample.has_record or sample.id == clicks[0].page]
     scopes = [
         PageScope.of_page(opened, wrapper.spec.locale) for opened in samples if layout_of(wrapper, opened) == layout
@@ -47,15 +52,16 @@ def annotate(draft: Draft, open_pages: OpenPages, path: Sequence[str], clicks: S
     draft.forget(dotted)
     draft.clicks[dotted] = [*clicked.earlier, *clicks]
     for sample in draft.pages:
-        sample.has_record |= sample.id == clicks[0].page
-    if not draft.is_new and not locate(open_pages[clicks[0].page].page, draft.load()):
+        if sample.id == clicked_page.id:
+            sample.has_record = True
+    if not draft.is_new and not locate(clicked_page.page, draft.load()):
         update_guard(draft, open_pages)
     settle(draft, open_pages)
     return clicked.new_list if len(clicks) == 1 else None
 
 
 def layout_of(wrapper: Wrapper, opened: OpenPage) -> int:
-    located = locate(opened.page, wrapper) if wrapper.layouts[1:] else []
+    located = locate(opened.page, wrapper) if len(wrapper.layouts) > 1 else []
     return wrapper.layouts.index(located[0].rule) if located else 0
 
 
@@ -65,7 +71,7 @@ def is_telling(schema: Field, name: str) -> bool:
 
 
 def settle(draft: Draft, open_pages: OpenPages) -> None:
-    """After new rules: see that the crawl tells pages apart as the samples do, and runs scripts if it must."""
+    """See that a crawl with new rules tells pages apart as the samples do, and runs scripts if it must."""
     if not draft.is_new:
         return
     wrapper = draft.load()
@@ -79,30 +85,45 @@ def settle(draft: Draft, open_pages: OpenPages) -> None:
 
 def update_guard(draft: Draft, open_pages: OpenPages, *, afresh: bool = False) -> None:
     """Learn a root selector that lets the sample pages with a record in, and shuts the others out."""
-    root, wrapper = draft.root(0), draft.load()
+    root = draft.root(0)
+    wrapper = draft.load()
     samples = [*draft.pages, *surveyed(draft, open_pages)]
     wanted = [open_pages[sample.id].page for sample in samples if sample.has_record]
     unwanted = [open_pages[sample.id].page for sample in samples if not sample.has_record]
-    has_own_scope = wrapper.layouts[1:] or wrapper.layouts[0].field.multiple or root.keys() & _OTHER_SOURCES
-    if has_own_scope or not wanted or not root.get("children") or ("selector" in root and not _is_guard(root)):
+    if not wanted or not _may_have_guard(wrapper, root):
         return
-    is_right = all(locate(page, wrapper) for page in wanted) and not any(extract_records(p, wrapper) for p in unwanted)
-    if is_right and "selector" not in root and _is_named_by_markup(wrapper):
+    lets_wanted_in = all(locate(page, wrapper) for page in wanted)
+    is_right = lets_wanted_in and not any(extract_records(page, wrapper) for page in unwanted)
+    has_guard = "selector" in root
+    if is_right and not has_guard and _is_named_by_markup(wrapper):
         return  # Such pages say what they are, and a guess at their layout would only lose those of another.
-    if afresh or not is_right or "selector" not in root:
+    if afresh or not is_right or not has_guard:
         root.pop("selector", None)
         draft.set_root(0, add_guard(root, wrapper.schema, wanted, unwanted)[0])
 
 
 def scripted_fields(wrapper: Wrapper, opened: OpenPage) -> list[str]:
-    """The fields whose values in the user's browser are not those in the page as the shop serves it."""
+    """Name the fields whose values in the user's browser are not those in the page as the shop serves it."""
     if opened.served is None:
         return []
-    seen, served = (
-        next((found.refined.values for found in run_wrapper(page, wrapper)), {})
-        for page in (opened.page, opened.served)
-    )
+    seen = first_values(opened.page, wrapper)
+    served = first_values(opened.served, wrapper)
     return [name for name, value in seen.items() if served.get(name) != value]
+
+
+def first_values(page: Page, wrapper: Wrapper) -> Json:
+    """Return the values of a page's first record, whatever its score."""
+    found = run_wrapper(page, wrapper)
+    return found[0].refined.values if found else {}
+
+
+def _may_have_guard(wrapper: Wrapper, root: Json) -> bool:
+    """Only a root rule that reads the whole page, with fields of its own, gets a guard."""
+    if len(wrapper.layouts) > 1 or wrapper.layouts[0].field.multiple:
+        return False
+    if root.keys() & _OTHER_SOURCES or not root.get("children"):
+        return False
+    return "selector" not in root or _is_guard(root)
 
 
 def _is_named_by_markup(wrapper: Wrapper) -> bool:
@@ -115,6 +136,7 @@ def _is_guard(root: Json) -> bool:
 
 
 def _with_own_fields(wrapper: Wrapper, layout: int) -> Field:
-    """The schema, with the types and the extra fields that the wrapper's rules state."""
+    """Return the schema, with the types and the extra fields that the wrapper's rules state."""
     root = wrapper.layouts[layout]
-    return replace(root.field, children={**root.field.children, **{n: r[0].field for n, r in root.children.items()}})
+    stated = {name: rules[0].field for name, rules in root.children.items()}
+    return replace(root.field, children={**root.field.children, **stated})

@@ -88,7 +88,8 @@ class AnnotatorRequests:
             return self.open_pages[page_id].page.url
 
     def open(self, asked: PageToOpen) -> Json:
-        draft, wrapper = asked.draft, asked.draft.load()
+        draft = asked.draft
+        wrapper = draft.load()
         if len(draft.pages) + len(draft.lost_pages) >= MOST_PAGES:
             raise ZedBotError(f"A wrapper has at most {MOST_PAGES} sample pages. Close one first.")
         if asked.file is not None:
@@ -113,7 +114,8 @@ class AnnotatorRequests:
             return self._answer(draft) | {"page": opened.id}
 
     def find_pages(self, asked: DraftEdit) -> Json:
-        draft, wrapper = asked.draft, asked.draft.load()
+        draft = asked.draft
+        wrapper = draft.load()
         if not wrapper.spec.start_urls:
             raise ZedBotError("Give the shop's start address under Settings first.")
         found = opening.more_samples(wrapper.spec.start_urls[0], wrapper, {sample.url for sample in draft.pages})
@@ -130,12 +132,13 @@ class AnnotatorRequests:
         with self._lock:
             samples = (self.open_pages[sample.id] for sample in asked.draft.pages if sample.has_record)
             first = next((opened for opened in samples if not opened.is_file), None)
-            links = first and "Product" in wrapper.schema.itemtypes and varied_links(first.page, wrapper)
-        if not links or wrapper.layouts[0].field.multiple:
+            reads_one_product = "Product" in wrapper.schema.itemtypes and not wrapper.layouts[0].field.multiple
+            links = varied_links(first.page, wrapper) if first and reads_one_product else []
+        if not links:
             return {"survey": []}
-        found = opening.fetched_again(links, wrapper)[0].values()
+        found, _ = opening.fetched_again(links, wrapper)
         with self._lock:
-            return {"survey": [each.model_dump() for each in sorted_by_kind(map(self.open_pages.put, found))]}
+            return {"survey": [each.model_dump() for each in sorted_by_kind(map(self.open_pages.put, found.values()))]}
 
     def try_survey(self, asked: DraftEdit) -> Json:
         with self._lock:
@@ -145,15 +148,20 @@ class AnnotatorRequests:
 
     def refetch(self, asked: RefetchOptions) -> Json:
         """Fetch the pages that the studio no longer has, or else all that have a web address, lost ones included."""
-        draft, wrapper = asked.draft, asked.draft.load()
+        draft = asked.draft
+        wrapper = draft.load()
         if asked.everything:
-            draft.pages, draft.lost_pages = [*draft.pages, *draft.lost_pages], []
-        urls = [
-            s.url for s in draft.pages if s.id not in self.open_pages or (asked.everything and absolute_url("", s.url))
-        ]
+            draft.pages = [*draft.pages, *draft.lost_pages]
+            draft.lost_pages = []
+        urls = []
+        for sample in draft.pages:
+            is_asked_for = asked.everything and absolute_url("", sample.url) is not None
+            if is_asked_for or sample.id not in self.open_pages:
+                urls.append(sample.url)
         again, faults = opening.fetched_again(urls, wrapper)
         with self._lock:
-            samples, draft.pages = draft.pages, []
+            samples = draft.pages
+            draft.pages = []
             for sample in samples:
                 if sample.url in again or sample.id in self.open_pages:
                     self._add(draft, again.get(sample.url) or self.open_pages[sample.id], sample.has_record)
@@ -181,7 +189,8 @@ class AnnotatorRequests:
             return self._answer(draft)
 
     def set_text(self, asked: WrapperText) -> Json:
-        draft, old = asked.draft, asked.draft.wrapper.get("children") or {}
+        draft = asked.draft
+        old = draft.wrapper.get("children") or {}
         draft.wrapper = files.parse_object(asked.text, draft.name or "wrapper")
         draft.load()
         for name in old:

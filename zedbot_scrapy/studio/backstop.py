@@ -1,4 +1,4 @@
-"""Prepare a taught price for layouts that no sample page shows, as `zedbot learn` does."""
+"""Prepare a taught price for layouts that no sample page shows, as the learner does."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from zedbot_scrapy.wrapper.schema import Field
 
 
 def with_backed_price(root: Json, schema: Field, pages: Sequence[PageScope]) -> Json:
-    """A copy of a product's root rule, which reads the same prices on these pages."""
+    """Return a copy of a product's root rule, which reads the same prices on these pages."""
     rules = alternatives(root.get("children", {}).get("price"))
     is_whole_page = not schema.multiple and not root.keys() & {"selector", "xpath", "json", "within"}
     if not rules or not is_whole_page or "Product" not in schema.itemtypes:

@@ -20,11 +20,15 @@ _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original")
 
 
 def display(opened: OpenPage) -> list[list[Any]]:
-    """In document order: `[number, parent, text]` for a text, `[number, parent, tag, attributes]` for an element."""
+    """List the nodes in document order, as compactly as a page of many thousands needs.
+
+    A text is `[number, parent, text]`, and an element `[number, parent, tag, attributes]`.
+    """
     rows: list[list[Any]] = [[0, None, "html", _attributes(opened.page.root)]]
     shown = {0}
     for number, node in enumerate(opened.nodes):
-        if node.parent is None or (parent := opened.numbers.get(node.parent.mem_id)) not in shown:
+        parent = None if node.parent is None else opened.numbers.get(node.parent.mem_id)
+        if parent not in shown:
             continue
         if node.is_text_node:
             rows.append([number, parent, node.text_content])
@@ -43,7 +47,9 @@ def _is_shown(node: LexborNode) -> bool:
 
 def _attributes(node: LexborNode) -> dict[str, str]:
     given = {name: value or "" for name, value in node.attributes.items()}
-    kept = {name: value for name, value in given.items() if name not in _DROPPED_ATTRIBUTES and name[:2] != "on"}
+    kept = {
+        name: value for name, value in given.items() if name not in _DROPPED_ATTRIBUTES and not name.startswith("on")
+    }
     # The rest does what the shop's scripts would have done to make the page look right.
     if node.tag == "link":
         is_deferred = "onload" in given
@@ -52,12 +58,16 @@ def _attributes(node: LexborNode) -> dict[str, str]:
             "href": given.get("href", ""),
             "media": "" if is_deferred else kept.get("media", ""),
         }
-    if node.tag == "img" and (lazy := next(filter(None, map(given.get, _LAZY_SOURCES)), None)):
-        kept |= {"src": lazy, "srcset": ""}
+    lazy_sources = [given[name] for name in _LAZY_SOURCES if given.get(name)]
+    if node.tag == "img" and lazy_sources:
+        kept |= {"src": lazy_sources[0], "srcset": ""}
     if node.tag == "a":
         kept |= {"href": "about:blank", "draggable": "false"}
-    if node.tag == "use" and (target := given.get("href") or given.get("xlink:href", "")).startswith("#"):
+    target = given.get("href") or given.get("xlink:href", "")
+    if node.tag == "use" and target.startswith("#"):
         kept["href"] = target
     if node.tag == "details":
         kept["open"] = ""
-    return kept | {"tabindex": "-1"} if node.tag in _FOCUSABLE else kept
+    if node.tag in _FOCUSABLE:
+        kept["tabindex"] = "-1"
+    return kept

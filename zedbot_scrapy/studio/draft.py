@@ -63,18 +63,20 @@ class Draft(BaseModel):
         return any(self.wrapper.get(key) for key in ("children", "extends", "layouts", "automatic"))
 
     def root(self, layout: int) -> Json:
-        """The root rule, with whatever it inherits."""
+        """Return the root rule, with whatever it inherits."""
         data = dict(self.load().data) if self.has_rules else self.wrapper
         return dict(data["layouts"][layout] if data.get("layouts") else data)
 
     def set_root(self, layout: int, rule: Json) -> None:
         """Write only what differs, so that a wrapper keeps following the one that it extends."""
         before = self.root(layout)
-        if layouts := self.load().data.get("layouts"):
+        layouts = self.load().data.get("layouts")
+        if layouts:
             self.wrapper["layouts"] = [rule if n == layout else other for n, other in enumerate(layouts)]
             return
         inherits = "extends" in self.wrapper
-        old, new = before.pop("children", {}), rule.get("children", {})
+        old = before.pop("children", {})
+        new = rule.get("children", {})
         children = _patched(self.wrapper.get("children") or {}, old, new, inherits)
         head = _patched(self.wrapper, before, without(rule, ["children"]), inherits)
         self.wrapper = (without(head, ["children"]) if self.is_new else head) | {"children": children}
@@ -86,18 +88,29 @@ class Draft(BaseModel):
 
 
 def _patched(own: Json, old: Json, new: Json, inherits: bool) -> Json:
-    changed = {key: new.get(key) for key in (*new, *old) if new.get(key) != old.get(key)}
-    return {k: value for k, value in (own | changed).items() if value is not None or inherits or k not in changed}
+    """Apply the step from `old` to `new`. Where a wrapper inherits, a key is removed by setting it to null."""
+    patched = dict(own)
+    for key in new | old:
+        value = new.get(key)
+        if value == old.get(key):
+            continue
+        if value is None and not inherits:
+            patched.pop(key, None)
+        else:
+            patched[key] = value
+    return patched
 
 
 def rewritten(rule: Json, address: Address, rules: Sequence[Json]) -> Json:
-    """Like `with_child`, at any depth. A group goes with its last field."""
+    """Do as `with_child` does, at any depth. A group goes with its last field."""
     match address:
         case [str(name)]:
             return with_child(rule, name, rules)
-        case [str(name), int(index), *rest] if (
-            0 <= index < len(old := alternatives(rule.get("children", {}).get(name)))
-        ):
-            group = rewritten({"children": {}} | old[index], rest, rules)
-            return with_child(rule, name, [*old[:index], *([group] if group["children"] else []), *old[index + 1 :]])
+        case [str(name), int(index), *rest]:
+            groups = list(alternatives(rule.get("children", {}).get(name)))
+            if 0 <= index < len(groups):
+                groups[index] = rewritten({"children": {}} | groups[index], rest, rules)
+                if not groups[index]["children"]:
+                    del groups[index]
+                return with_child(rule, name, groups)
     raise ZedBotError("The wrapper has no such field.")

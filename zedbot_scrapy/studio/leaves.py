@@ -36,25 +36,35 @@ class Leaf:
         return scope.read(self.parent, self.field, rules).values.get(self.field.name) if rules else None
 
     def relearn(self, here: PageScope, clicks: Sequence[Click], earlier: Sequence[Click]) -> list[Json]:
-        """`here` is the scope of the new clicks."""
-        new, old = self._picks(clicks), self._picks(earlier)
+        """Return new rules that read the clicks, which lie in the scope `here`."""
+        new = self._picks(clicks)
+        old = self._picks(earlier)
         own = self._learn(new)
-        is_gap = self.value(here, self.rules) is None
-        # A value that the user has let stand must stay: any such for a gap, or else the first page's.
-        clicked = {pick.scope.mem_id for pick in (*old, *new) if pick.scope}
-        trusted = self.scopes if is_gap else [s for s in self.scopes[:1] if not old and s.opened is not here.opened]
-        valued = (s for s in trusted if s.node.mem_id not in clicked and self.value(s, self.rules) is not None)
-        settled = list(islice(valued, _MOST_SETTLED))
-
+        is_blank = self.value(here, self.rules) is None
+        settled = self._settled(here, new, old, is_blank=is_blank)
         picks = [*(pick for scope in settled for pick in self._picks_by_rule(scope)), *old, *new]
         learned = self._learn(picks) if len(picks) > len(new) else own
         if self.parent.multiple:
             learned = self._for_every_entry(learned, picks, here, clicks[0])
         if any(self.value(scope, learned) != self.value(scope, self.rules) for scope in settled):
-            learned = [*self.rules, *learned] if is_gap else [*learned, *self.rules]
+            learned = [*self.rules, *learned] if is_blank else [*learned, *self.rules]
         if not self.field.multiple and self.value(here, learned) != self.value(here, own):
             learned = [*own, *learned]  # Where the pages disagree, the latest click has the last word.
         return learned
+
+    def _settled(self, here: PageScope, new: Sequence[Pick], old: Sequence[Pick], *, is_blank: bool) -> list[PageScope]:
+        """Find the values that the user has let stand: any, if a blank is being filled, or else the first page's."""
+        first = self.scopes[0]
+        if is_blank:
+            trusted = self.scopes
+        elif not old and first.opened is not here.opened:
+            trusted = [first]
+        else:
+            return []
+        clicked = {pick.scope.mem_id for pick in (*old, *new) if pick.scope}
+        unclicked = (scope for scope in trusted if scope.node.mem_id not in clicked)
+        valued = (scope for scope in unclicked if self.value(scope, self.rules) is not None)
+        return list(islice(valued, _MOST_SETTLED))
 
     def _learn(self, picks: Sequence[Pick]) -> list[Json]:
         pages = dict.fromkeys(
@@ -65,18 +75,22 @@ class Leaf:
 
     def _for_every_entry(self, learned: list[Json], picks: Sequence[Pick], here: PageScope, click: Click) -> list[Json]:
         """One entry may teach a rule that leans on its own words. Go by the same place in other entries instead."""
-        if click.part or (node := here.find(click)) is None:
+        node = here.find(click)
+        if click.part or node is None:
             return learned
         others = [scope for scope in self.scopes if scope is not here]
-        found = ((scope, twin) for scope in others if (twin := counterpart(node, here.node, scope.node)))
+        twins = ((scope, counterpart(node, here.node, scope.node)) for scope in others)
+        found = ((scope, twin) for scope, twin in twins if twin is not None)
         alike = list(islice(found, _MOST_COUNTERPARTS))
         taught = [scope for scope in self.scopes if any(pick.scope is scope.node for pick in picks)]
 
         def holds(rules: list[Json]) -> bool:
             is_unproven = not others and ":contains(" in rules[0].get("selector", "")
+            if len(rules) != 1 or is_unproven:
+                return False
             reads_others = all(self.value(scope, rules) is not None for scope, _ in alike)
             agrees = all(self.value(scope, rules) == self.value(scope, learned) for scope in taught)
-            return len(rules) == 1 and not is_unproven and reads_others and agrees
+            return reads_others and agrees
 
         options = [learned]
         with suppress(ZedBotError):
@@ -91,11 +105,13 @@ class Leaf:
         return [_pick(scope, node, tidy(part or "") or None) for scope, node, part in found if node is not None]
 
     def _picks_by_rule(self, scope: PageScope) -> list[Pick]:
-        """The clicks that would have given the present value."""
+        """Return the clicks that would have given the present value."""
         picks = []
         for note in scope.read(self.parent, self.field, self.rules).notes:
             node = note.raw.node if note.raw and note.reason is None else None
-            if node is not None and node.mem_id in scope.opened.numbers and not note.rule.options.use_attribute:
+            if node is None or note.rule.options.use_attribute:
+                continue
+            if node.mem_id in scope.opened.numbers:
                 picks.append(_pick(scope, node, str(note.value) if note.rule.pattern else None))
         return picks[:2]
 
@@ -103,5 +119,6 @@ class Leaf:
 def _pick(scope: PageScope, node: LexborNode, part: str | None = None) -> Pick:
     """To the learner, a loose text is a part of its parent's."""
     if not node.is_element_node:
-        node, part = node.parent or scope.node, part or tidy(node.text_content or "")
+        part = part or tidy(node.text_content or "")
+        node = node.parent or scope.node
     return Pick(scope.opened.page, node, part, scope.node)

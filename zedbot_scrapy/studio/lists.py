@@ -19,13 +19,14 @@ _NOT_ALIKE = "These two are not the same part of two entries of one list. Click 
 
 
 def list_rule(nodes: Sequence[LexborNode], scope: LexborNode) -> Json:
-    """The rule of a list of records, without its children."""
+    """Return the rule of a list of records, without its children."""
     holder = common_ancestor(nodes, scope) if len(nodes) > 1 else _likely_holder(nodes[0], scope)
     chains = [ancestry(node, holder) for node in nodes]
     if not all(chains):
         raise ZedBotError(_NOT_ALIKE)
     entries = _entries(chains)
-    if (first := _flat_start(entries[0])) is not None:
+    first = _flat_start(entries[0])
+    if first is not None:
         return {"selector": selector_for(holder, scope), "options": {"unflatten": f"> {_step(first)}"}}
     if entries[0].is_text_node:
         raise ZedBotError("Begin the list with a heading or another element of an entry, and add its loose text after.")
@@ -35,24 +36,30 @@ def list_rule(nodes: Sequence[LexborNode], scope: LexborNode) -> Json:
 def require_alike(nodes: Sequence[LexborNode]) -> None:
     """Refuse two clicks unless like elements lead down to each from where their ways part."""
     holder = common_ancestor(nodes, nodes[0].parser.root or nodes[0])
-    one, other = chains = [ancestry(node, holder) for node in nodes]
+    chains = [ancestry(node, holder) for node in nodes]
+    one, other = chains
     if not (one and other):
         raise ZedBotError(_NOT_ALIKE)
     # A gallery's first picture is often set apart from the small ones.
-    if one[0].tag == other[0].tag == "img" and holder.css_first("h1") is None and max(map(len, chains)) <= _REACH:
+    are_pictures = one[0].tag == other[0].tag == "img"
+    are_near = holder.css_first("h1") is None and max(map(len, chains)) <= _REACH
+    if are_pictures and are_near:
         return
     levels = list(zip(reversed(one), reversed(other), strict=False))
     # The innermost may differ, as where the last breadcrumb is no link.
-    if not all(_are_alike(*level) for level in levels[:-1] or levels) or abs(len(one) - len(other)) > 1:
+    outer_levels = levels[:-1] or levels
+    if not all(_are_alike(*level) for level in outer_levels) or abs(len(one) - len(other)) > 1:
         raise ZedBotError(_NOT_ALIKE)
     entries = _entries(chains)
     twin = counterpart(one[0], *entries) if _is_rich(entries[0]) else None
-    if twin is not None and twin.mem_id not in {node.mem_id for node in other} and other[0].mem_id != entries[1].mem_id:
+    if twin is None or other[0].mem_id == entries[1].mem_id:
+        return
+    if twin.mem_id not in {node.mem_id for node in other}:
         raise ZedBotError(_NOT_ALIKE)
 
 
 def inner_entry(node: LexborNode, other: LexborNode, entry: LexborNode) -> LexborNode | None:
-    """Where two nodes of one entry are the same part of two smaller entries within it: the first node's."""
+    """If two nodes of one entry are the same part of two smaller entries within it, return the first node's."""
     try:
         require_alike([node, other])
     except ZedBotError:
@@ -63,7 +70,7 @@ def inner_entry(node: LexborNode, other: LexborNode, entry: LexborNode) -> Lexbo
 
 
 def counterpart(node: LexborNode, entry: LexborNode, other_entry: LexborNode) -> LexborNode | None:
-    """What stands in the other entry where the node stands in its own, if the two are built alike that far."""
+    """Return what stands in the other entry where the node stands in its own, if the two are built alike that far."""
     found = other_entry
     for step in reversed(ancestry(node, entry)):
         own = [sibling.mem_id for sibling in _siblings(step) if _kind(sibling) == _kind(step)]
@@ -75,11 +82,10 @@ def counterpart(node: LexborNode, entry: LexborNode, other_entry: LexborNode) ->
 
 
 def _entries(chains: Sequence[Sequence[LexborNode]]) -> list[LexborNode]:
-    """The entry around each click. Rows may stand alone in a group, so the innermost level that any shows counts."""
+    """Find the entry around each click. Rows may stand alone in a group, so the innermost that any shows counts."""
     levels = list(zip(*(chain[::-1] for chain in chains), strict=False))[::-1]
-    at = next(
-        (at for at, level in enumerate(levels) if any(_is_entry(n) or _is_row(n) for n in level)), len(levels) - 1
-    )
+    with_entries = (at for at, level in enumerate(levels) if any(map(_is_entry, level)) or any(map(_is_row, level)))
+    at = next(with_entries, len(levels) - 1)
     while at and not any(map(_is_row, levels[at])) and all(map(_is_sole_content, levels[at - 1])):
         at -= 1
     return list(levels[at])
@@ -92,14 +98,19 @@ def _is_sole_content(node: LexborNode) -> bool:
 def _are_alike(one: LexborNode, other: LexborNode) -> bool:
     if one.tag != other.tag or not one.is_element_node:
         return one.tag == other.tag
-    own, others = (set(node.attrs.sget("class").split()) for node in (one, other))
-    is_named_alike = own == others or not own.isdisjoint(others)
+    if one.tag in _ROWS:
+        return True
+    classes = set(one.attrs.sget("class").split())
+    other_classes = set(other.attrs.sget("class").split())
+    if classes == other_classes or classes & other_classes:
+        return True
     is_built_alike = list(map(_kind, _parts(one))) == list(map(_kind, _parts(other)))
-    return one.tag in _ROWS or is_named_alike or (is_built_alike and (_is_rich(one) or not (own and others)))
+    are_named_apart = bool(classes and other_classes)
+    return is_built_alike and (_is_rich(one) or not are_named_apart)
 
 
 def _likely_holder(node: LexborNode, scope: LexborNode) -> LexborNode:
-    """With one click to go by: the parent of the nearest thing that repeats, or else that holds several texts."""
+    """Guess from one click: the parent of the nearest thing that repeats, or else that holds several texts."""
     chain = ancestry(node, scope)[:_REACH]
     repeating = (above for above in chain if _is_entry(above) or _is_row(above) or _flat_start(above) is not None)
     entry = next(repeating, None) or next(filter(_is_rich, chain), node)
@@ -111,16 +122,19 @@ def _is_entry(node: LexborNode) -> bool:
 
 
 def _is_row(node: LexborNode) -> bool:
-    """An entry by its tag, even where it is the only one."""
+    """Whether it is an entry by its tag, even where it is the only one."""
     return node.tag in _ROWS and _is_rich(node)
 
 
 def _flat_start(node: LexborNode) -> LexborNode | None:
-    """If the node is one part of entries that run on as siblings: an element of the kind that begins each."""
+    """If the node is one part of entries that run on as siblings, return an element of the kind that begins each."""
     siblings = _siblings(node)
     kinds = [_kind(other) for other in siblings]
     places = [at for at, kind in enumerate(kinds) if kind == _kind(node)]
-    if _is_rich(node) or len(places) < 2 or not (between := siblings[places[0] + 1 : places[1]]):
+    if _is_rich(node) or len(places) < 2:
+        return None
+    between = siblings[places[0] + 1 : places[1]]
+    if not between:
         return None
     # What stands between two of these ends one entry and begins the next. The list's end shows where the cut is.
     pairs = zip(map(_kind, between), kinds[places[-1] + 1 :], strict=False)
@@ -140,12 +154,12 @@ def _siblings(node: LexborNode) -> list[LexborNode]:
 
 
 def _parts(node: LexborNode) -> list[LexborNode]:
-    """The children that show something."""
+    """Return the children that show something."""
     return [child for child in node.iter(include_text=True) if any(map(_shows, descendants(child)))]
 
 
 def _kind(node: LexborNode) -> tuple[str | None, list[str]]:
-    """The tag and the first class. Later classes tend to tell a position or a state."""
+    """Return the tag and the first class. Later classes tend to tell a position or a state."""
     return node.tag, node.attrs.sget("class").split()[:1] if node.is_element_node else []
 
 

@@ -14,7 +14,9 @@ from zedbot_scrapy.values import Context
 
 _STAMP = "zedbot-number"
 _MOST_OPEN = 72
-_SURELY_PRODUCT, _SURELY_NOT = 0.7, 0.2
+_SURELY_PRODUCT = 0.7
+_SURELY_NOT = 0.2
+"""Between these scores the extractor is unsure, and a page proves nothing."""
 
 
 class OpenPage:
@@ -69,16 +71,20 @@ class OpenPage:
         return self.nodes[number]
 
     def number_of(self, twin_node: LexborNode) -> int | None:
-        """The number of a node of the twin, or of a copy of one. A group that `unflatten` made has none."""
-        if (stamp := _stamp(twin_node)) is not None:
+        """Return the number of a node of the twin, or of a copy of one. A group that `unflatten` made has none."""
+        stamp = _stamp(twin_node)
+        if stamp is not None:
             return stamp
         # A text, or the span that `textify` put in its place: count the steps from a stamped neighbour.
-        steps, first = 0, twin_node
-        while (before := first.prev) is not None and _stamp(before) is None:
-            steps, first = steps + 1, before
+        steps = 0
+        before = twin_node.prev
+        while before is not None and _stamp(before) is None:
+            steps += 1
+            before = before.prev
+        holder = None if twin_node.parent is None else _stamp(twin_node.parent)
         if before is not None:
             original = self.nodes[_stamp(before) or 0].next
-        elif first.parent is not None and (holder := _stamp(first.parent)) is not None:
+        elif holder is not None:
             original = self.nodes[holder].first_child
         else:
             return None
@@ -93,7 +99,7 @@ def _stamp(node: LexborNode) -> int | None:
 
 
 class OpenPages:
-    """Keeps the most recently used pages."""
+    """It keeps the most recently used pages."""
 
     def __init__(self) -> None:
         self._pages: dict[str, OpenPage] = {}

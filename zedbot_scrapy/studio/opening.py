@@ -12,15 +12,17 @@ from zedbot_scrapy.urls.resolving import absolute_url
 from zedbot_scrapy.wrapper.loading import Wrapper
 
 _SAMPLED_PRODUCTS = 15
-_OFFERED_PRODUCTS, _OFFERED_OTHERS = 3, 2
+_OFFERED_PRODUCTS = 3
+_OFFERED_OTHERS = 2
 
 
 def web_address(typed: str) -> str:
-    """People leave out the scheme."""
+    """Complete an address, since people leave out the scheme."""
     text = typed.strip()
     has_scheme = re.match(r"(?!localhost:)[a-z][a-z0-9+-]*:", text, re.IGNORECASE)
     scheme = "http://" if re.match(r"(localhost|127\.0\.0\.1)\b", text) else "https://"
-    if (url := absolute_url("", text if has_scheme else scheme + text)) is None or " " in url.split("/")[2]:
+    url = absolute_url("", text if has_scheme else scheme + text)
+    if url is None or " " in url.split("/")[2]:
         raise ZedBotError(f"{text[:80]!r} is not a web address. The studio fetches only http and https.")
     return url
 
@@ -33,7 +35,7 @@ def fetched(url: str, wrapper: Wrapper) -> OpenPage:
 
 
 def fetched_again(urls: list[str], wrapper: Wrapper) -> tuple[dict[str, OpenPage], dict[str, str]]:
-    """By address: the pages, and why each of the others is lost."""
+    """Return, by address, the pages and why each of the others is lost."""
     results = list(fetch([url for url in urls if absolute_url("", url)], wrapper))
     faults = {result.url: f"could not be fetched: {result.fault}." for result in results if result.page is None}
     faults |= {url: "was a saved page. Open it again." for url in urls if not absolute_url("", url)}
@@ -41,7 +43,7 @@ def fetched_again(urls: list[str], wrapper: Wrapper) -> tuple[dict[str, OpenPage
 
 
 def captured(url: str, html: str, wrapper: Wrapper) -> OpenPage:
-    """The page as the user's browser shows it, beside the page as a crawl gets it."""
+    """Open the page as the user's browser shows it, beside the page as a crawl gets it."""
     page = Page(web_address(url), html)
     (result,) = fetch([page.url], wrapper)
     return OpenPage(page, served=result.page, fault=result.fault)
@@ -58,7 +60,7 @@ def saved(file_name: str, content: bytes) -> OpenPage:
 
 
 def more_samples(start_url: str, wrapper: Wrapper, known_urls: set[str]) -> list[tuple[OpenPage, bool]]:
-    """A few more product pages, and others that tempt the wrapper, each with whether it is a product's."""
+    """Find a few more product pages, and others that tempt the wrapper, each with whether it is a product's."""
     pages = sample_shop(web_address(start_url), _SAMPLED_PRODUCTS, wrapper)
     samples = [OpenPage(page) for page in pages if page.url not in known_urls]
     products = [opened for opened in samples if opened.is_surely_product]

@@ -61,16 +61,19 @@ def _page(draft: Draft, wrapper: Wrapper, opened: OpenPage) -> Json:
 
 @dataclass(frozen=True, slots=True)
 class _Trace:
+    """A wrapper's results on a page, which give the values, and on its twin, which give their places."""
+
     opened: OpenPage
     found: Sequence[Extraction]
     on_twin: Sequence[Extraction]
 
     def rows(self, group: Rule, written: Json, address: Address) -> Iterator[Json]:
-        """One row for each field that the wrapper names."""
+        """Yield one row for each field that the wrapper names."""
         for name, spelled in written.get("children", {}).items():
             rules = group.children[name]
             index = next((n for n, rule in enumerate(rules) if self._has_value(rule)), 0)
-            rule, notes = rules[index], [note for note in _notes(self.found) if note.rule in rules]
+            rule = rules[index]
+            notes = [note for note in _notes(self.found) if note.rule in rules]
             read = (note.value for note in notes if note.reason is None)
             values = [entry for value in read for entry in (value if isinstance(value, list) else [value])]
             yield {
@@ -90,11 +93,12 @@ class _Trace:
             }
 
     def entries(self, rule: Rule) -> list[list[int]]:
-        """For each entry of a group, the nodes that make it up."""
-        groups = (
-            pair for found in self.on_twin for pair in _groups(found.refined.located.rule, found.refined.located.group)
-        )
-        nodes = [group.node for owner, group in groups if owner is rule and rule.source is not Source.MARKUP]
+        """List, for each entry of a group, the nodes that make it up."""
+        if rule.source is Source.MARKUP:
+            return []
+        records = (found.refined.located for found in self.on_twin)
+        groups = (pair for record in records for pair in _groups(record.rule, record.group))
+        nodes = [group.node for owner, group in groups if owner is rule]
         return [self._numbers(node) for node in nodes[:_MOST_SHOWN] if node is not None]
 
     def _has_value(self, rule: Rule) -> bool:
@@ -103,8 +107,12 @@ class _Trace:
 
     def _marks(self, rules: Sequence[Rule]) -> list[list[int]]:
         notes = [note for note in _notes(self.on_twin) if note.rule in rules and note.reason is None][:_MOST_SHOWN]
-        marks = (self._numbers(n.raw.node) if n.raw and n.raw.node else self._shown_at(n) for n in notes)
-        return list(filter(None, marks))
+        return list(filter(None, map(self._mark, notes)))
+
+    def _mark(self, note: Note) -> list[int]:
+        if note.raw and note.raw.node:
+            return self._numbers(note.raw.node)
+        return self._shown_at(note)
 
     def _numbers(self, twin_node: LexborNode) -> list[int]:
         own = self.opened.number_of(twin_node)
@@ -112,16 +120,18 @@ class _Trace:
         return [number for number in numbers if number is not None]
 
     def _shown_at(self, note: Note) -> list[int]:
-        """Where the page shows a value that did not come from an element, but from markup, JSON or an XPath text."""
-        reading, opened = self.opened.reading, self.opened
+        """Find where the page shows a value that came from no element, but from markup, JSON or an XPath text."""
+        opened = self.opened
+        reading = opened.reading
         if note.rule.path in reading.nodes and reading.values[note.rule.path] == note.value:
             return [opened.numbers[reading.nodes[note.rule.path].mem_id]]
         if note.raw is None or note.rule.source is not Source.XPATH:
             return []
         text = tidy(note.raw.text)
-        return [
-            n for n, node in enumerate(opened.nodes) if node.is_text_node and tidy(node.text_content or "") == text
-        ][:1]
+        for number, node in enumerate(opened.nodes):
+            if node.is_text_node and tidy(node.text_content or "") == text:
+                return [number]
+        return []
 
 
 def _in_brief(rule: Rule) -> str:

@@ -24,10 +24,11 @@ _HEADERS = {
 
 
 class AccessControl:
-    """Refuses other hosts' names and other sites' requests, and wants the token for everything under /api."""
+    """It refuses other hosts' names and other sites' requests, and wants the token for everything under /api."""
 
     def __init__(self, app: ASGIApp, port: int, token: str) -> None:
-        self._app, self._token = app, token.encode()
+        self._app = app
+        self._token = token.encode()
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -43,7 +44,8 @@ class AccessControl:
 
     def _refusal(self, scope: Scope) -> JSONResponse | None:
         headers = Headers(scope=scope)
-        if (host := headers.get("host", "").lower()) not in self._hosts:
+        host = headers.get("host", "").lower()
+        if host not in self._hosts:
             return JSONResponse({"error": "The studio answers only as 127.0.0.1 or localhost."}, 403)
         if headers.get("origin", f"http://{host}") != f"http://{host}":
             return JSONResponse({"error": "The studio answers only its own pages."}, 403)
@@ -54,13 +56,14 @@ class AccessControl:
 
 
 def frame_policy(page_url: str) -> str:
-    """The policy of the frame that shows a shop's page: styles, images and fonts, and nothing that acts.
+    """Return the policy of the frame that shows a shop's page: styles, images and fonts, and nothing that acts.
 
     Plain HTTP is open to the shop's own host only, which keeps a page away from services on the user's network.
     """
     parts = urlsplit(page_url)
     sources = "https: data:"
-    if parts.scheme == "http" and re.fullmatch(r"[a-z0-9.-]+(:\d+)?", host := parts.netloc.lower()):
+    host = parts.netloc.lower()
+    if parts.scheme == "http" and re.fullmatch(r"[a-z0-9.-]+(:\d+)?", host):
         sources += f" http://{host} http://*.{host.removeprefix('www.')}"
     return (
         f"sandbox allow-same-origin; default-src 'none'; style-src {sources} 'unsafe-inline'; img-src {sources}; "

@@ -9,6 +9,7 @@ from zedbot_scrapy.extraction.locate import locate_field
 from zedbot_scrapy.extraction.located import Group
 from zedbot_scrapy.extraction.refine import Refined, refine
 from zedbot_scrapy.learning.selectors import ancestry
+from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.page.text import descendants
 from zedbot_scrapy.studio.draft import Click, Json
 from zedbot_scrapy.studio.open_pages import OpenPage
@@ -30,14 +31,15 @@ class PageScope:
         return cls(opened, locale, opened.page.root, opened.twin.root)
 
     def find(self, click: Click) -> LexborNode | None:
-        """The clicked node, or its copy, if it is within this scope."""
+        """Return the clicked node, or its copy, if it is within this scope."""
         if click.page != self.opened.id or click.node >= len(self.opened.nodes):
             return None
         if self.node.mem_id not in self.opened.numbers:
             pairs = zip(descendants(self.node), descendants(self.twin), strict=True)
             return next((node for node, twin in pairs if self.opened.number_of(twin) == click.node), None)
+        node = self.opened.nodes[click.node]
         try:
-            ancestry(node := self.opened.nodes[click.node], self.node)
+            ancestry(node, self.node)
         except ValueError:
             return None
         return node
@@ -47,7 +49,7 @@ class PageScope:
         return refine(locate_field(self.opened.page, rule, self.node, Context.of(self.opened.page, self.locale)))
 
     def entries(self, field: Field, group: Json) -> list["PageScope"]:
-        """The scopes that a group's rule gives its children. Markup and JSON have entries that nobody can click."""
+        """Return the scopes that a group's rule gives its children. Nobody can click entries of markup or JSON."""
         frame = only(group, ("selector", "xpath", "within", "options"))
         if group.keys() & {"json", "slot"} or group.get("automatic") is True:
             return []
@@ -55,12 +57,10 @@ class PageScope:
             return [] if field.multiple else [self]
         rule = compile_field(Field("record"), field, [frame | {"children": {"_": "."}}])
         context = Context.of(self.opened.page, self.locale)
-        own, twins = (
-            locate_field(page, rule, node, context).group.fields[field.name][0].found
-            for page, node in ((self.opened.page, self.node), (self.opened.twin, self.twin))
-        )
-        return [
-            replace(self, node=entry.node, twin=twin.node)
-            for entry, twin in zip(own, twins, strict=False)
-            if isinstance(entry, Group) and isinstance(twin, Group) and entry.node and twin.node
-        ]
+
+        def entry_nodes(page: Page, scope: LexborNode) -> list[LexborNode | None]:
+            found = locate_field(page, rule, scope, context).group.fields[field.name][0].found
+            return [entry.node if isinstance(entry, Group) else None for entry in found]
+
+        pairs = zip(entry_nodes(self.opened.page, self.node), entry_nodes(self.opened.twin, self.twin), strict=False)
+        return [replace(self, node=node, twin=twin) for node, twin in pairs if node and twin]

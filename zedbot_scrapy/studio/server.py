@@ -18,7 +18,8 @@ def serve(workspace: Workspace, port: int, *, open_browser: bool) -> None:
             f"Port {port} cannot be used. Is a studio already running?", parameter="port", advice="Choose another"
         ) from None
     with listener, suppress(KeyboardInterrupt):
-        port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
+        port = listener.getsockname()[1]
+        token = secrets.token_urlsafe(24)
         address = f"http://127.0.0.1:{port}/?token={token}"
         print(f"{address}\nZedBot Studio is running. Ctrl-C stops it.", flush=True)
         if open_browser:  # A text-mode browser would block, and its request would wait for the server.

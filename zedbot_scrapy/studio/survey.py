@@ -39,9 +39,11 @@ def survey_report(draft: Draft, wrapper: Wrapper, open_pages: OpenPages) -> Json
 
 
 def varied_links(page: Page, wrapper: Wrapper) -> list[str]:
-    """Links that differ in their URL's shape or their place on the page. Those that name the product come first."""
-    seen, ranked = Counter[str](), []
-    for (shape, place), link in dict(reversed(list(_links(page, wrapper)))).items():
+    """Choose links that differ in their URL's shape or their place. Those that name the product come first."""
+    first_of_each_kind = dict(reversed(list(_links(page, wrapper))))
+    seen = Counter[str]()
+    ranked = []
+    for (shape, place), link in first_of_each_kind.items():
         is_side_page = link.url.startswith(page.url.rstrip("/")) or UrlKind.SIDE in kinds_of(link.url)
         ranked.append((seen[shape], not is_side_page, seen[place], link.url))
         seen.update((shape, place))
@@ -49,9 +51,11 @@ def varied_links(page: Page, wrapper: Wrapper) -> list[str]:
 
 
 def _links(page: Page, wrapper: Wrapper) -> Iterator[tuple[tuple[str, str], Address]]:
-    scope, own = Scope.of(wrapper, [page.url]), parse_address(page.url)
+    scope = Scope.of(wrapper, [page.url])
+    own = parse_address(page.url)
     for href, node in links_of(page):
         link = scope.resolve(page.base_url, href)
-        is_other = link is not None and link.key != own.key and UrlKind.SERVICE not in kinds_of(link.url)
-        if link and is_other and not scope.refuses_link(link, node):
+        if link is None or link.key == own.key:
+            continue
+        if UrlKind.SERVICE not in kinds_of(link.url) and not scope.refuses_link(link, node):
             yield (link.shape, place_of(node)), link

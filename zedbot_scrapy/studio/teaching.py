@@ -27,8 +27,8 @@ class ClickedField:
     """Set to the name of the list that these clicks begin."""
 
     def teach(self, schema: Field, root: Json, path: Sequence[str], scopes: list[PageScope]) -> Json:
-        """A copy of the root rule, in which the field at `path` reads what was clicked."""
-        if not schema.multiple and not any(self._holds(e) for scope in scopes for e in scope.entries(schema, root)):
+        """Return a copy of the root rule, in which the field at `path` reads what was clicked."""
+        if not schema.multiple and not any(map(self._holds, _entries(scopes, schema, root))):
             raise ZedBotError("This is outside the part of the page that the wrapper's own selector allows.")
         taught, *more = self._descend(schema, schema, [root], path, scopes)
         if more:
@@ -41,8 +41,9 @@ class ClickedField:
     def _descend(
         self, parent: Field, field: Field, rules: list[Json], path: Sequence[str], scopes: list[PageScope]
     ) -> list[Json]:
-        """New alternatives for `field`, through whose children `path` leads on to the clicked one."""
-        if (here := next(filter(self._holds, scopes), None)) is None:
+        """Return new alternatives for `field`, through whose children `path` leads on to the clicked one."""
+        here = next(filter(self._holds, scopes), None)
+        if here is None:
             raise ZedBotError("No rule reaches this part of the page. Click the text of the value itself.")
         if not path:
             return self._leaf(Leaf(parent, field, rules, scopes), here)
@@ -55,8 +56,8 @@ class ClickedField:
     def _group(
         self, field: Field, rules: list[Json], scopes: list[PageScope], here: PageScope
     ) -> tuple[list[Json], int, list[PageScope]]:
-        """The group's alternatives, the index of the one that holds the click, and that one's entries."""
-        found = [[entry for scope in scopes for entry in scope.entries(field, rule)] for rule in rules]
+        """Return the group's alternatives, the index of the one that holds the click, and that one's entries."""
+        found = [_entries(scopes, field, rule) for rule in rules]
         for index, entries in enumerate(found):
             if any(map(self._holds, entries)):
                 return rules, index, entries
@@ -66,16 +67,16 @@ class ClickedField:
         kept = [rule for rule, entries in zip(rules, found, strict=True) if entries and not self.is_suggestion]
         rule = _kept(rules)
         if field.multiple:
-            nodes = [node for click in self.clicks if (node := here.find(click)) is not None]
-            rule, self.new_list = list_rule(nodes, here.node) | rule, field.name
-        entries = [entry for scope in scopes for entry in scope.entries(field, rule)]
-        return [*kept, rule], len(kept), entries
+            nodes = [node for node in map(here.find, self.clicks) if node is not None]
+            rule = list_rule(nodes, here.node) | rule
+            self.new_list = field.name
+        return [*kept, rule], len(kept), _entries(scopes, field, rule)
 
     def _leaf(self, leaf: Leaf, here: PageScope) -> list[Json]:
         field = leaf.field
         if field.children:
             raise ZedBotError(f"Choose a part of {field.name}: {', '.join(field.children)}.")
-        # A click that fills a gap adds to the page's earlier ones. Any other overrules them.
+        # A click that fills a blank adds to the page's earlier ones. Any other overrules them.
         if leaf.value(here, leaf.rules) is not None:
             self.earlier = [click for click in self.earlier if click.page != here.opened.id]
         if field.multiple:
@@ -89,31 +90,45 @@ def recut(schema: Field, root: Json, path: Sequence[str], click: Click, scopes: 
 
     Mending only the clicked field would pair one row's name with another's value.
     """
-    field, rules = schema.children.get(path[0]), alternatives(root.get("children", {}).get(path[0]))
-    if len(path) != 2 or field is None or not field.multiple or len(rules) != 1:
+    field = schema.children.get(path[0])
+    rules = alternatives(root.get("children", {}).get(path[0]))
+    if len(path) != 2 or len(rules) != 1:
         return None
-    entries = (entry for scope in scopes for entry in scope.entries(field, rules[0]))
-    if (entry := next((entry for entry in entries if entry.find(click) is not None), None)) is None:
+    if field is None or not field.multiple:
         return None
+    entry = next((entry for entry in _entries(scopes, field, rules[0]) if entry.find(click) is not None), None)
+    if entry is None:
+        return None
+    clicked_name = path[1]
     shown = _nodes_read(entry, field, rules[0])
-    row = inner_entry(shown[path[1]], entry.opened.node(click.node), entry.node) if path[1] in shown else None
-    if row is None or len(shown) < 2 or not all(_is_within(node, row) for node in shown.values()):
+    if clicked_name not in shown or len(shown) < 2:
         return None
-    clicks = {name: [Click(page=click.page, node=entry.opened.numbers[node.mem_id])] for name, node in shown.items()}
+    row = inner_entry(shown[clicked_name], entry.opened.node(click.node), entry.node)
+    if row is None or not all(_is_within(node, row) for node in shown.values()):
+        return None
+    clicks = {name: Click(page=click.page, node=entry.opened.numbers[node.mem_id]) for name, node in shown.items()}
+    # The clicked field goes first, since its two clicks are what cuts the list into rows.
+    lessons = {clicked_name: [clicks.pop(clicked_name), click]}
+    lessons |= {name: [own] for name, own in clicks.items()}
     taught = with_child(root, field.name, [])
-    for name, own in ({path[1]: [*clicks.pop(path[1]), click]} | clicks).items():
-        taught = ClickedField(own, [], False).teach(schema, taught, [field.name, name], scopes)
+    for name, own_clicks in lessons.items():
+        taught = ClickedField(own_clicks, [], is_suggestion=False).teach(schema, taught, [field.name, name], scopes)
     return with_child(root, field.name, [rule | _kept(rules) for rule in alternatives(taught["children"][field.name])])
 
 
 def _nodes_read(entry: PageScope, field: Field, group: Json) -> dict[str, LexborNode]:
-    """The page's own element that each field of a list is read from, in one entry."""
+    """Find the page's own element that each field of a list is read from, in one entry."""
     found = {}
     for name, rules in group.get("children", {}).items():
         for note in entry.read(field, field.children.get(name) or Field(name), alternatives(rules)).notes:
-            if note.reason is None and note.raw and note.raw.node and note.raw.node.mem_id in entry.opened.numbers:
-                found[name] = note.raw.node
+            node = note.raw.node if note.raw and note.reason is None else None
+            if node is not None and node.mem_id in entry.opened.numbers:
+                found[name] = node
     return found
+
+
+def _entries(scopes: Sequence[PageScope], field: Field, rule: Json) -> list[PageScope]:
+    return [entry for scope in scopes for entry in scope.entries(field, rule)]
 
 
 def _is_within(node: LexborNode, holder: LexborNode) -> bool:
