@@ -14,15 +14,22 @@ test: setup
 
 setup:
 	@$(MAKE) --no-print-directory --jobs 2 programs .venv/.installed-dev
+	@$(MAKE) --no-print-directory node_modules/.installed
 
 programs:
 	@.ci/install
 
-lint: .venv/.installed-dev
+lint: .venv/.installed-dev node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	node_modules/.bin/biome ci --error-on-warnings --colors=off
+	node_modules/.bin/tsc
+
+node_modules/.installed: package.json package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -12,7 +12,11 @@ export class Refusal extends Error {}
 let waiting = 0;
 
 async function post(name, body, read, quietly) {
-  const count = (step) => quietly || document.body.setAttribute("aria-busy", (waiting += step) > 0);
+  function count(step) {
+    if (quietly) return;
+    waiting += step;
+    document.body.setAttribute("aria-busy", String(waiting > 0));
+  }
   count(1);
   try {
     const response = await fetch(`/api/${name}`, {
@@ -63,7 +67,7 @@ export async function download(name, body, fileName) {
 /** A file that the user chose, as a part of a request. */
 export const fileContent = (file) => new Promise((resolve, reject) => {
   const reader = new FileReader();
-  reader.onload = () => resolve({ file_name: file.name, file: reader.result.split(",")[1] ?? "" });
+  reader.onload = () => resolve({ file_name: file.name, file: String(reader.result).split(",")[1] ?? "" });
   reader.onerror = () => reject(reader.error);
   reader.readAsDataURL(file);
 });

@@ -21,7 +21,11 @@ export async function receive(parameters) {
   if (!parameters.has("page")) return { url: parameters.get("url") ?? "" };
   let size = 0;
   const limit = new TransformStream({
-    transform: (chunk, output) => ((size += chunk.length) > MOST_BYTES ? output.error() : output.enqueue(chunk)),
+    transform(chunk, output) {
+      size += chunk.length;
+      if (size > MOST_BYTES) output.error();
+      else output.enqueue(chunk);
+    },
   });
   try {
     const bytes = Uint8Array.from(atob(parameters.get("page")), (letter) => letter.charCodeAt(0));

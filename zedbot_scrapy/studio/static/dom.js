@@ -27,7 +27,7 @@ export const svg = (tag, attributes, ...children) => build(document.createElemen
 
 /** Replace the children. The focus stays with the control that has the same `data-key`. */
 export function fill(element, ...children) {
-  const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
+  const key = element.contains(document.activeElement) && document.activeElement.getAttribute("data-key");
   element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
   if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus();
   return element;

@@ -23,10 +23,16 @@ export const parseTime = (text) => new Date(`${text.replace(" ", "T")}Z`);
 export const day = (date) => new Date(`${date}T00:00`).toLocaleDateString(undefined, { dateStyle: "medium" });
 export const moment = (text) => parseTime(text).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
+const UNITS = [
+  { name: "day", seconds: 86400 },
+  { name: "hour", seconds: 3600 },
+  { name: "minute", seconds: 60 },
+];
+
 export function ago(text) {
-  const seconds = (Date.now() - parseTime(text)) / 1000;
-  const [unit, size] = [["day", 86400], ["hour", 3600], ["minute", 60]].find(([, size]) => seconds >= size) ?? [];
-  return unit ? `${count(Math.floor(seconds / size), unit)} ago` : "just now";
+  const seconds = (Date.now() - parseTime(text).getTime()) / 1000;
+  const unit = UNITS.find((each) => seconds >= each.seconds);
+  return unit ? `${count(Math.floor(seconds / unit.seconds), unit.name)} ago` : "just now";
 }
 
 /** A record's fields, without those that every record has. */

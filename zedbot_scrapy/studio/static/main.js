@@ -46,14 +46,14 @@ let scrolling;
 
 function failure(title, message, section) {
   const link = document.querySelector(`[data-section="${section}"]`);
-  return empty(title, message, h("br"), h("a", { href: link.hash }, `Go to ${link.textContent}`));
+  return empty(title, message, h("br"), h("a", { href: link.getAttribute("href") }, `Go to ${link.textContent}`));
 }
 
 async function content(signal) {
   const [, name, query] = location.hash.match(/^#?\/?([^?]*?)\/?(?:\?(.*))?$/);
   const [section, screen] = location.pathname === "/" && Object.hasOwn(SCREENS, name) ? SCREENS[name] : [];
   for (const link of document.querySelectorAll("[data-section]")) {
-    link.ariaCurrent = link.dataset.section === section ? "page" : null;
+    link.ariaCurrent = link.getAttribute("data-section") === section ? "page" : null;
   }
   if (!screen) return empty("There is no such page", h("a", { href: "/#/shops" }, "Go to Shops"));
   return screen(new URLSearchParams(query), signal).catch((error) => failure("This cannot be shown", error.message, section));
@@ -64,13 +64,15 @@ async function show() {
   clearTimeout(scrolling);
   fill(document.getElementById("toasts"));
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-  const { signal } = (shown = new AbortController());
+  shown = new AbortController();
+  const { signal } = shown;
   const element = await content(signal);
   if (signal.aborted) return;
   fill(main, element);
   const heading = main.querySelector("h1, .empty h2")?.firstChild?.textContent;
   document.title = [!main.querySelector(".annotator") && heading, "ZedBot Studio"].filter(Boolean).join(" · ");
-  (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
+  const first = /** @type {HTMLElement} */ (main.querySelector("[autofocus]") ?? main);
+  first.focus({ preventScroll: true });
   main.scrollTop = history.state?.scroll ?? 0;
 }
 

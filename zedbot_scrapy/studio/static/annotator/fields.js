@@ -48,7 +48,7 @@ function notices(page) {
   ];
 }
 
-function valueOf(field) {
+function shownValue(field) {
   if (field.reason) return h(field.optional || field.path.includes(".") ? "div.value.muted" : "div.value.error", null, field.reason);
   if (field.children.length) return null;
   const text = field.is_group ? oneLine(currentPage().records[0]?.[field.name]) : oneLine(field.values);
@@ -69,7 +69,7 @@ function row(field, pageView) {
         isSuggested && iconButton("check", `Accept ${name}`, () => accept([field.path])),
         iconButton("options", `Options of ${name}`, () => editRules(field, name)),
         iconButton("close", `Remove ${name}`, () => remove([field.address]))),
-      valueOf(field)),
+      shownValue(field)),
     field.children.length > 0 && h("ul", null, field.children.map((child) => row(child, pageView))));
 }
 

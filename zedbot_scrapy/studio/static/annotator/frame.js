@@ -14,14 +14,16 @@ export class Frame {
 
   /** `isPlain` leaves the shop's styles out, which shows what they hide. */
   constructor(pageId, isPlain) {
-    Object.assign(this, { pageId, isPlain });
+    this.pageId = pageId;
+    this.isPlain = isPlain;
     this.element = h("iframe", { src: `/frame/${pageId}`, sandbox: "allow-same-origin", title: "The shop's page", tabindex: "-1" });
     const loaded = new Promise((resolve) => this.element.addEventListener("load", resolve, { once: true }));
     this.ready = Promise.all([ask("page", { name: pageId }), loaded]).then(([page]) => this.#build(page));
   }
 
   #build({ base, nodes }) {
-    const page = (this.document = this.element.contentDocument);
+    this.document = this.element.contentDocument;
+    const page = this.document;
     if (!page) return;
     page.head.append(Object.assign(page.createElement("base"), { href: base }));
     const own = [page.head.firstChild, Object.assign(page.createElement("style"), { textContent: STYLE + (this.isPlain ? PLAIN_STYLE : "") })];

@@ -13,8 +13,8 @@ const fieldAt = (schema, path) => path.reduce((field, name) => field?.children.f
 function optionsFor(schema, group, filter, isPicture) {
   const words = filter.trim().toLowerCase().split(/[\s_]+/).filter(Boolean);
   if (!words.length) {
-    const fields = fieldAt(schema, group).children.toSorted((a, b) => (a.name === "url") - (b.name === "url"));
-    if (isPicture) fields.sort((a, b) => (b.type === "url") - (a.type === "url"));
+    const fields = fieldAt(schema, group).children.toSorted((a, b) => Number(a.name === "url") - Number(b.name === "url"));
+    if (isPicture) fields.sort((a, b) => Number(b.type === "url") - Number(a.type === "url"));
     return fields.map((field) => ({ path: [...group, field.name], text: label(field.name), field }));
   }
   const name = words.join("_");

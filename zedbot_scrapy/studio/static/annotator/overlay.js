@@ -53,5 +53,8 @@ export function draw(overlay, frame, marks, litPath) {
 function partLabels(labels) {
   const boxes = labels.map((tag) => tag.getBoundingClientRect());
   const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-  labels.forEach((tag, n) => tag.classList.toggle("below", boxes.slice(0, n).some((other) => overlap(other, boxes[n]))));
+  for (const [n, tag] of labels.entries()) {
+    const isCovered = boxes.slice(0, n).some((other) => overlap(other, boxes[n]));
+    tag.classList.toggle("below", isCovered);
+  }
 }

@@ -52,7 +52,8 @@ export class PageView {
     if (this.#frame?.pageId === session.pageId && this.#frame.isPlain === this.#isPlain) return this.#redraw();
     this.#closeMenu();
     this.#frame?.element.remove();
-    const frame = (this.#frame = new Frame(session.pageId, this.#isPlain));
+    const frame = new Frame(session.pageId, this.#isPlain);
+    this.#frame = frame;
     fill(this.#overlay);
     this.#viewport.prepend(frame.element);
     frame.ready.then(() => frame === this.#frame && frame.document && this.#listen(frame));
@@ -86,7 +87,11 @@ export class PageView {
   /** Start at the record and not at the shop's menus, once the styles have given the page its shape. */
   async #revealRecord(frame) {
     const links = [...frame.document.querySelectorAll("link")].filter((link) => !link.sheet);
-    await Promise.all(links.map((link) => new Promise((resolve) => ["load", "error"].forEach((type) => link.addEventListener(type, resolve)))));
+    const settled = (link) => new Promise((resolve) => {
+      link.addEventListener("load", resolve);
+      link.addEventListener("error", resolve);
+    });
+    await Promise.all(links.map(settled));
     const first = frame.nodes.get(currentPage()?.fields[0]?.marks[0]?.[0]);
     if (first && frame === this.#frame && !frame.document.documentElement.scrollTop) frame.reveal(first);
   }
@@ -160,7 +165,8 @@ export class PageView {
       onclose: () => this.#leaveMenu(),
     });
     this.#closeMenu();
-    this.#viewport.append((this.#menu = element));
+    this.#menu = element;
+    this.#viewport.append(element);
     const place = () => this.#place(element, this.#frame.boxOf([node]) ?? { left: 0, right: 0, top: 0, bottom: 0 });
     place();
     // It grows when the user goes back from a group to all fields.

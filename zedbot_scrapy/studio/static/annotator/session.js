@@ -20,7 +20,12 @@ export const session = {
 
 let queue = Promise.resolve();
 
-/** Being async, it returns a promise of its own, whose failure is reported although the queue moves past it. */
+/**
+ * Being async, it returns a promise of its own, whose failure is reported although the queue moves past it.
+ * @template T
+ * @param {() => Promise<T>} work
+ * @returns {Promise<T>}
+ */
 async function inTurn(work) {
   const result = queue.then(work);
   queue = result.catch(() => {});
@@ -89,7 +94,12 @@ export const resume = () => inTurn(async () => {
   startOver(await ask("refetch", { draft: stored.draft }), stored.saved);
 });
 
-/** One step that can be undone. `alter` changes a copy of the draft first. With `amend`, it redoes the last step. */
+/**
+ * One step that can be undone. `alter` changes a copy of the draft first. With `amend`, it redoes the last step.
+ * @param {string} request
+ * @param {object} [body]
+ * @param {{ alter?: (draft: any) => void, amend?: boolean }} [options]
+ */
 export const edit = (request, body, { alter, amend } = {}) => inTurn(async () => {
   const before = amend ? session.past.at(-1) : session.draft;
   const draft = { ...structuredClone(before), survey: session.draft.survey };

@@ -18,7 +18,8 @@ export function trialView(onopen, signal) {
 
   async function start() {
     await ask("start_trial", { draft: session.draft });
-    const run = (current = { records: [], dropped: [], fetches: 0, ending: null });
+    const run = { records: [], dropped: [], fetches: 0, ending: null };
+    current = run;
     showRecords();
     showDropped();
     while (!run.ending && run === current && !signal.aborted) {

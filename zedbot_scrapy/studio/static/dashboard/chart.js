@@ -25,7 +25,7 @@ function ticks(high, leastStep, low = 0) {
 const scale = (values, from, to) => (value) => from + ((value - values[0]) / (values.at(-1) - values[0] || 1)) * (to - from);
 const plain = (value) => value.toLocaleString("en");
 
-function chart({ title, xs, ys, formatX, caption, legend }, drawn) {
+function chart({ title, xs, ys, formatX, caption, legend = null }, drawn) {
   const picture = svg("svg", { role: "img", "aria-label": title });
   const figure = h("figure.chart", null, picture, legend);
 
@@ -78,6 +78,7 @@ export function priceCharts(series, { fromZero = true } = {}) {
   const priced = coloured.flatMap((each) => each.steps.filter(({ price }) => price != null).map((step) => ({ ...step, of: each })));
   const start = Math.min(...priced.map(({ time }) => time));
   const span = Math.max(...coloured.map(({ end }) => end - start), ...priced.map(({ time }) => time - start), HOUR);
+  /** @type {Intl.DateTimeFormatOptions} */
   const format = span > 3 * DAY ? { day: "numeric", month: "short" } : { weekday: "short", hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
   return [...Map.groupBy(priced, ({ currency }) => currency ?? "")].map(([currency, steps]) => {
     const shown = [...Map.groupBy(steps, ({ of }) => of)];

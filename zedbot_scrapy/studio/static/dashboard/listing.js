@@ -13,7 +13,7 @@ const TYPING_MILLISECONDS = 200;
  * The answer has `total`, `page` and `page_size`, and `draw` turns it into the list.
  * `workbook` names the request and the file in which all the pages can be downloaded.
  */
-export async function listing({ screen, request, controls, draw, workbook }, parameters, signal) {
+export async function listing({ screen, request, controls, draw, workbook = null }, parameters, signal) {
   const [results, pager] = [h("div.card.flush"), h("div.pager")];
   const filters = () => Object.fromEntries(Object.entries(controls).map(([name, { value }]) => [name, value]).filter(([, value]) => value));
   let [asked, typing, current] = [0, null, 0];
@@ -37,7 +37,8 @@ export async function listing({ screen, request, controls, draw, workbook }, par
     const mine = ++asked;
     const answer = await ask(request, { ...filters(), page });
     if (mine !== asked || signal.aborted) return;
-    remember((current = answer.page), isNewEntry);
+    current = answer.page;
+    remember(current, isNewEntry);
     showPager(answer);
     fill(results, draw(answer));
   }
