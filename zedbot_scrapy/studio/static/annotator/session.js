@@ -18,6 +18,7 @@ export const session = {
   events: new EventTarget(),
 };
 
+/** @type {Promise<unknown>} */
 let queue = Promise.resolve();
 
 /**
