@@ -16,6 +16,8 @@ Result = TypeVar("Result")
 
 _HOMES = {
     "crawl": "zedbot_scrapy.operations.crawling:CRAWL",
+    "load": "zedbot_scrapy.operations.uploads:LOAD",
+    "match": "zedbot_scrapy.operations.updating:MATCH",
     "repair": "zedbot_scrapy.operations.repairing:REPAIR",
 }
 

@@ -1,6 +1,6 @@
-"""Long work, and why a crawl's process could not begin its run."""
+"""Long work, the files that wait for it, and why a crawl's process could not begin its run."""
 
-from sqlalchemy import JSON, Column, DateTime, Index, Integer, String, Table, Text
+from sqlalchemy import JSON, Column, DateTime, Index, Integer, LargeBinary, String, Table, Text
 
 from zedbot_scrapy.store.tables.base import SERIAL, metadata
 
@@ -26,6 +26,15 @@ jobs = Table(
     Column("ended_at", DateTime),
     Index("jobs_by_lock", "lock", unique=True),
     Index("jobs_by_subject", "kind", "subject", "id"),
+)
+
+uploads = Table(
+    "uploads",
+    metadata,
+    Column("key", String(32), primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("sent_at", DateTime, nullable=False),
+    Column("content", LargeBinary, nullable=False),
 )
 
 crawl_problems = Table(

@@ -1,21 +1,20 @@
 """Loading the user's catalogue: a file is sent once, read until its columns are right, and then stored."""
 
-import io
-import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import Base64Bytes, BaseModel, Field
 
-from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.catalogue.loading import Loaded
-from zedbot_scrapy.monitor.catalogue.reading import ColumnSample, FieldReading, ReadingOptions, sample_columns
+from zedbot_scrapy.monitor.catalogue.reading import ColumnSample, FieldReading, ReadingOptions
 from zedbot_scrapy.monitor.catalogue.reading.columns import SHOWN_FIELDS
 from zedbot_scrapy.operations import catalogue as operations
+from zedbot_scrapy.operations import uploads
 from zedbot_scrapy.operations.catalogue import CatalogueStatus, LoadChoices
+from zedbot_scrapy.operations.jobs import Job
 from zedbot_scrapy.operations.workspace import Workspace
-from zedbot_scrapy.sources.unpacking import HEAD_BYTES
+from zedbot_scrapy.studio.messages import STARTED_BY
 
 _MOST_NOTES = 10
 
@@ -35,7 +34,7 @@ class CatalogueChoices(BaseModel):
     keep: bool = False
     confirmed: bool = False
 
-    def choices(self) -> LoadChoices:
+    def request(self) -> uploads.UploadRequest:
         reading = ReadingOptions(
             columns=self.columns,
             currency=self.currency.strip() or None,
@@ -43,7 +42,7 @@ class CatalogueChoices(BaseModel):
             encoding=self.encoding,
             worksheet=self.sheet.strip() or None,
         )
-        return LoadChoices(reading, keep=self.keep, confirmed=self.confirmed)
+        return uploads.UploadRequest(self.upload, LoadChoices(reading, keep=self.keep, confirmed=self.confirmed))
 
 
 class OwnShopChoice(BaseModel):
@@ -56,18 +55,13 @@ class MyShops(BaseModel):
 
 
 @dataclass(frozen=True, slots=True)
-class Sent:
-    upload: str
-
-
-@dataclass(frozen=True, slots=True)
 class Done:
     message: str
 
 
 @dataclass(frozen=True, slots=True)
 class Trial:
-    """What a file would do. One that is refused still shows its headings, since choosing one is often the way out."""
+    """What a file would do, as the form shows it."""
 
     headings: Sequence[ColumnSample]
     fields: Sequence[str] = SHOWN_FIELDS
@@ -83,42 +77,25 @@ class Trial:
     effect: Loaded | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class _Upload:
-    key: str
-    name: str
-    content: bytes
-
-    def open(self) -> io.BufferedReader:
-        return io.BufferedReader(io.BytesIO(self.content), HEAD_BYTES)
-
-
 class CatalogueRequests:
-    def __init__(self) -> None:
-        self._upload: _Upload | None = None
-
     def catalogue(self, workspace: Workspace) -> CatalogueStatus:
         return operations.catalogue_status(workspace)
 
-    def send_catalogue(self, asked: SentFile) -> Sent:
-        upload = _Upload(secrets.token_hex(), asked.file_name, asked.file)
-        self._upload = upload
-        return Sent(upload.key)
+    def send_catalogue(self, workspace: Workspace, asked: SentFile) -> uploads.Sent:
+        return uploads.send_file(workspace, asked.file_name, asked.file)
 
     def try_catalogue(self, workspace: Workspace, asked: CatalogueChoices) -> Trial:
-        upload = self._sent(asked)
-        choices = replace(asked.choices(), dry_run=True)
-        headings = []
-        try:
-            headings = sample_columns(upload.open(), upload.name, choices.reading)
-            load = operations.load_stream(workspace, upload.open(), upload.name, choices)
-        except ZedBotError as error:
-            return Trial(headings, fault=error.cause, option=error.parameter.removeprefix("column.") or None)
+        tried = uploads.try_upload(workspace, asked.request())
+        load = tried.load
+        if load is None:
+            assert tried.problem is not None
+            option = tried.problem.parameter.removeprefix("column.")
+            return Trial(tried.headings, fault=tried.problem.cause, option=option or None)
         notes = list(load.notes[:_MOST_NOTES])
         if len(load.notes) > _MOST_NOTES:
             notes.append(f"{len(load.notes) - _MOST_NOTES:,} more such notes.")
         return Trial(
-            headings,
+            tried.headings,
             products=load.products,
             read={each.field: each for each in load.fields},
             notes=notes,
@@ -128,11 +105,8 @@ class CatalogueRequests:
             effect=load.loaded,
         )
 
-    def load_catalogue(self, workspace: Workspace, asked: CatalogueChoices) -> Done:
-        upload = self._sent(asked)
-        load = operations.load_stream(workspace, upload.open(), upload.name, asked.choices())
-        self._upload = None
-        return Done(f"Loaded: {load.loaded}")
+    def load_catalogue(self, workspace: Workspace, asked: CatalogueChoices) -> Job[uploads.LoadedUpload]:
+        return uploads.start_load(workspace, asked.request(), started_by=STARTED_BY)
 
     def load_own_shop(self, workspace: Workspace, asked: OwnShopChoice) -> Done:
         return Done(f"Loaded: {operations.load_shop(workspace, asked.id, confirmed=asked.confirmed)}")
@@ -140,9 +114,3 @@ class CatalogueRequests:
     def set_my_shops(self, workspace: Workspace, asked: MyShops) -> CatalogueStatus:
         operations.set_my_shops(workspace, asked.hosts)
         return operations.catalogue_status(workspace)
-
-    def _sent(self, asked: CatalogueChoices) -> _Upload:
-        upload = self._upload
-        if upload is None or upload.key != asked.upload:
-            raise ZedBotError("The studio no longer has this file. Choose it again.")
-        return upload

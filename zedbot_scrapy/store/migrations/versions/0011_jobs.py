@@ -1,4 +1,4 @@
-"""Jobs, and the problems of crawls that could not begin."""
+"""Jobs, uploads, and the problems of crawls that could not begin."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -29,6 +29,13 @@ def upgrade() -> None:
     )
     op.create_index("jobs_by_lock", "jobs", ["lock"], unique=True)
     op.create_index("jobs_by_subject", "jobs", ["kind", "subject", "id"])
+    op.create_table(
+        "uploads",
+        sa.Column("key", sa.String(32), primary_key=True),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("sent_at", sa.DateTime, nullable=False),
+        sa.Column("content", sa.LargeBinary, nullable=False),
+    )
     op.create_table(
         "crawl_problems",
         sa.Column("ticket", sa.String(32), primary_key=True),

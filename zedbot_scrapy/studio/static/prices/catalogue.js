@@ -1,6 +1,6 @@
 // Load my catalogue: choose a file, see what is understood of it, correct its columns, and confirm.
 
-import { ask, fileContent, Refusal } from "../api.js";
+import { ask, fileContent, outcome, Refusal } from "../api.js";
 import { choice, number, shopName, when } from "../dashboard/parts.js";
 import { fill, h } from "../dom.js";
 import { count, label } from "../format.js";
@@ -43,7 +43,7 @@ async function confirmation(upload, fileName, hasCatalogue) {
   let [asked, reading, layout] = [0, null, null];
 
   async function store() {
-    const answer = await ask("load_catalogue", choices());
+    const answer = await outcome(await ask("load_catalogue", choices()));
     localStorage.setItem(layout, JSON.stringify({ columns, currency: options.currency.value, decimal: options.decimal.value }));
     loaded(answer);
   }
