@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from enum import Enum, auto
 
 from zedbot_scrapy.sources.feeds.dates import read_moment
@@ -17,6 +17,9 @@ _NUMERIC = re.compile(
 )
 _WITH_MONTH_NAME = ("%b %d, %Y", "%B %d, %Y", "%d %b %Y", "%d %B %Y", "%d-%b-%y", "%d-%b-%Y")
 _ANY_DATE = re.compile(r"\d{1,4}([./-]) ?\d\d?\1 ?\d{2,4}\b|\d\d?[ -]\w{3,9}\.?[ -]\d{4}$|\w{3,9} \d\d?, \d{4}")
+# A spreadsheet that has lost a date's format shows the days since its own day 0. These lie between 1982 and 2091.
+_SERIAL = re.compile(r"[3-6]\d{4}")
+_SERIAL_DAY_0 = date(1899, 12, 30)
 _LONGEST_DATE = 60
 _MONTHS = 12
 
@@ -65,6 +68,8 @@ def read_period(start: str, end: str, order: DayOrder | None) -> Period:
 def _readings(text: str, time_of_a_day: time, order: DayOrder | None) -> set[datetime]:
     if not text or text.startswith("0000"):
         return set()
+    if _SERIAL.fullmatch(text):
+        return {datetime.combine(_SERIAL_DAY_0 + timedelta(int(text)), time_of_a_day)}
     found = _NUMERIC.fullmatch(text)
     if found is None:
         return {_spelled_out(text, time_of_a_day)}

@@ -11,6 +11,7 @@ from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.catalogue.reading.amounts import AmountReader, decimal_mark_of
 from zedbot_scrapy.monitor.catalogue.reading.cells import LineReader
 from zedbot_scrapy.monitor.catalogue.reading.columns import (
+    AMOUNT_FIELDS,
     FIELDS,
     Columns,
     column_headed,
@@ -32,7 +33,7 @@ from zedbot_scrapy.sources.sheets import HeaderScore, NoHeaderError, Row, Sheet,
 # Enough rows to tell a platform by its values, and to meet a variant or a sale.
 _SAMPLED_ROWS = 500
 _LISTED_HEADINGS_LENGTH = 300
-_FIELDS_OF_A_TOTAL = frozenset(("id", "name", "price", "cost", "stock"))
+_FIELDS_OF_A_TOTAL = frozenset(("id", "name", "stock", *AMOUNT_FIELDS))
 
 
 @dataclass(frozen=True, slots=True)
