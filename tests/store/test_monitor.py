@@ -8,8 +8,9 @@ from tests.nights import Receiver, run_command
 from tests.store.first_release import restore
 from zedbot_scrapy.demo.server import DemoShop
 from zedbot_scrapy.monitor.market import Market
-from zedbot_scrapy.monitor.standings import Selection, count_standings, is_up_to_date, select_products
+from zedbot_scrapy.monitor.standings import is_up_to_date
 from zedbot_scrapy.store.database import Database, now
+from zedbot_scrapy.store.gaps import Selection, count_standings, page_of_products, selected_products
 from zedbot_scrapy.store.history import ChangeFilter, changes_of
 from zedbot_scrapy.store.migrations.upgrade import upgrade
 from zedbot_scrapy.store.tables.shop_products import changes
@@ -26,7 +27,7 @@ def test_a_database_of_the_first_release_takes_a_catalogue_and_its_matches(datab
     with Database() as database:
         [position] = Market(database).positions()
         [rival] = position.rivals  # It is not ranked: the stored crawl has long been stale.
-        assert str(rival.price) == "44.00"
+        assert str(rival.quote.price) == "44.00"
         assert 3 in watched_products(database, rival.shop_id)
 
 
@@ -49,16 +50,15 @@ def test_changes_from_before_their_size_was_stored_are_measured(database_url):
     assert found == pytest.approx([-10, None, None, 25])
 
 
-def test_the_pages_of_the_position_follow_on_from_each_other(database, capfd, monkeypatch):
-    monkeypatch.setattr("zedbot_scrapy.monitor.standings.PAGE_SIZE", 1)
+def test_the_pages_of_the_position_follow_on_from_each_other(database, capfd):
     crawl(NORTH, offer(NORTH, 2, "90.00"), offer(NORTH, 3, "80.00"), offer(NORTH, 4, "70.00"))
     run_command(capfd, "load", write_catalogue(dict.fromkeys((1, 2, 3, 4), 100)))
     run_command(capfd, "match")
     run_command(capfd, "load", write_catalogue(dict.fromkeys((1, 2, 3), 100)))
     for order, expected in (("gap", [3, 2, 1]), ("room", [2, 3, 1])):
-        pages = [select_products(database, Selection(order=order), page) for page in range(3)]
+        pages = [page_of_products(database, Selection(order=order), page, 1, 3) for page in range(3)]
         assert [(*page.entries, page.total) for page in pages] == [(number, 3) for number in expected]
-    assert count_standings(database, Selection()) == {"undercut": 2, "level": 0, "cheapest": 0, "alone": 1}
+    assert count_standings(database, Selection(), 3) == {"undercut": 2, "level": 0, "cheapest": 0, "alone": 1}
 
 
 def test_a_morning(database, capfd, monkeypatch):
@@ -83,9 +83,9 @@ def test_a_morning(database, capfd, monkeypatch):
     assert [posted["title"] for posted in hook.taken] == ["ZedBot: 1 cheaper"]
     assert is_up_to_date(database)
     assert watched_products(database, 1) == {1, 2}
-    assert count_standings(database, Selection()) == {"undercut": 1, "level": 0, "cheapest": 1, "alone": 1}
-    assert select_products(database, Selection(order="room"), 0).entries == [2, 1, 3]
-    assert select_products(database, Selection("sony", shop_id=1, standing="undercut")).entries == [1]
+    assert count_standings(database, Selection(), 3) == {"undercut": 1, "level": 0, "cheapest": 1, "alone": 1}
+    assert page_of_products(database, Selection(order="room"), 0, 10, 3).entries == [2, 1, 3]
+    assert selected_products(database, Selection("sony", shop_id=1, standing="undercut")) == [1]
     for percent, direction, expected in ((10, None, [-10, 20]), (11, None, [20]), (0, "down", [-10])):
         found = changes_of(database, [2], ChangeFilter(min_percent=percent, direction=direction))
         assert [change.percent for change in found] == expected

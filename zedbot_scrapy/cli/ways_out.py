@@ -8,6 +8,7 @@ from zedbot_scrapy.errors import Problem, ZedBotError
 
 WAYS_OUT = {
     "no-shops": "Run `zedbot crawl`, or set ZEDBOT_DATABASE.",
+    "no-catalogue": "Run `zedbot load FILE` first.",
     "no-start-urls": "Give the shop's address with --url.",
     "shop-skipped": "Crawl it by itself, or run `zedbot forget {shop}`.",
     "needs-rendering": "Try --render.",

@@ -24,11 +24,11 @@ from zedbot_scrapy.operations.wrappers import WouldOverwrite
 from zedbot_scrapy.studio import shops
 from zedbot_scrapy.studio.annotator import AnnotatorRequests
 from zedbot_scrapy.studio.dashboard import DashboardRequests
+from zedbot_scrapy.studio.prices import alerts, positions, terms
 from zedbot_scrapy.studio.prices.alerts import AlertRequests
 from zedbot_scrapy.studio.prices.catalogue import CatalogueRequests
 from zedbot_scrapy.studio.prices.matches import MatchRequests
 from zedbot_scrapy.studio.prices.positions import PositionRequests
-from zedbot_scrapy.studio.prices.terms import TermsRequests
 from zedbot_scrapy.studio.prices.updating import StandingsUpdater
 from zedbot_scrapy.studio.safety import AccessControl, frame_policy
 from zedbot_scrapy.studio.storage import Storage
@@ -46,8 +46,10 @@ def make_app(workspace: Workspace, port: int, token: str) -> ASGIApp:
     annotator = AnnotatorRequests()
     dashboard = DashboardRequests(storage)
     updater = StandingsUpdater()
-    positions, alerts = PositionRequests(storage, updater), AlertRequests(storage, updater)
-    catalogue, matches, terms = CatalogueRequests(), MatchRequests(storage), TermsRequests(storage)
+    updated = PositionRequests(updater)
+    previews = AlertRequests(updater)
+    catalogue = CatalogueRequests()
+    matches = MatchRequests(storage)
 
     def frame(request: Request) -> Response:
         return _empty_frame(annotator.url_of(request.path_params["opened"]))
@@ -94,16 +96,18 @@ def make_app(workspace: Workspace, port: int, token: str) -> ASGIApp:
         terms.terms,
         terms.set_terms,
         terms.add_rate,
-        positions.prices_status,
+        terms.remove_rate,
+        updated.prices_status,
         positions.price_filters,
         positions.positions,
-        positions.position_workbook,
+        updated.position_workbook,
         positions.my_product,
+        positions.decide_price,
         alerts.alerts,
         alerts.add_alert,
         alerts.remove_alert,
         alerts.test_alerts,
-        alerts.preview_alerts,
+        previews.preview_alerts,
     ]
     routes = [
         *(_route(handler, workspace) for handler in handlers),

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterable
-from dataclasses import asdict
 from decimal import Decimal
 from typing import Annotated, Any
 
@@ -11,7 +10,6 @@ from starlette.responses import Response
 
 from zedbot_scrapy.monitor.numbers import typed_number
 from zedbot_scrapy.monitor.reports.spreadsheet import Table, write_workbook
-from zedbot_scrapy.monitor.timeline import PriceStep
 from zedbot_scrapy.store.browsing import Slice
 from zedbot_scrapy.studio.draft import Json
 
@@ -32,10 +30,6 @@ def optional_number(text: str, name: str) -> Decimal | None:
 
 def paging(found: Slice[Any]) -> Json:
     return {"total": found.total, "page": found.page, "page_size": found.page_size}
-
-
-def steps_json(steps: Iterable[PriceStep]) -> list[Json]:
-    return [asdict(step) for step in steps]
 
 
 def workbook(tables: Iterable[Table]) -> Response:

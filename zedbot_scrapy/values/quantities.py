@@ -123,6 +123,16 @@ def pack_size(name: str) -> PackSize | None:
     return PackSize(_exact(total / 1000), "kg" if first.dimension == "weight" else "l")
 
 
+def pack_counts(name: str) -> set[int]:
+    """Return the numbers of pieces that a name states: the 6 of `6 x 330 ml`, and of `6 pcs`."""
+    counts = set()
+    for quantity in find_quantities(fold(name)):
+        counts.add(quantity.times)
+        if quantity.dimension == "count":
+            counts.add(round(quantity.value * quantity.times))
+    return counts - {1}
+
+
 def is_other_pack(one: str, other: str) -> bool:
     mine, theirs = pack_size(one), pack_size(other)
     if mine is None or theirs is None or mine.unit != theirs.unit:

@@ -2,9 +2,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-if TYPE_CHECKING:
-    from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.errors import ZedBotError
 
+if TYPE_CHECKING:
+    from zedbot_scrapy.operations.workspace import Workspace
+
+WAYS_OUT = {
+    "no-alert-rules": "Add one, as in `zedbot alert --add undercut --percent 5`.",
+    "no-channel": "Put one or more Apprise URLs in ZEDBOT_ALERT_URLS, such as mailtos://USER:PASSWORD@HOST.",
+}
 _KINDS = "undercut, drop, rise, floor, out-of-stock, back-in-stock or broken"
 
 
@@ -22,66 +28,85 @@ def command(
     product: Annotated[str | None, typer.Option(metavar="ID", help="Limit it to one of your products.")] = None,
 ) -> None:
     """Run your alert rules, and send what is new as one digest to the channels in ZEDBOT_ALERT_URLS."""
-    from zedbot_scrapy.cli.terminal import say
-    from zedbot_scrapy.errors import ZedBotError
-    from zedbot_scrapy.monitor.alerts.rules import AlertRule, RuleKind, add_rule, describe_rules, remove_rule
+    from zedbot_scrapy.cli.workspace import open_workspace
+    from zedbot_scrapy.monitor.alerts.rules import typed_kind
     from zedbot_scrapy.monitor.numbers import typed_number
-    from zedbot_scrapy.store.database import Database
-    from zedbot_scrapy.store.overview import find_shop
+    from zedbot_scrapy.operations.alerts import add_alert_rule, remove_alert_rule
+    from zedbot_scrapy.values.alerts import AlertRule
 
-    if sum((dry_run, test, show_rules, remove is not None, add is not None)) > 1:
+    actions = (dry_run, test, show_rules, remove is not None, add is not None)
+    if actions.count(True) > 1:
         raise ZedBotError("Give only one of --dry-run, --test, --list, --remove and --add.")
-    if add is None and {percent, amount, hours, shop, brand, product} != {None}:
+    describes_a_rule = any(option is not None for option in (percent, amount, hours, shop, brand, product))
+    if describes_a_rule and add is None:
         raise ZedBotError("These options describe a new rule. Give its kind too, as in --add undercut.")
-    if test:
-        return _test()
-    with Database() as database:
+
+    with open_workspace() as workspace:
         if add is not None:
             rule = AlertRule(
-                RuleKind.parse(add),
-                None if percent is None else typed_number(percent, "--percent"),
-                None if amount is None else typed_number(amount, "--amount"),
-                *(hours, None if shop is None else find_shop(database, shop).id, brand, product and product.strip()),
+                kind=typed_kind(add),
+                percent=None if percent is None else typed_number(percent, "--percent"),
+                amount=None if amount is None else typed_number(amount, "--amount"),
+                hours=hours,
+                brand=brand,
+                product=None if product is None else product.strip(),
             )
-            add_rule(database, rule)
+            add_alert_rule(workspace, rule, shop=shop)
+            _show_rules(workspace)
         elif remove is not None:
-            remove_rule(database, remove)
-        elif not show_rules:
-            return _run(database, dry_run)
-        return say("\n".join(f"{n}. {text}." for n, text in describe_rules(database).items()) or "There are no rules.")
-
-
-def _run(database: "Database", dry_run: bool) -> None:
-    from zedbot_scrapy.cli.terminal import complain, say
-    from zedbot_scrapy.errors import ZedBotError
-    from zedbot_scrapy.monitor.alerts.channels import NO_CHANNEL, deliver, list_channels, waiting_events
-    from zedbot_scrapy.monitor.alerts.digest import digest_of
-    from zedbot_scrapy.monitor.alerts.events import find_events
-
-    channels = list_channels()
-    events = find_events(database, dry_run=dry_run)
-    if dry_run:
-        events = waiting_events(database, channels) + events
-        say("\n\n".join(digest_of(events)) if events else "There is nothing new.")
-        return
-    if not channels:
-        raise ZedBotError(f"{NO_CHANNEL} Until then the events are kept, and --dry-run shows them.")
-    deliveries = list(deliver(database, channels))
-    for channel, count, fault in deliveries:
-        if fault:
-            complain(f"{channel.name} was not reached: {fault} Its events are kept for the next run.")
+            remove_alert_rule(workspace, remove)
+            _show_rules(workspace)
+        elif show_rules:
+            _show_rules(workspace)
+        elif test:
+            _test(workspace)
+        elif dry_run:
+            _preview(workspace)
         else:
-            say(f"{channel.name}: {f'sent a digest of {count:,}' if count else 'nothing new'}.")
+            _send(workspace)
+
+
+def _show_rules(workspace: "Workspace") -> None:
+    from zedbot_scrapy.cli.terminal import say
+    from zedbot_scrapy.operations.alerts import list_alert_rules
+
+    lines = [f"{listed.number}. {listed.words}." for listed in list_alert_rules(workspace)]
+    say("\n".join(lines) or "There are no rules.")
+
+
+def _preview(workspace: "Workspace") -> None:
+    from zedbot_scrapy.cli.terminal import say
+    from zedbot_scrapy.operations.alerts import preview_digest
+
+    digest = preview_digest(workspace)
+    say(f"{digest.title}\n\n{digest.body}" if digest else "There is nothing new.")
+
+
+def _send(workspace: "Workspace") -> None:
+    from zedbot_scrapy.cli.terminal import complain, say
+    from zedbot_scrapy.operations.alerts import send_digest
+
+    deliveries = send_digest(workspace)
+    for delivery in deliveries:
+        if delivery.fault:
+            complain(f"{delivery.channel} was not reached: {delivery.fault} Its events are kept for the next run.")
+        elif delivery.events:
+            say(f"{delivery.channel}: sent a digest of {delivery.events:,}.")
+        else:
+            say(f"{delivery.channel}: nothing new.")
     if any(delivery.fault for delivery in deliveries):
         raise typer.Exit(1)
 
 
-def _test() -> None:
+def _test(workspace: "Workspace") -> None:
     from zedbot_scrapy.cli.terminal import say
-    from zedbot_scrapy.monitor.alerts.channels import send_test
+    from zedbot_scrapy.operations.alerts import send_test_message
 
-    faults = send_test()
-    for name, fault in faults.items():
-        say(f"{name} was not reached: {fault}" if fault else f"{name}: sent.")
-    if any(faults.values()):
+    deliveries = send_test_message(workspace)
+    for delivery in deliveries:
+        if delivery.fault:
+            say(f"{delivery.channel} was not reached: {delivery.fault}")
+        else:
+            say(f"{delivery.channel}: sent.")
+    if any(delivery.fault for delivery in deliveries):
         raise typer.Exit(1)

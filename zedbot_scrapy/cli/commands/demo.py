@@ -64,16 +64,16 @@ def _second_night(shop: "DemoShop", settings: dict[str, Any]) -> None:
 
 def _compete(folder: Path, settings: dict[str, Any]) -> None:
     """What `zedbot load` and `zedbot report` do, after a crawl of a second shop."""
-    from zedbot_scrapy.cli.monitoring import show_positions
+    from zedbot_scrapy.cli.positions import show_report
     from zedbot_scrapy.cli.terminal import say
+    from zedbot_scrapy.configuration import read_configuration
     from zedbot_scrapy.demo.competition import my_catalogue, rival_products
     from zedbot_scrapy.demo.server import DemoShop
     from zedbot_scrapy.monitor.catalogue.loading import load_products
-    from zedbot_scrapy.monitor.market import Market, by_gap
     from zedbot_scrapy.monitor.my_products import CatalogueSource
-    from zedbot_scrapy.monitor.standings import update_standings
+    from zedbot_scrapy.operations.positions import make_report
+    from zedbot_scrapy.operations.workspace import Workspace
     from zedbot_scrapy.run.launch import start_crawl
-    from zedbot_scrapy.store.database import Database
     from zedbot_scrapy.wrapper.files import write_object
 
     mine, wrapper = my_catalogue(), folder / "rival.json"
@@ -83,9 +83,7 @@ def _compete(folder: Path, settings: dict[str, Any]) -> None:
         rival.products = rival_products()
         if start_crawl({"site": wrapper, "url": rival.url}, settings, in_project=False).wait():
             raise typer.Exit(1)
-    with Database(settings["ZEDBOT_DATABASE"]) as database:
-        load_products(database, mine, CatalogueSource("the demo"))
-        update_standings(database)
-        market = Market(database)
-        show_positions(market, sorted(market.positions(), key=by_gap), len(mine))
+    with Workspace(read_configuration(database=settings["ZEDBOT_DATABASE"])) as workspace:
+        load_products(workspace.database, mine, CatalogueSource("the demo"))
+        show_report(make_report(workspace), len(mine))
     say("For your own: `zedbot load FILE`, then `zedbot report`.")

@@ -1,7 +1,10 @@
+from datetime import date
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from zedbot_scrapy.errors import ZedBotError
 
 
 def command(
@@ -9,28 +12,29 @@ def command(
     day: Annotated[str | None, typer.Option("--date", help="Of these rates, as 2026-03-31. Default: today.")] = None,
     ecb: Annotated[bool, typer.Option("--ecb", help="Fetch the European Central Bank's rates of the day.")] = False,
     file: Annotated[Path | None, typer.Option(help="Read a saved XML file of the ECB's.")] = None,
+    remove: Annotated[
+        str | None, typer.Option(metavar="EUR/USD", help="Remove this pair's newest rate, or that of --date.")
+    ] = None,
 ) -> None:
     """Store exchange rates, and list the newest. No price is converted without one."""
-    from datetime import date
-
-    from zedbot_scrapy import limits
     from zedbot_scrapy.cli.terminal import say
-    from zedbot_scrapy.errors import ZedBotError
-    from zedbot_scrapy.monitor.rates import ecb_rates, fetch_ecb_rates, latest_rates, store_rates, typed_rate
-    from zedbot_scrapy.sources.unpacking import open_file
-    from zedbot_scrapy.store.database import Database, now
+    from zedbot_scrapy.cli.workspace import open_workspace
+    from zedbot_scrapy.operations.rates import add_rates, remove_rate
 
+    is_adding = bool(given or ecb or file)
+    if remove is not None and is_adding:
+        raise ZedBotError("Remove a rate or add some, not both at once.")
+    dated = _typed_day(day) if day else None
+    with open_workspace() as workspace:
+        if remove is not None:
+            rates = remove_rate(workspace, remove, dated)
+        else:
+            rates = add_rates(workspace, given or (), day=dated, file=file, from_ecb=ecb)
+    say("\n".join(map(str, rates)) or "No rate is stored. Give one, as in '1 EUR = 1.08 USD', or fetch with --ecb.")
+
+
+def _typed_day(text: str) -> date:
     try:
-        dated = date.fromisoformat(day.strip()) if day else now().date()
+        return date.fromisoformat(text.strip())
     except ValueError:
-        raise ZedBotError(f"--date takes a date such as 2026-03-31, not {day!r}.") from None
-    found = fetch_ecb_rates() if ecb else []
-    if file:
-        with open_file(file) as stream:
-            found += ecb_rates(stream.read(limits.RATES_BYTES + 1), str(file))
-    found += [typed_rate(text, dated) for text in given or ()]
-    with Database() as database:
-        if found:
-            store_rates(database, found)
-        latest = latest_rates(database)
-    say("\n".join(map(str, latest)) or "No rate is stored. Give one, as in '1 EUR = 1.08 USD', or fetch with --ecb.")
+        raise ZedBotError(f"--date takes a date such as 2026-03-31, not {text!r}.") from None

@@ -1,6 +1,9 @@
-from typing import Annotated, Any
+from dataclasses import replace
+from typing import Annotated
 
 import typer
+
+from zedbot_scrapy.errors import ZedBotError
 
 
 def command(
@@ -13,7 +16,7 @@ def command(
     with_tax: Annotated[
         str | None, typer.Option(metavar="PERCENT", help="Its prices include tax at this rate. Margins need yours.")
     ] = None,
-    delivery: Annotated[str | None, typer.Option(metavar="AMOUNT", help="Its delivery charge.")] = None,
+    delivery: Annotated[str | None, typer.Option(metavar="AMOUNT", help="Its delivery charge, or 0.")] = None,
     free_from: Annotated[
         str | None, typer.Option(metavar="AMOUNT", help="The price from which that is waived.")
     ] = None,
@@ -22,34 +25,39 @@ def command(
     reset: Annotated[bool, typer.Option("--reset", help="Forget its earlier terms.")] = False,
 ) -> None:
     """Say what a shop's prices leave out, so that like is ranked against like."""
-    from dataclasses import replace
-
     from zedbot_scrapy.cli.terminal import console, table
-    from zedbot_scrapy.errors import ZedBotError
+    from zedbot_scrapy.cli.workspace import open_workspace
     from zedbot_scrapy.monitor.numbers import typed_currency, typed_number
-    from zedbot_scrapy.monitor.terms import MINE, Terms, read_terms, set_terms
-    from zedbot_scrapy.store.database import Database
-    from zedbot_scrapy.store.overview import find_shop, list_shops
+    from zedbot_scrapy.operations.terms import get_terms, list_terms, set_terms
+    from zedbot_scrapy.values.shop_terms import Terms
 
-    if with_tax and without_tax:
+    def changed(terms: Terms) -> Terms:
+        if with_tax is not None:
+            terms = replace(terms, tax=typed_number(with_tax, "--with-tax"), is_net=False)
+        if without_tax is not None:
+            terms = replace(terms, tax=typed_number(without_tax, "--without-tax"), is_net=True)
+        if delivery is not None:
+            terms = replace(terms, delivery=typed_number(delivery, "--delivery"))
+        if free_from is not None:
+            terms = replace(terms, free_from=typed_number(free_from, "--free-from"))
+        if currency is not None:
+            terms = replace(terms, currency=typed_currency(currency, "--currency"))
+        if ignore is not None:
+            terms = replace(terms, is_ignored=ignore)
+        return terms
+
+    if with_tax is not None and without_tax is not None:
         raise ZedBotError("Give --with-tax or --without-tax, not both.")
-    amounts = {"delivery": delivery, "free_from": free_from}
-    given: dict[str, Any] = {
-        key: typed_number(text, f"--{key.replace('_', '-')}") for key, text in amounts.items() if text
-    }
-    if tax := with_tax or without_tax:
-        given |= {"tax": typed_number(tax, "The tax"), "is_net": not with_tax}
-    given |= {"currency": typed_currency(currency, "--currency")} if currency else {}
-    given |= {} if ignore is None else {"is_ignored": ignore}
-    if name is None and (given or reset):
+    options = (with_tax, without_tax, delivery, free_from, currency, ignore)
+    is_changing = reset or any(option is not None for option in options)
+    if name is None and is_changing:
         raise ZedBotError("Name the shop, or `mine` for your own.")
-    with Database() as database:
-        labels = {MINE: "mine"} | {shop.id: shop.label for shop in list_shops(database)}
-        if name is not None:
-            shop_id = MINE if name.strip().lower() == "mine" else find_shop(database, name).id
-            labels = {shop_id: labels[shop_id]}
-            if given or reset:
-                earlier = Terms() if reset else read_terms(database).get(shop_id, Terms())
-                set_terms(database, shop_id, replace(earlier, **given))
-        terms = read_terms(database)
-    console().print(table(["shop", "terms"], ((label, terms.get(number, Terms())) for number, label in labels.items())))
+    with open_workspace() as workspace:
+        if name is None:
+            listed = list_terms(workspace)
+        elif is_changing:
+            earlier = Terms() if reset else get_terms(workspace, name).terms
+            listed = [set_terms(workspace, name, changed(earlier))]
+        else:
+            listed = [get_terms(workspace, name)]
+    console().print(table(["shop", "terms"], [(each.shop, each.words) for each in listed]))

@@ -1,31 +1,17 @@
-"""Send digests through Apprise. Each channel has its own place in the queue, so one that is down loses nothing."""
+"""The services to which digests are sent, through Apprise."""
 
 import logging
-import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import unquote
 
-from sqlalchemy import delete, insert, select, update
-
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.monitor.alerts.digest import TEST_MESSAGE, Digest, digest_of
-from zedbot_scrapy.monitor.alerts.events import Event
-from zedbot_scrapy.monitor.alerts.rules import RuleKind
-from zedbot_scrapy.store.database import Database, now
-from zedbot_scrapy.store.monitor_settings import set_setting
-from zedbot_scrapy.store.tables.alerts import alert_channels, alert_events
+from zedbot_scrapy.monitor.alerts.digest import Digest
 from zedbot_scrapy.urls.address import digest
 
-VARIABLE = "ZEDBOT_ALERT_URLS"
-NO_CHANNEL = f"No channel is set. Put one or more Apprise URLs in {VARIABLE}, such as mailtos://USER:PASSWORD@HOST."
-_ABANDONED_AFTER = timedelta(minutes=15)
-"""A sender that has not finished by then is taken for dead."""
-_KEPT_FOR = timedelta(days=90)
-"""After an event has reached one channel, for another that is down."""
+_URL_SEPARATORS = re.compile("[:/@?&=]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,100 +22,44 @@ class Channel:
     url: str = field(repr=False)
 
     def send(self, message: Digest) -> str | None:
-        """Returns why it failed, if it did."""
+        """Send a message, and return why that failed, if it did."""
         import apprise
 
         sender = apprise.Apprise()
         sender.add(_service(self.url))
         with sender.notify(message.body, message.title, body_format=apprise.NotifyFormat.TEXT) as result:
+            if result:
+                return None
             causes = [entry.message for entry in result.logs() if entry.level in ("WARNING", "ERROR")]
-            return None if result else self._without_secrets(causes[0] if causes else "It gave no reason.")
+        return self._without_secrets(causes[0]) if causes else "It gave no reason."
 
     def _without_secrets(self, text: str) -> str:
-        parts = {
-            part for url in (self.url, unquote(self.url)) for part in re.split("[:/@?&=]", url.partition("://")[2])
-        }
-        for part in sorted(parts | set(map(unquote, parts)), key=len, reverse=True):
-            text = re.sub(rf"(?<!\w){re.escape(part)}(?!\w)", "…", text) if part else text
+        address = self.url.partition("://")[2]
+        parts = set(_URL_SEPARATORS.split(address))
+        parts |= {unquote(part) for part in parts}
+        parts |= set(_URL_SEPARATORS.split(unquote(address)))
+        for part in sorted(parts - {""}, key=len, reverse=True):
+            text = re.sub(rf"(?<!\w){re.escape(part)}(?!\w)", "…", text)
         return text
 
 
-class Delivery(NamedTuple):
-    channel: Channel
-    events: int
-    fault: str | None = None
-
-
-def list_channels() -> list[Channel]:
-    """They come from the environment, and are stored nowhere."""
-    channels: list[Channel] = []
-    for number, url in enumerate(dict.fromkeys(os.environ.get(VARIABLE, "").split()), 1):
-        if (service := _service(url)) is None:
-            raise ZedBotError(f"URL {number} in {VARIABLE} is not one that Apprise knows. Part several by spaces.")
-        # Without its password, so that mending that does not make it another channel.
+def channels_of(urls: Iterable[str]) -> list[Channel]:
+    channels: dict[str, Channel] = {}
+    for number, url in enumerate(dict.fromkeys(urls), 1):
+        service = _service(url)
+        if service is None:
+            cause = f"URL {number} in ZEDBOT_ALERT_URLS is not one that Apprise knows. Part several by spaces."
+            raise ZedBotError(cause, code="bad-channel")
+        # The key leaves out the password, so that mending that does not make it another channel.
         address = service.url(privacy=True)
-        while (key := f"{digest(address):016x}") in [channel.key for channel in channels]:
+        while _key(address) in channels:
             address += "+"
-        channels.append(Channel(f"{service.service_name} (URL {number})", key, url))
-    return channels
+        channels[_key(address)] = Channel(f"{service.service_name} (URL {number})", _key(address), url)
+    return list(channels.values())
 
 
-def send_test() -> dict[str, str | None]:
-    """Each channel's fault, or None, by its name."""
-    if not (channels := list_channels()):
-        raise ZedBotError(NO_CHANNEL)
-    return {channel.name: channel.send(TEST_MESSAGE) for channel in channels}
-
-
-def waiting_events(database: Database, channels: Sequence[Channel]) -> list[Event]:
-    """Those that one of the channels has yet to be told."""
-    with database.read() as connection:
-        places = dict(connection.execute(select(alert_channels.c.key, alert_channels.c.last_event_id)).all())
-    furthest = max(places.values(), default=0)
-    hindmost = min((places.get(channel.key, furthest) for channel in channels), default=furthest)
-    return list(_events(database, hindmost).values())
-
-
-def deliver(database: Database, channels: Sequence[Channel]) -> Iterator[Delivery]:
-    """A new channel begins with the events that none has been told."""
-    with database.write() as connection:
-        set_setting(connection, "checked", str(now()))
-        places = dict(connection.execute(select(alert_channels.c.key, alert_channels.c.last_event_id)).all())
-        furthest = max(places.values(), default=0)
-        for key in {channel.key for channel in channels} - places.keys():
-            connection.execute(insert(alert_channels).values(key=key, last_event_id=furthest))
-        is_old = alert_events.c.at < now() - _KEPT_FOR
-        connection.execute(delete(alert_events).where(alert_events.c.id <= furthest, is_old))
-    for channel in channels:
-        yield _deliver(database, channel)
-
-
-def _deliver(database: Database, channel: Channel) -> Delivery:
-    own, since = update(alert_channels).where(alert_channels.c.key == channel.key), alert_channels.c.sending_since
-    claim = own.where(since.is_(None) | (since < now() - _ABANDONED_AFTER)).values(sending_since=now())
-    with database.write() as connection:
-        place = connection.scalar(claim.returning(alert_channels.c.last_event_id))
-    if place is None:
-        return Delivery(channel, 0, "Another `zedbot alert` is sending to it.")
-    try:
-        events = _events(database, place)
-        fault = channel.send(digest_of(list(events.values()))) if events else None
-        place = place if fault else max(events, default=place)
-    finally:
-        with database.write() as connection:
-            connection.execute(own.values(sending_since=None, last_event_id=place))
-    return Delivery(channel, len(events), fault)
-
-
-def _events(database: Database, after: int) -> dict[int, Event]:
-    """One that has waited says when it was found."""
-    with database.read() as connection:
-        rows = connection.execute(select(alert_events).where(alert_events.c.id > after).order_by("id")).all()
-    today = now() - timedelta(hours=12)
-    return {
-        row.id: Event(RuleKind(row.kind), row.text + f" [found on {row.at:%Y-%m-%d}]" * (row.at < today), row.url)
-        for row in rows
-    }
+def _key(address: str) -> str:
+    return f"{digest(address):016x}"
 
 
 def _service(url: str) -> Any:
@@ -137,7 +67,9 @@ def _service(url: str) -> Any:
 
     logging.getLogger("apprise").propagate = False  # It quotes URLs.
     service = apprise.Apprise.instantiate(url)
+    if service is None or "overflow=" in url:
+        return service
     # Mail and webhooks have no limit of their own, and would be cut at Apprise's default.
-    if service is not None and "overflow=" not in url and service.body_maxlen != apprise.NotifyBase.body_maxlen:
+    if service.body_maxlen != apprise.NotifyBase.body_maxlen:
         service.overflow_mode = apprise.OverflowMode.SPLIT
     return service

@@ -1,11 +1,10 @@
 """Events as one message in plain text."""
 
-import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from zedbot_scrapy.monitor.alerts.events import Event
-from zedbot_scrapy.monitor.alerts.rules import RuleKind
+from zedbot_scrapy.monitor.alerts.inert import plain_link, without_markup
+from zedbot_scrapy.values.alerts import Event, RuleKind
 
 _HEADINGS = {
     RuleKind.BROKEN: "shops in trouble",
@@ -16,10 +15,11 @@ _HEADINGS = {
     RuleKind.OUT_OF_STOCK: "out of stock",
     RuleKind.BACK_IN_STOCK: "back in stock",
 }
-_UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
+_HEADINGS_OF_ONE = _HEADINGS | {RuleKind.BROKEN: "shop in trouble"}
 
 
-class Digest(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Digest:
     title: str
     body: str
 
@@ -28,14 +28,19 @@ TEST_MESSAGE = Digest("ZedBot: a test", "This is a test. Your alerts will arrive
 
 
 def digest_of(events: Sequence[Event]) -> Digest:
-    """No text of a shop's reaches the title, or begins a line."""
-    counts, sections = [], []
+    """Group the events by their kind. No text of a shop's reaches the title, or begins a line."""
+    counts = []
+    sections = []
     for kind, heading in _HEADINGS.items():
-        if own := [event for event in events if event.kind is kind]:
-            counts.append(f"{len(own):,} {heading.replace('shops', 'shop') if len(own) == 1 else heading}")
-            sections.append("\n".join([f"{heading.capitalize()} ({len(own):,})", *map(_entry, own)]))
+        entries = [_entry(event) for event in events if event.kind is kind]
+        if not entries:
+            continue
+        counts.append(f"{len(entries):,} {_HEADINGS_OF_ONE[kind] if len(entries) == 1 else heading}")
+        sections.append("\n".join([f"{heading.capitalize()} ({len(entries):,})", *entries]))
     return Digest(f"ZedBot: {', '.join(counts)}", "\n\n".join(sections))
 
 
 def _entry(event: Event) -> str:
-    return f"- {_UNSEEN.sub(' ', event.text)}" + (f"\n  {_UNSEEN.sub('', event.url)}" if event.url else "")
+    line = f"- {without_markup(event.text)}"
+    link = plain_link(event.url) if event.url else None
+    return f"{line}\n  {link}" if link else line

@@ -1,50 +1,26 @@
-"""What the user wants to hear of."""
+"""What each kind of alert rule takes, what it covers, and how it is described."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import fields
 from decimal import Decimal
-from enum import StrEnum
-
-from sqlalchemy import delete, insert, select
 
 from zedbot_scrapy.errors import ZedBotError, suggestion
 from zedbot_scrapy.monitor.articles import Article
-from zedbot_scrapy.monitor.my_products import find_my_product
-from zedbot_scrapy.monitor.standings import check_brand
-from zedbot_scrapy.store.database import Database
-from zedbot_scrapy.store.overview import list_shops
-from zedbot_scrapy.store.tables.alerts import alert_rules
-from zedbot_scrapy.values.money import amount_of
+from zedbot_scrapy.values.alerts import AlertRule, RuleKind
 
 USUAL_HOURS = 36
+"""A shop that is crawled every night has missed one by then."""
 _MOST_HOURS = 24 * 366
-
-
-class RuleKind(StrEnum):
-    """In the order of the digest."""
-
-    BROKEN = "broken"
-    UNDERCUT = "undercut"
-    FLOOR = "floor"
-    DROP = "drop"
-    RISE = "rise"
-    OUT_OF_STOCK = "out-of-stock"
-    BACK_IN_STOCK = "back-in-stock"
-
-    @classmethod
-    def parse(cls, text: str) -> "RuleKind":
-        word = "-".join(text.lower().replace("_", " ").split())
-        if word not in list(cls):
-            raise ZedBotError(f"There is no kind of alert {text!r}. {suggestion(word, map(str, cls))}")
-        return cls(word)
-
 
 _SCOPE = ("shop_id", "brand", "product")
 OPTIONS = {
     RuleKind.BROKEN: ("hours", "shop_id"),
+    RuleKind.UNDERCUT: ("percent", "amount", *_SCOPE),
     RuleKind.FLOOR: ("amount", *_SCOPE),
-    **dict.fromkeys((RuleKind.UNDERCUT, RuleKind.DROP, RuleKind.RISE), ("percent", "amount", *_SCOPE)),
-    **dict.fromkeys((RuleKind.OUT_OF_STOCK, RuleKind.BACK_IN_STOCK), _SCOPE),
+    RuleKind.DROP: ("percent", "amount", *_SCOPE),
+    RuleKind.RISE: ("percent", "amount", *_SCOPE),
+    RuleKind.OUT_OF_STOCK: _SCOPE,
+    RuleKind.BACK_IN_STOCK: _SCOPE,
 }
 _WORDS = {
     RuleKind.UNDERCUT: "undercuts me",
@@ -55,76 +31,64 @@ _WORDS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class AlertRule:
-    kind: RuleKind
-    percent: Decimal | None = None
-    amount: Decimal | None = None
-    """In the currency of my product. With both, a difference must exceed both."""
-    hours: int | None = None
-    shop_id: int | None = None
-    brand: str | None = None
-    product: str | None = None
-
-    def covers(self, product: Article, shop_id: int) -> bool:
-        is_of_brand = self.brand is None or product.is_of(self.brand)
-        return is_of_brand and self.shop_id in (None, shop_id) and self.product in (None, product.id)
-
-    def is_exceeded_by(self, percent: Decimal, amount: Decimal | None) -> bool:
-        return percent > (self.percent or 0) and (self.amount is None or (amount or 0) > self.amount)
-
-    def describe(self, labels: Mapping[int, str]) -> str:
-        shop = labels.get(self.shop_id or 0)
-        if self.kind is RuleKind.BROKEN:
-            return f"{shop or 'A shop'} breaks, or has not run for {self.hours or USUAL_HOURS} hours"
-        floor = f"goes under {'my cost' if self.amount is None else self.amount}"
-        sizes = [f"{size}{sign}" for size, sign in ((self.percent, "%"), (self.amount, "")) if size is not None]
-        size = f" by more than {' and '.join(sizes)}" if sizes and self.kind in _WORDS else ""
-        scope = "".join(f", for the {name} {value}" for name in ("brand", "product") if (value := getattr(self, name)))
-        return f"{shop or 'A competitor'} {_WORDS.get(self.kind, floor)}{size}{scope}"
+def typed_kind(text: str) -> RuleKind:
+    word = "-".join(text.lower().replace("_", " ").split())
+    try:
+        return RuleKind(word)
+    except ValueError:
+        raise ZedBotError(f"There is no kind of alert {text!r}. {suggestion(word, map(str, RuleKind))}") from None
 
 
-def list_rules(database: Database) -> dict[int, AlertRule]:
-    query = select(*alert_rules.c["id", *AlertRule.__slots__]).order_by(alert_rules.c.id)
-    with database.read() as connection:
-        rows = connection.execute(query).all()
-    return {
-        row.id: AlertRule(RuleKind(row.kind), amount_of(row.percent), amount_of(row.amount), *row[4:]) for row in rows
-    }
-
-
-def describe_rules(database: Database) -> dict[int, str]:
-    labels = {shop.id: shop.label for shop in list_shops(database)}
-    return {number: rule.describe(labels) for number, rule in list_rules(database).items()}
-
-
-def add_rule(database: Database, rule: AlertRule) -> int:
-    """Returns its number, or that of an equal rule."""
-    _check(database, rule)
-    if same := [number for number, other in list_rules(database).items() if other == rule]:
-        return same[0]
-    values = {name: getattr(rule, name) for name in AlertRule.__slots__}
-    row = {name: str(value) if isinstance(value, Decimal | RuleKind) else value for name, value in values.items()}
-    with database.write() as connection:
-        return int(connection.scalar(insert(alert_rules).values(memory={}, **row).returning(alert_rules.c.id)) or 0)
-
-
-def remove_rule(database: Database, number: int) -> None:
-    if number not in list_rules(database):
-        raise ZedBotError(f"There is no alert rule {number}.")
-    with database.write() as connection:
-        connection.execute(delete(alert_rules).where(alert_rules.c.id == number))
-
-
-def _check(database: Database, rule: AlertRule) -> None:
-    for name in AlertRule.__slots__[1:]:
-        if getattr(rule, name) is not None and name not in OPTIONS[rule.kind]:
-            raise ZedBotError(f"A rule of the kind {rule.kind} takes no {name}.")
+def check_rule(rule: AlertRule) -> None:
+    """Refuse a rule that could never tell anything, or that has an option which its kind would ignore."""
+    for field in fields(rule):
+        is_taken = field.name == "kind" or field.name in OPTIONS[rule.kind]
+        if not is_taken and getattr(rule, field.name) is not None:
+            raise ZedBotError(f"A rule of the kind {rule.kind} takes no {field.name}.")
+    for size in (rule.percent, rule.amount):
+        if size is not None and (not size.is_finite() or size < 0):
+            raise ZedBotError(f"A rule's percentage and amount must be zero or more, not {size}.")
     if rule.percent is not None and rule.percent >= 100 and rule.kind is not RuleKind.RISE:
         raise ZedBotError(f"No price is {rule.percent}% below another. Give less than 100.")
     if rule.hours is not None and not 0 < rule.hours <= _MOST_HOURS:
         raise ZedBotError(f"Give from 1 to {_MOST_HOURS} hours.")
-    if rule.product is not None:
-        find_my_product(database, rule.product)
-    if rule.brand is not None:
-        check_brand(database, rule.brand)
+
+
+def covers(rule: AlertRule, product: Article, shop_id: int) -> bool:
+    if rule.shop_id not in (None, shop_id) or rule.product not in (None, product.id):
+        return False
+    return rule.brand is None or product.is_of(rule.brand)
+
+
+def is_large_enough(rule: AlertRule, percent: Decimal, amount: Decimal | None) -> bool:
+    """Whether a difference exceeds the rule's sizes. Its amount is None where it cannot be converted."""
+    if percent <= (rule.percent or 0):
+        return False
+    if rule.amount is None:
+        return True
+    return amount is not None and amount > rule.amount
+
+
+def describe(rule: AlertRule, labels: Mapping[int, str]) -> str:
+    shop = None if rule.shop_id is None else labels.get(rule.shop_id)
+    if rule.kind is RuleKind.BROKEN:
+        return f"{shop or 'A shop'} breaks, or has not run for {rule.hours or USUAL_HOURS} hours"
+    text = f"{shop or 'A competitor'} {_event_words(rule)}"
+    if rule.brand:
+        text += f", for the brand {rule.brand}"
+    if rule.product:
+        text += f", for the product {rule.product}"
+    return text
+
+
+def _event_words(rule: AlertRule) -> str:
+    if rule.kind is RuleKind.FLOOR:
+        return f"goes under {'my cost' if rule.amount is None else rule.amount}"
+    sizes = []
+    if rule.percent is not None:
+        sizes.append(f"{rule.percent}%")
+    if rule.amount is not None:
+        sizes.append(str(rule.amount))
+    if not sizes:
+        return _WORDS[rule.kind]
+    return f"{_WORDS[rule.kind]} by more than {' and '.join(sizes)}"

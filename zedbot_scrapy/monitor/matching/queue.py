@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from zedbot_scrapy.monitor.articles import Article
 from zedbot_scrapy.monitor.market import Market
-from zedbot_scrapy.monitor.terms import MINE
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.match_lists import WaitingPair, store_worths, waiting_pairs
+from zedbot_scrapy.values.offer import Offer
 
 _UNDERCUT = 4.0
 """An offer that would undercut me is worth so many other matches, since it may change my price."""
@@ -66,9 +66,13 @@ def worths(stakes: Sequence[Stake]) -> list[float]:
 
 
 def _gap(market: Market, pair: WaitingPair, product: Article) -> float:
-    currency = market.currency_of(MINE, product.currency)
-    my_total = market.total_of(MINE, product.price, currency, currency)
-    total = market.total_of(pair.shop_id, pair.price, market.currency_of(pair.shop_id, pair.currency), currency)
+    basis = market.basis
+    competitor = market.competitors.get(pair.shop_id)
+    if competitor is None:
+        return 0.0
+    currency = basis.currency_of(basis.my_terms, product.currency)
+    my_total = basis.quote(Offer(price=product.price, currency=currency), basis.my_terms, currency).total
+    total = basis.quote(Offer(price=pair.price, currency=pair.currency), competitor.terms, currency).total
     if not my_total or not total:
         return 0.0
     return max(0.0, float(1 - total / my_total))

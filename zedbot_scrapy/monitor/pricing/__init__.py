@@ -1,1 +1,1 @@
-"""Which offers are comparable with my products, and where my prices stand among them. Nothing here reads a database."""
+"""Which offers compare with the user's products, and where each product stands. Nothing here reads a database."""

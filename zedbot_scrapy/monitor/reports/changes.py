@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from zedbot_scrapy.monitor.market import availability_of, price_of
-from zedbot_scrapy.monitor.reports.positions import stock_words
+from zedbot_scrapy.monitor.pricing.quotes import valid_price
 from zedbot_scrapy.monitor.reports.spreadsheet import MONEY, PERCENT, TIME, Cell, Column, Table
+from zedbot_scrapy.monitor.reports.wording import stock_words
 from zedbot_scrapy.store.history import Change
 from zedbot_scrapy.values.offer import Offer
 
@@ -36,7 +36,6 @@ def changes_table(changes: Iterable[Change]) -> Table:
 def _row(change: Change) -> Sequence[object]:
     old = change.old or Offer()
     new = change.new or Offer()
-    percent = change.percent
     return (
         change.at.replace(microsecond=0),
         change.shop,
@@ -44,19 +43,14 @@ def _row(change: Change) -> Sequence[object]:
         change.kind.value,
         change.name,
         change.variant_name,
-        price_of(old.price),
-        price_of(new.price),
-        round(percent, 1) if percent else None,
+        valid_price(old.price),
+        valid_price(new.price),
+        round(change.percent, 1) if change.percent else None,
         old.currency,
         new.currency,
-        _stock(old),
-        _stock(new),
+        stock_words(old) if old.states_stock else None,
+        stock_words(new) if new.states_stock else None,
         Cell(change.url, change.url),
         old.stock,
         new.stock,
     )
-
-
-def _stock(offer: Offer) -> str | None:
-    availability = availability_of(offer.to_json())
-    return stock_words(availability) if availability else None

@@ -1,25 +1,43 @@
-"""The position as tables: by product, by offer, last night's changes, and what the figures rest on."""
+"""The report as tables: by product, by offer, last night's changes, and what the figures rest on."""
 
-import re
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal
 
-from zedbot_scrapy.monitor.market import Market, Position, Rival
-from zedbot_scrapy.monitor.movements import Movements
+from zedbot_scrapy.monitor.market import Market
+from zedbot_scrapy.monitor.own_shop import own_shop
+from zedbot_scrapy.monitor.pricing.movements import Move, Movement
+from zedbot_scrapy.monitor.pricing.positions import Position, Rival
 from zedbot_scrapy.monitor.reports.spreadsheet import MONEY, PERCENT, TIME, Cell, Column, Table, Tone
-from zedbot_scrapy.monitor.terms import MINE
-from zedbot_scrapy.store.history import changes_of, published_runs
+from zedbot_scrapy.monitor.reports.views import OfferView, PositionView
+from zedbot_scrapy.monitor.reports.wording import (
+    age_in_days,
+    my_prices_words,
+    shown_percent,
+    stock_words,
+    terms_words,
+    warnings_of,
+)
+
+Row = list[object]
 
 _MARGIN = '0.0"%"'
+_DAYS = "0.0"
 _NIGHT = timedelta(hours=24)
+_ID = Column("id", "Id")
+_PRODUCT = Column("product", "Product", 42)
+_MY_TOTAL = Column("my_total", "My total", style=MONEY)
+_CURRENCY = Column("currency", "Currency", 10)
+_SHOP = Column("shop", "Shop", 22)
+_SEEN_AT = Column("seen_at_utc", "Seen at (UTC)", 17, TIME)
+_URL = Column("url", "URL", 40)
 _PRODUCT_COLUMNS = [
-    Column("id", "Id"),
-    Column("product", "Product", 42),
+    _ID,
+    _PRODUCT,
     Column("brand", "Brand", 16),
     Column("my_price", "My price", style=MONEY),
-    Column("my_total", "My total", style=MONEY),
-    Column("currency", "Currency", 10),
+    _MY_TOTAL,
+    _CURRENCY,
     Column("cheapest", "Cheapest", style=MONEY),
     Column("cheapest_shop", "Cheapest shop", 22),
     Column("gap_percent", "Gap %", 9, PERCENT),
@@ -33,7 +51,7 @@ _PRODUCT_COLUMNS = [
     Column("to_review", "To review", 9),
 ]
 _OFFER_COLUMNS = [
-    Column("shop", "Shop", 22),
+    _SHOP,
     Column("their_product", "Their product", 42),
     Column("their_price", "Their price", style=MONEY),
     Column("their_currency", "Their currency", 10),
@@ -41,152 +59,204 @@ _OFFER_COLUMNS = [
     Column("their_gap_percent", "Their gap %", 10, PERCENT),
     Column("their_unit_price", "Their unit price", style=MONEY),
     Column("their_unit", "Their unit", 8),
-    Column("stock", "Stock", 14),
+    Column("stock", "Stock", 16),
     Column("ranked", "Ranked", 9),
-    Column("seen_at_utc", "Seen at (UTC)", 17, TIME),
-    Column("age_in_days", "Age in days", 9, "0.0"),
+    _SEEN_AT,
+    Column("age_in_days", "Age in days", 9, _DAYS),
     Column("match", "Match", 11),
     Column("warnings", "Warnings", 30),
     Column("rate", "Rate", 34),
-    Column("url", "URL", 40),
+    _URL,
+    Column("not_ranked_because", "Not ranked because", 18),
+    Column("offer", "Offer", 11),
+]
+# These come last in a row, so that the columns before them stay where users' formulas expect them.
+_BASIS_COLUMNS = [
+    Column("margin_basis", "Margin is", 9),
+    Column("my_price_age_in_days", "My price's age in days", 11, _DAYS),
+]
+_CHANGE_COLUMNS = [
+    _ID,
+    _PRODUCT,
+    _SHOP,
+    Column("change", "Change", 14),
+    Column("before", "Before", style=MONEY),
+    Column("after", "After", style=MONEY),
+    _CURRENCY,
+    Column("change_percent", "Change %", 11, PERCENT),
+    _SEEN_AT,
+    _URL,
 ]
 _MEANINGS = {
     "Total": "What a customer pays, with tax and delivery, in my currency. Totals are ranked.",
     "Gap %": "How far the cheapest total is below mine, in percent of mine. Above zero, I am undercut.",
-    "Margin %": "The share of the price without tax that is left after the cost.",
-    "Colours": "Red undercuts me. Grey is not ranked: out of stock, stale, or without a rate. Offers says which.",
+    "Margin %": "The share of the price without tax that is left after the cost. Without my tax rate it is gross.",
+    "Colours": "Red undercuts me. Grey cannot be compared with my product and is not ranked. Offers says why.",
     "To review": "Offers that may be this product. They are in no figure until they are confirmed.",
 }
 
 
 def report_tables(market: Market, positions: Sequence[Position]) -> list[Table]:
-    mine = [
-        Column("id", "Id"),
-        Column("product", "Product", 42),
-        Column("my_total", "My total", style=MONEY),
-        Column("currency", "Currency", 10),
-    ]
-    offers = (
-        (each.product.id, each.product.name, each.total, each.currency, *_offer_cells(market, each, rival))
-        for each in positions
-        for rival in each.rivals
-    )
+    """Return the sheets of the workbook."""
+    offer_columns = [_ID, _PRODUCT, _MY_TOTAL, _CURRENCY, *_OFFER_COLUMNS]
+    note_columns = [Column("about", "About", 30), Column("note", "Note", 110)]
+    movements = market.movements_since(positions, market.at - _NIGHT)
     return [
         _position_table(market, positions),
-        Table("Offers", mine + _OFFER_COLUMNS, offers, frozen_columns=2),
-        _changes_table(market, positions),
-        Table("Notes", [Column("about", "About", 30), Column("note", "Note", 110)], _notes(market, positions)),
+        Table("Offers", offer_columns, _offer_rows(positions, market.at), frozen_columns=2),
+        Table("Changes", _CHANGE_COLUMNS, map(_change_row, movements), frozen_columns=2),
+        Table("Notes", note_columns, _notes(market, positions)),
     ]
 
 
 def flat_table(market: Market, positions: Sequence[Position]) -> Table:
-    """For a feed: a row for each offer with its product's figures, and one for a product that has none."""
-
-    def rows() -> Iterator[Sequence[object]]:
-        for position in positions:
-            own = _product_cells(position)
-            yield from ((*own, *_offer_cells(market, position, rival)) for rival in position.rivals)
-            if not position.rivals:
-                yield *own, *[None] * len(_OFFER_COLUMNS)
-
-    return Table("Position", _PRODUCT_COLUMNS + _OFFER_COLUMNS, rows())
+    """Return a row for each offer, with its product's figures, and one for each product that has no offer."""
+    return Table("Position", _PRODUCT_COLUMNS + _OFFER_COLUMNS + _BASIS_COLUMNS, _flat_rows(positions, market.at))
 
 
-def stock_words(availability: str | None) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", availability or "stock unknown").lower()
+def _flat_rows(positions: Sequence[Position], at: datetime) -> Iterator[Row]:
+    no_offer: Row = [None for _ in _OFFER_COLUMNS]
+    for position in positions:
+        product = _product_cells(position)
+        basis = _basis_cells(position, at)
+        for rival in position.rivals:
+            yield product + _offer_cells(position, rival, at) + basis
+        if not position.rivals:
+            yield product + no_offer + basis
 
 
-def money(amount: Decimal | None, currency: str | None) -> str:
-    return "no price" if amount is None else f"{amount:f} {currency or ''}".strip()
+def _offer_rows(positions: Sequence[Position], at: datetime) -> Iterator[Row]:
+    for position in positions:
+        product: Row = [position.product.id, position.product.name, position.total, position.currency]
+        for rival in position.rivals:
+            yield product + _offer_cells(position, rival, at)
 
 
 def _position_table(market: Market, positions: Sequence[Position]) -> Table:
-    seen = {rival.shop_id for position in positions for rival in position.rivals}
-    shops = [shop for shop in market.shops.values() if shop.id in seen]
+    listing = {shop_id for position in positions for shop_id in position.by_shop}
+    shop_ids = [shop_id for shop_id in market.shops if shop_id in listing]
+    shop_columns = [Column(f"shop_{shop_id}", market.names[shop_id], 16, MONEY) for shop_id in shop_ids]
+    columns = [*_PRODUCT_COLUMNS, *shop_columns, Column("warnings", "Warnings", 50), *_BASIS_COLUMNS]
+    rows = (_position_row(position, shop_ids, market.at) for position in positions)
+    return Table("Position", columns, rows, frozen_columns=2)
 
-    def row(position: Position) -> Sequence[object]:
-        best = position.by_shop
-        warnings = dict.fromkeys(f"{rival.shop}: {each}" for rival in best.values() for each in rival.warnings)
-        totals = (_total_cell(position, best[shop.id]) if shop.id in best else None for shop in shops)
-        return *_product_cells(position), *totals, "; ".join(warnings) or None
 
-    columns = [
-        *_PRODUCT_COLUMNS,
-        *(Column(f"shop_{shop.id}", market.names[shop.id], 16, MONEY) for shop in shops),
-        Column("warnings", "Warnings", 50),
+def _position_row(position: Position, shop_ids: Sequence[int], at: datetime) -> Row:
+    totals = {}
+    warnings: list[str] = []
+    for shop_id, rival in position.by_shop.items():
+        totals[shop_id] = Cell(rival.quote.total, rival.matched.url, _offer_tone(position, rival))
+        if rival.obstacles or rival.caveats:
+            warnings.extend(f"{rival.shop}: {warning}" for warning in warnings_of(position, rival))
+    row = _product_cells(position)
+    row.extend(map(totals.get, shop_ids))
+    row.append("; ".join(warnings) or None)
+    return row + _basis_cells(position, at)
+
+
+def _product_cells(position: Position) -> Row:
+    view = PositionView.of(position)
+    cheapest_url = position.cheapest.matched.url if position.cheapest else None
+    is_loss = view.margin_at_cheapest is not None and view.margin_at_cheapest < 0
+    return [
+        view.id,
+        Cell(view.name, view.url),
+        view.brand,
+        view.my_price,
+        view.my_total,
+        view.currency,
+        Cell(view.cheapest, cheapest_url),
+        view.cheapest_shop,
+        Cell(view.gap, tone=_gap_tone(view.gap)),
+        view.rank.place if view.rank else None,
+        view.rank.shops if view.rank else None,
+        view.cost,
+        view.margin,
+        Cell(view.margin_at_cheapest, tone="bad" if is_loss else None),
+        view.unit_price.amount if view.unit_price else None,
+        view.unit_price.unit if view.unit_price else None,
+        view.to_review or None,
     ]
-    return Table("Position", columns, map(row, positions), frozen_columns=2)
 
 
-def _product_cells(position: Position) -> Sequence[object]:
-    product, cheapest, at_cheapest = position.product, position.cheapest, position.margin_at_cheapest
-    return (
-        *(product.id, Cell(product.name, product.url), product.brand, product.price, position.total, position.currency),
-        *((Cell(cheapest.total, cheapest.url), cheapest.shop) if cheapest else (None, None)),
-        Cell(position.gap, tone=_tone(position.gap)),
-        *(position.rank or (None, None)),
-        *(product.cost, position.margin, Cell(at_cheapest, tone="bad" if (at_cheapest or 0) < 0 else None)),
-        *(position.unit_price() or (None, None)),
-        position.to_review or None,
-    )
-
-
-def _offer_cells(market: Market, position: Position, rival: Rival) -> Sequence[object]:
-    gap, age = position.gap_to(rival), max(0.0, round((market.at - rival.seen_at) / timedelta(days=1), 1))
-    return (
-        *(rival.shop, rival.name, rival.price, rival.currency, _total_cell(position, rival)._replace(url=None)),
-        *(Cell(gap, tone=_tone(gap)), *(position.unit_price(rival) or (None, None)), stock_words(rival.availability)),
-        *("yes" if rival.is_ranked else "no", rival.seen_at.replace(microsecond=0), age, rival.status.value),
-        *("; ".join(rival.warnings) or None, rival.rate and str(rival.rate), Cell(rival.url, rival.url)),
-    )
-
-
-def _total_cell(position: Position, rival: Rival) -> Cell:
-    is_undercut = (position.gap_to(rival) or 0) > 0
-    return Cell(rival.total, rival.url, "bad" if is_undercut else None if rival.is_ranked else "faint")
-
-
-def _tone(gap: Decimal | None) -> Tone | None:
-    return None if not gap else "bad" if gap > 0 else "good"
-
-
-def _changes_table(market: Market, positions: Sequence[Position]) -> Table:
-    run_ids = [run for shop_id in market.shops for run in published_runs(market.database, shop_id, market.at - _NIGHT)]
-    rows = (
-        (
-            *(each.position.product.id, each.position.product.name, each.rival.shop),
-            "gone" if each.is_gone else each.kind.replace("-", " "),
-            *(each.before, each.after, each.currency),
-            Cell(each.percent and round(each.percent, 1), tone="bad" if each.kind == "drop" else None),
-            *(each.at, Cell(each.rival.url, each.rival.url)),
-        )
-        for each in Movements(positions).among(changes_of(market.database, run_ids))
-    )
-    columns = [
-        Column("id", "Id"),
-        Column("product", "Product", 42),
-        Column("shop", "Shop", 22),
-        Column("change", "Change", 14),
+def _basis_cells(position: Position, at: datetime) -> Row:
+    product = position.product
+    margin_basis = "gross" if position.is_margin_gross else "net"
+    return [
+        None if product.cost is None else margin_basis,
+        age_in_days(product.priced_at, at) if product.priced_at else None,
     ]
-    columns += [
-        Column("before", "Before", style=MONEY),
-        Column("after", "After", style=MONEY),
-        Column("currency", "Currency", 10),
+
+
+def _offer_cells(position: Position, rival: Rival, at: datetime) -> Row:
+    view = OfferView.of(position, rival)
+    return [
+        view.shop,
+        view.name,
+        view.price,
+        view.currency,
+        Cell(view.total, tone=_offer_tone(position, rival)),
+        Cell(view.gap, tone=_gap_tone(view.gap)),
+        view.unit_price.amount if view.unit_price else None,
+        view.unit_price.unit if view.unit_price else None,
+        view.stock,
+        "no" if view.obstacles else "yes",
+        view.seen_at.replace(microsecond=0),
+        age_in_days(view.seen_at, at),
+        view.status.value,
+        "; ".join(view.warnings) or None,
+        str(view.rate) if view.rate else None,
+        Cell(view.url, view.url),
+        ", ".join(view.obstacles) or None,
+        view.offer,
     ]
-    columns += [
-        Column("change_percent", "Change %", 11, PERCENT),
-        Column("seen_at_utc", "Seen at (UTC)", 17, TIME),
-        Column("url", "URL", 40),
+
+
+def _offer_tone(position: Position, rival: Rival) -> Tone | None:
+    if not rival.is_comparable:
+        return "faint"
+    return "bad" if position.is_undercut_by(rival) else None
+
+
+def _gap_tone(gap: Decimal | None) -> Tone | None:
+    if not gap:
+        return None
+    return "bad" if gap > 0 else "good"
+
+
+def _change_row(movement: Movement) -> Row:
+    product = movement.position.product
+    url = movement.rival.matched.url
+    return [
+        product.id,
+        product.name,
+        movement.rival.shop,
+        _change_words(movement),
+        movement.before.quote.price,
+        movement.after.quote.price,
+        movement.after.quote.currency,
+        Cell(shown_percent(movement.percent), tone="bad" if movement.kind is Move.DROP else None),
+        movement.at,
+        Cell(url, url),
     ]
-    return Table("Changes", columns, rows, frozen_columns=2)
+
+
+def _change_words(movement: Movement) -> str:
+    offer = movement.after.period.offer
+    if offer is None:
+        return "gone"
+    return stock_words(offer) if movement.kind is Move.OUT_OF_STOCK else movement.kind.replace("-", " ")
 
 
 def _notes(market: Market, positions: Sequence[Position]) -> Iterator[tuple[str, str]]:
     yield "Made", f"{market.at:%Y-%m-%d %H:%M} UTC. Changes are those of the crawls that ended in the 24 hours before."
     yield from _MEANINGS.items()
-    yield "My shop", str(market.terms[MINE])
+    yield "My shop", f"{terms_words(market.basis.my_terms)}. {own_shop(market.database).description}"
+    yield "My prices", my_prices_words(positions, market.at) or "Their age is not known."
     for shop in market.shops.values():
-        findings = "".join(f" {finding.message}" for finding in shop.findings)
-        yield market.names[shop.id], f"{shop.health or 'not judged yet'}; {market.terms[shop.id]}.{findings}"
-    used = {rival.rate for position in positions for rival in position.rivals if rival.rate}
-    yield from (("Rate", str(rate)) for rate in sorted(used))
+        competitor = market.competitors[shop.id]
+        state = f"{shop.health or 'not judged yet'}; {terms_words(competitor.terms)}."
+        yield competitor.name, " ".join([state, *(finding.message for finding in shop.findings)])
+    rates = {rival.quote.rate for position in positions for rival in position.rivals if rival.quote.rate}
+    for rate in sorted(rates):
+        yield "Rate", str(rate)

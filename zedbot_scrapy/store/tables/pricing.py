@@ -2,10 +2,13 @@
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Boolean,
     Column,
     Date,
+    DateTime,
     Float,
+    ForeignKey,
     Index,
     Integer,
     String,
@@ -37,7 +40,10 @@ shop_terms = Table(
     "shop_terms",
     metadata,
     Column("shop_id", Integer, primary_key=True, autoincrement=False),
-    *(Column(name, Text) for name in ("tax", "delivery", "free_from", "currency")),
+    Column("tax", Text),
+    Column("delivery", Text),
+    Column("free_from", Text),
+    Column("currency", Text),
     Column("is_net", Boolean, nullable=False),
     Column("is_ignored", Boolean, nullable=False),
 )
@@ -50,4 +56,18 @@ rates = Table(
     Column("base", String(3), primary_key=True),
     Column("currency", String(3), primary_key=True),
     Column("rate", Text, nullable=False),
+)
+
+# What a user has said of one price of an offer: that it is real, or a mistake.
+price_rulings = Table(
+    "price_rulings",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("product_id", BigInteger, ForeignKey("products.id"), nullable=False),
+    Column("variant_id", BigInteger, nullable=False),
+    Column("price", Text, nullable=False),
+    Column("currency", Text),
+    Column("is_accepted", Boolean, nullable=False),
+    Column("decided_by", Text, nullable=False),
+    Column("decided_at", DateTime, nullable=False),
 )

@@ -1,19 +1,17 @@
 """Tax, delivery and exchange rates, by which like is ranked against like."""
 
 from dataclasses import asdict
+from datetime import date
 
 from pydantic import BaseModel, Field
 
-from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.monitor.competitors import list_competitors, shop_names
 from zedbot_scrapy.monitor.numbers import typed_currency
-from zedbot_scrapy.monitor.rates import latest_rates, store_rates, typed_rate
-from zedbot_scrapy.monitor.terms import MINE, Terms, read_terms, set_terms
-from zedbot_scrapy.store.database import now
-from zedbot_scrapy.store.overview import list_shops
+from zedbot_scrapy.operations import rates as rate_operations
+from zedbot_scrapy.operations import terms as term_operations
+from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.studio.draft import Json
 from zedbot_scrapy.studio.messages import ById, optional_number
-from zedbot_scrapy.studio.storage import Storage
+from zedbot_scrapy.values.shop_terms import MINE, Terms
 
 
 class TypedTerms(ById):
@@ -29,36 +27,44 @@ class TypedRate(BaseModel):
     rate: str = Field(max_length=100)
 
 
-class TermsRequests:
-    def __init__(self, storage: Storage) -> None:
-        self._storage = storage
+class StoredRate(BaseModel):
+    pair: str = Field(max_length=100)
+    day: date
 
-    def terms(self) -> Json:
-        database = self._storage.open()
-        stored, competitors = read_terms(database), list_competitors(database)
-        listed = [s for s in list_shops(database) if s.id in competitors or stored.get(s.id, Terms()).is_ignored]
-        shops = [
-            asdict(terms := stored.get(number, Terms())) | {"id": number, "name": name, "words": str(terms)}
-            for number, name in ({MINE: "My shop"} | shop_names(listed)).items()
-        ]
-        return {"shops": shops, "rates": list(map(str, latest_rates(database)))}
 
-    def set_terms(self, asked: TypedTerms) -> Json:
-        if asked.id != MINE:
-            self._storage.shop(asked.id)
-        terms = Terms(
-            tax=optional_number(asked.tax, "Tax"),
-            is_net=asked.is_net,
-            delivery=optional_number(asked.delivery, "Delivery"),
-            free_from=optional_number(asked.free_from, "Free from"),
-            currency=typed_currency(asked.currency, "Currency") if asked.currency.strip() else None,
-            is_ignored=asked.is_ignored,
-        )
-        if terms.is_net and terms.tax is None:
-            raise ZedBotError("Give the rate of the tax that its prices leave out.")
-        set_terms(self._storage.open(), asked.id, terms)
-        return {}
+def terms(workspace: Workspace) -> Json:
+    workspace.require_database()
+    shops = []
+    for listed in term_operations.list_terms(workspace):
+        is_mine = listed.shop_id == MINE
+        if is_mine or listed.is_competitor or listed.terms.is_ignored:
+            name = "My shop" if is_mine else listed.shop
+            shops.append(asdict(listed.terms) | {"id": listed.shop_id, "name": name, "words": listed.words})
+    rates = [
+        {"pair": f"{rate.base}/{rate.currency}", "day": rate.day, "words": str(rate)}
+        for rate in rate_operations.list_rates(workspace)
+    ]
+    return {"shops": shops, "rates": rates}
 
-    def add_rate(self, asked: TypedRate) -> Json:
-        store_rates(self._storage.open(), [typed_rate(asked.rate, now().date())])
-        return {}
+
+def set_terms(workspace: Workspace, asked: TypedTerms) -> Json:
+    typed = Terms(
+        tax=optional_number(asked.tax, "Tax"),
+        is_net=asked.is_net,
+        delivery=optional_number(asked.delivery, "Delivery"),
+        free_from=optional_number(asked.free_from, "Free from"),
+        currency=typed_currency(asked.currency, "Currency") if asked.currency.strip() else None,
+        is_ignored=asked.is_ignored,
+    )
+    term_operations.set_terms(workspace, asked.id, typed)
+    return {}
+
+
+def add_rate(workspace: Workspace, asked: TypedRate) -> Json:
+    rate_operations.add_rates(workspace, [asked.rate])
+    return {}
+
+
+def remove_rate(workspace: Workspace, asked: StoredRate) -> Json:
+    rate_operations.remove_rate(workspace, asked.pair, asked.day)
+    return {}

@@ -9,7 +9,7 @@ const signed = (figure) => figure.replace("-", "−");
 /** Above zero, I am undercut. */
 export const gapBadge = (gap) => gap != null && badge(gap > 0 ? "bad" : gap < 0 ? "good" : "plain", `${gap > 0 ? "+" : ""}${signed(gap)}%`);
 export const margin = (share) => share != null && h(share < 0 ? "span.error" : "span", null, `${signed(share)}%`);
-export const rank = (place) => place && `${place[0]} of ${place[1]}`;
+export const rank = (standing) => standing && `${standing.place} of ${standing.shops}`;
 export const myProductLink = (id, name) => h("a.strong", { href: `#/my-product?id=${id}` }, isolated(name));
 
 /** `isMatch` is true, false, or null to take a decision back. */

@@ -11,25 +11,26 @@ import { pricesScreen } from "./section.js";
 
 const STANDINGS = { undercut: "Undercut", level: "Level", cheapest: "Cheapest", alone: "Nothing to compare" };
 const ORDERS = { "": "Most undercut first", room: "Most room first", name: "By name", brand: "By brand" };
+const UNREMARKABLE = ["in stock", "stock unknown"];
 const GAPS = [2, 5, 10, 20];
 
 function offer(rival, currency) {
   const isRanked = rival.gap != null;
-  const notes = [rival.availability && rival.availability !== "InStock" && label(rival.availability), ...rival.warnings].filter(Boolean);
+  const notes = [...rival.warnings, !UNREMARKABLE.includes(rival.stock) && label(rival.stock)].filter(Boolean);
   const price = rival.total ?? money(rival);
   const shown = rival.total != null && money(rival) !== money({ price, currency }) && `Shown as ${money(rival)}`;
   return h(rival.gap > 0 ? "li.undercuts" : isRanked ? "li" : "li.unranked", { title: [rival.shop, shown, ...notes].filter(Boolean).join("\n") },
     h("strong", null, price || "–"), h("small", null, rival.shop), notes.length > 0 && h("small.note", null, notes[0]));
 }
 
-function row({ id, product, currency, total, rivals, shops, to_review: waiting, ...figures }) {
+function row({ number: id, currency, my_total: total, rivals, shops, to_review: waiting, ...figures }) {
   const more = (text) => h("li.more", null, h("a", { href: `#/my-product?id=${id}` }, text));
   return [
-    [myProductLink(id, product.name), h("small", null, isolated(product.id), product.brand && [" · ", isolated(product.brand)])],
-    [money({ price: total, currency }), Number(total) !== Number(product.price) && h("small", null, `shown: ${product.price}`)],
+    [myProductLink(id, figures.name), h("small", null, isolated(figures.id), figures.brand && [" · ", isolated(figures.brand)])],
+    [money({ price: total, currency }), Number(total) !== Number(figures.my_price) && h("small", null, `shown: ${figures.my_price}`)],
     gapBadge(figures.gap),
     rank(figures.rank),
-    [margin(figures.margin), figures.margin_at_cheapest != null && h("small", null, margin(figures.margin_at_cheapest), " at cheapest")],
+    [margin(figures.margin), figures.is_margin_gross && h("small", null, "gross"), figures.margin_at_cheapest != null && h("small", null, margin(figures.margin_at_cheapest), " at cheapest")],
     shops + waiting > 0 && h("ul.offers", null,
       rivals.map((rival) => offer(rival, currency)),
       shops > rivals.length && more(`${shops - rivals.length} more`),

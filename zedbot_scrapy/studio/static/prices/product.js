@@ -9,17 +9,22 @@ import { actionButton, badge, card, form, isolated, outLink, table } from "../wi
 import { decide, gapBadge, margin, rank } from "./parts.js";
 import { pricesScreen } from "./section.js";
 
-const offerRow = (currency, answer) => (rival) => [
+function priceButtons(rival, rule) {
+  if (rival.ruling) return rule(rival, null, rival.ruling.is_accepted ? "Undo acceptance" : "Undo dismissal");
+  return rival.obstacles.includes("doubtful") && [rule(rival, true, "Accept price"), rule(rival, false, "Dismiss price")];
+}
+
+const offerRow = (currency, answer, rule) => (rival) => [
   [h("a.strong", { href: `#/product?id=${rival.product_id}` }, rival.shop), h("small", null, outLink(rival.url, isolated(rival.name)))],
   [
     rival.total == null ? money(rival) : money({ price: rival.total, currency }),
     rival.total != null && (Number(rival.total) !== Number(rival.price) || rival.currency !== currency) && h("small", null, `shown: ${money(rival)}`),
-    rival.unit_price && h("small", null, rival.unit_price.join(" / ")),
+    rival.unit_price && h("small", null, `${rival.unit_price.amount} / ${rival.unit_price.unit}`),
   ],
   gapBadge(rival.gap),
-  rival.is_gone ? badge("plain", "Gone") : stock(rival.availability),
+  rival.is_gone ? badge("plain", "Gone") : [stock(rival.availability), rival.delivery_days > 0 && h("small", null, rival.stock)],
   [when(rival.seen_at), rival.warnings.map((warning) => h("small.error", null, warning))],
-  h("div.buttons", null, rival.status === "confirmed" && answer(rival, null, "Undo confirmation"), answer(rival, false, "Not the same")),
+  h("div.buttons", null, priceButtons(rival, rule), rival.status === "confirmed" && answer(rival, null, "Undo confirmation"), answer(rival, false, "Not the same")),
 ];
 
 const unusedRow = (answer) => (match) => [
@@ -29,36 +34,44 @@ const unusedRow = (answer) => (match) => [
   h("div.buttons", null, match.status === "rejected" ? answer(match, null, "Undo") : [answer(match, true, "Same"), answer(match, false, "Not the same")]),
 ];
 
-function draw({ product, currency, total, rivals, lines, unused, ...figures }, answer) {
+function draw({ position, lines, unused }, answer, rule) {
+  const { currency, my_total: total, rivals } = position;
+  const marginTitle = position.is_margin_gross ? "Gross margin" : "Margin";
   const charts = priceCharts(lines.map((line, n) => ({ ...line, isYardstick: n === 0 })), { fromZero: false });
-  const hidden = figures.shops + 1 - lines.length;
-  const facts = [product.id, product.brand, product.gtin].filter(Boolean).map((fact) => isolated(fact));
+  const hidden = position.shops + 1 - lines.length;
+  const facts = [position.id, position.brand, position.gtin].filter(Boolean).map((fact) => isolated(fact));
   return [
     h("div", null,
-      h("h1", null, isolated(product.name)),
-      h("p.muted", null, [...facts, product.url && outLink(product.url, "Open in my shop")].filter(Boolean).map((fact, n) => [n > 0 && " · ", fact]))),
+      h("h1", null, isolated(position.name)),
+      h("p.muted", null, [...facts, position.url && outLink(position.url, "Open in my shop")].filter(Boolean).map((fact, n) => [n > 0 && " · ", fact]))),
     tiles(
       ["My price", money({ price: total, currency }) || "–"],
-      ["Gap to the cheapest", gapBadge(figures.gap) || "–"],
-      ["Rank", rank(figures.rank) || "–"],
-      ["Margin", margin(figures.margin) || "–"],
-      ["Margin at cheapest", margin(figures.margin_at_cheapest) || "–"]),
+      ["Gap to the cheapest", gapBadge(position.gap) || "–"],
+      ["Rank", rank(position.rank) || "–"],
+      [marginTitle, margin(position.margin) || "–"],
+      [`${marginTitle} at cheapest`, margin(position.margin_at_cheapest) || "–"]),
     charts.length > 0 && card("Prices over time", charts,
       h("small", null, "Each shop's best offer, on today's terms and exchange rates. Your price is dashed before you first loaded it.", hidden > 0 && ` ${count(hidden, "more shop")} would not fit.`)),
-    rivals.length > 0 && h("div.card.flush", null, table(["Competitor", "#Price", "#Gap", "Stock", "Seen", ""], rivals.map(offerRow(currency, answer)))),
+    rivals.length > 0 && h("div.card.flush", null, table(["Competitor", "#Price", "#Gap", "Stock", "Seen", ""], rivals.map(offerRow(currency, answer, rule)))),
     unused.length > 0 && h("div.card.flush", null, table(["Not counted", "#Price", "Match", ""], unused.map(unusedRow(answer)))),
   ];
 }
 
 export const myProductScreen = pricesScreen("position", async (parameters, _, section) => {
   const [id, element] = [idOf(parameters.get("id"), "product"), h("div.following")];
-  const refresh = async () => fill(element, draw(await ask("my_product", { id }), answer));
+  const refresh = async () => fill(element, draw(await ask("my_product", { id }), answer, rule));
 
   async function settle(offer, isMatch) {
     await decide(id, [offer], isMatch);
     await Promise.all([refresh(), section.recount()]);
   }
   const answer = ({ offer }, isMatch, text) => actionButton("button.small", text, () => settle(offer, isMatch));
+
+  async function settlePrice({ offer, price }, isAccepted) {
+    await ask("decide_price", { offer, price, is_accepted: isAccepted });
+    await Promise.all([refresh(), section.recount()]);
+  }
+  const rule = (rival, isAccepted, text) => actionButton("button.small", text, () => settlePrice(rival, isAccepted));
 
   const url = h("input", { placeholder: "Address of a competitor's page for this product", "aria-label": "Address of an offer", inputmode: "url", required: true });
   const link = form("form.inline", () => settle(url.value, true).then(() => link.reset()), url, h("button", null, "Link offer"));

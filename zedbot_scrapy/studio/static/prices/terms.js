@@ -3,7 +3,7 @@
 import { ask } from "../api.js";
 import { choice } from "../dashboard/parts.js";
 import { fill, h } from "../dom.js";
-import { card, checkbox, dialog, form, labelled, table } from "../widgets.js";
+import { actionButton, card, checkbox, dialog, form, labelled, table } from "../widgets.js";
 import { pricesScreen } from "./section.js";
 
 function edit(shop, refresh) {
@@ -26,6 +26,11 @@ function edit(shop, refresh) {
 export const termsScreen = pricesScreen("terms", async () => {
   const [shopTable, rateList] = [h("div"), h("ul.rows")];
 
+  function rateRow({ pair, day, words }) {
+    const remove = () => ask("remove_rate", { pair, day }).then(refresh);
+    return h("li", null, h("span", null, words), actionButton("button.small", "Remove", remove));
+  }
+
   async function refresh() {
     const { shops, rates } = await ask("terms");
     const row = (shop) => [
@@ -34,7 +39,7 @@ export const termsScreen = pricesScreen("terms", async () => {
       h("div.buttons", null, h("button.small", { "aria-label": `Edit ${shop.name}`, "data-key": shop.id, onclick: () => edit(shop, refresh) }, "Edit")),
     ];
     fill(shopTable, table(["Shop", "Tax and delivery", ""], shops.map(row)));
-    fill(rateList, rates.map((text) => h("li", null, text)));
+    fill(rateList, rates.map(rateRow));
   }
 
   const rate = h("input", { placeholder: "1 EUR = 1.08 USD", "aria-label": "Exchange rate", maxlength: 100, required: true });

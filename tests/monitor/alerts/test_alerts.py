@@ -12,13 +12,14 @@ from sqlalchemy import update
 from tests.market import NORTH, SOUTH, crawl, offer, write_catalogue
 from tests.nights import Receiver, night, record
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.monitor.alerts.channels import list_channels
+from zedbot_scrapy.monitor.alerts.channels import channels_of
 from zedbot_scrapy.monitor.alerts.digest import digest_of
-from zedbot_scrapy.monitor.alerts.events import Event, find_events
-from zedbot_scrapy.monitor.alerts.rules import RuleKind
+from zedbot_scrapy.monitor.alerts.events import find_events
+from zedbot_scrapy.store.alerts import read_rules
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.tables.alerts import alert_channels
 from zedbot_scrapy.store.tables.crawls import runs
+from zedbot_scrapy.values.alerts import Event, RuleKind
 
 
 class Mailbox:
@@ -43,7 +44,7 @@ def mailbox():
 
 def news():
     with Database() as database:
-        return [event.text for event in find_events(database)]
+        return [event.text for event in find_events(database, read_rules(database))]
 
 
 def test_each_channel_gets_each_event_once_though_it_was_down(run, mailbox, monkeypatch, caplog):
@@ -72,10 +73,9 @@ def test_each_channel_gets_each_event_once_though_it_was_down(run, mailbox, monk
     assert b"s3cret" not in written.replace(b"POST /s3cret", b"")
 
 
-def test_a_long_digest_is_one_mail(mailbox, monkeypatch):
-    monkeypatch.setenv("ZEDBOT_ALERT_URLS", mailbox.url)
+def test_a_long_digest_is_one_mail(mailbox):
     events = [Event(RuleKind.DROP, f"Lamp {number} is cheaper.", f"{NORTH}/p/{number}") for number in range(1000)]
-    assert list_channels()[0].send(digest_of(events)) is None
+    assert channels_of([mailbox.url])[0].send(digest_of(events)) is None
     [message] = mailbox.messages
     assert message.get_content().count("is cheaper") == len(events)
 
@@ -132,7 +132,7 @@ def test_each_kind_of_rule_finds_its_events_once(run):
         "drop --brand NIVEA": ["A2"],
         "drop --product A1": ["A1"],
         "drop --shop south": [],
-        "rise": ["A3"],
+        "rise": [],
         "floor --amount 56 --product A1": ["A1"],
         "floor --amount 55 --product A1": [],
         "floor": ["A2", "A1"],

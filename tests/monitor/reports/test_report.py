@@ -1,20 +1,18 @@
 import csv
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
 import openpyxl
 import pytest
-from sqlalchemy import update
 
 from tests.market import NORTH, SOUTH, crawl, offer, write_catalogue
 from tests.nights import night, record
 from tests.support import json_lines
 from zedbot_scrapy.demo.server import DemoShop, Reply
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.monitor.rates import Rates, ecb_rates, fetch_ecb_rates, typed_rate
-from zedbot_scrapy.store.database import Database, now
-from zedbot_scrapy.store.tables.shop_products import products
+from zedbot_scrapy.monitor.rates import ecb_rates, fetch_ecb_rates, typed_rate
+from zedbot_scrapy.values.exchange import Rates
 
 ECB = """<?xml version="1.0"?>
 <gesmes:Envelope xmlns:gesmes="http://www.gesmes.org/xml/2002-08-01"
@@ -27,14 +25,6 @@ def report(run, *names):
     lines = run("report", "--json")[1].splitlines()
     rows = json_lines("\n".join(line for line in lines if line.startswith("{")))
     return [tuple(row[name] for name in names) for row in rows]
-
-
-def test_a_shop_that_has_got_a_wrapper_ranks_once(run):
-    run("load", write_catalogue({1: 100}))
-    night([offer(NORTH, 1, "80.00")], shop=NORTH, wrapper={"automatic": True})
-    assert report(run, "rank", "shops_ranked") == [(2, 2)]
-    crawl(NORTH, offer(NORTH, 1, "110.00"))
-    assert report(run, "rank", "shops_ranked") == [(1, 2)]
 
 
 def test_the_cheapest_in_stock_sets_the_rank_the_gap_and_the_margin(run):
@@ -121,16 +111,15 @@ def test_what_is_not_the_ecbs_file_is_refused(text):
         ecb_rates(text.encode(), "rates.xml")
 
 
-def test_stale_offers_and_a_broken_shops_are_marked(run):
+def test_stale_offers_and_a_broken_shops_are_marked(run, let_days_pass):
     run("load", write_catalogue({1: 100}))
     crawl(NORTH, offer(NORTH, 1, "80.00"))
-    with Database() as database, database.write() as connection:
-        connection.execute(update(products).values(last_seen=now() - timedelta(days=5)))
+    let_days_pass(5)
     crawl(SOUTH, offer(SOUTH, 1, "90.00"))
     night([record(number, SOUTH, price=None) for number in range(100, 120)], shop=SOUTH, wrapper="south")
     assert report(run, "shop", "ranked", "warnings") == [
-        ("south.test", "yes", "the shop is broken"),
         ("north.test", "no", "stale: seen 5 days ago"),
+        ("south.test", "no", "the shop is broken"),
     ]
 
 
@@ -148,7 +137,7 @@ def test_the_workbook_can_be_used_as_it_is(run, name):
     assert [(row["Gap %"].value, row["north.test"].value) for row in position] == [(24, 76), (-20, 6)]
     assert [row["north.test"].fill.fgColor.rgb == "FFFDE5E7" for row in position] == [True, False]
     assert position[0]["north.test"].hyperlink.target == f"{NORTH}/p/1"
-    assert (book["Position"].freeze_panes, book["Position"].auto_filter.ref) == ("C2", "A1:S3")
+    assert (book["Position"].freeze_panes, book["Position"].auto_filter.ref) == ("C2", "A1:U3")
     assert (offers[0]["Their product"].value.strip(), offers[0]["Their product"].data_type) == (name, "s")
     assert [[row[key].value for key in ("Change", "Before", "After", "Change %")] for row in changes] == [
         ["drop", 95, 76, -20]

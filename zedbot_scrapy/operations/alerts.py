@@ -1,0 +1,100 @@
+"""Keep the alert rules, and preview, send and test the digest."""
+
+from dataclasses import dataclass, replace
+
+from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.monitor.alerts.channels import Channel, channels_of
+from zedbot_scrapy.monitor.alerts.digest import TEST_MESSAGE, Digest, digest_of
+from zedbot_scrapy.monitor.alerts.events import find_events
+from zedbot_scrapy.monitor.alerts.moves import MOVES, first_memory
+from zedbot_scrapy.monitor.alerts.rules import check_rule, describe
+from zedbot_scrapy.monitor.alerts.sending import Delivery, deliver, waiting_events
+from zedbot_scrapy.monitor.my_products import find_my_product
+from zedbot_scrapy.operations.positions import check_brand
+from zedbot_scrapy.operations.workspace import Workspace
+from zedbot_scrapy.store.alerts import StoredRule, delete_rule, insert_rule, read_rules
+from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.overview import find_shop, list_shops
+from zedbot_scrapy.values.alerts import AlertRule
+
+
+@dataclass(frozen=True, slots=True)
+class ListedRule:
+    number: int
+    rule: AlertRule
+    words: str
+
+
+def list_alert_rules(workspace: Workspace) -> list[ListedRule]:
+    if not workspace.has_database:
+        return []
+    labels = {shop.id: shop.label for shop in list_shops(workspace.database)}
+    rules = read_rules(workspace.database)
+    return [ListedRule(stored.number, stored.rule, describe(stored.rule, labels)) for stored in rules]
+
+
+def add_alert_rule(workspace: Workspace, rule: AlertRule, *, shop: str | None = None) -> int:
+    """Add a rule unless an equal one exists, and return its number. `shop` limits it to a shop by name."""
+    database = workspace.database
+    if shop is not None:
+        rule = replace(rule, shop_id=find_shop(database, shop).id)
+    check_rule(rule)
+    shop_ids = [each.id for each in list_shops(database)]
+    if rule.shop_id is not None and rule.shop_id not in shop_ids:
+        raise ZedBotError("There is no such shop.", code="not-found")
+    if rule.product is not None:
+        find_my_product(database, rule.product)
+    if rule.brand is not None:
+        check_brand(database, rule.brand)
+    for stored in read_rules(database):
+        if stored.rule == rule:
+            return stored.number
+    memory = first_memory(database, shop_ids) if rule.kind in MOVES else {}
+    return insert_rule(database, rule, memory)
+
+
+def remove_alert_rule(workspace: Workspace, number: int) -> None:
+    if all(listed.number != number for listed in list_alert_rules(workspace)):
+        raise ZedBotError(f"There is no alert rule {number}.", code="not-found")
+    delete_rule(workspace.database, number)
+
+
+def list_channels(workspace: Workspace) -> list[str]:
+    """Return the channels' names, which hold no part of their addresses."""
+    return [channel.name for channel in _channels(workspace)]
+
+
+def preview_digest(workspace: Workspace) -> Digest | None:
+    """Return the next digest, or None if there is nothing new. Its events stay untold."""
+    database = workspace.database
+    waiting = waiting_events(database, _channels(workspace))
+    events = waiting + find_events(database, _rules(database), dry_run=True)
+    return digest_of(events) if events else None
+
+
+def send_digest(workspace: Workspace) -> list[Delivery]:
+    """Run the rules, and send each channel all that it has not been told."""
+    database = workspace.database
+    channels = _channels(workspace)
+    find_events(database, _rules(database))
+    if not channels:
+        raise ZedBotError("No channel is set. The events are kept until one is.", code="no-channel")
+    return deliver(database, channels)
+
+
+def send_test_message(workspace: Workspace) -> list[Delivery]:
+    channels = _channels(workspace)
+    if not channels:
+        raise ZedBotError("No channel is set.", code="no-channel")
+    return [Delivery(channel.name, 0, channel.send(TEST_MESSAGE)) for channel in channels]
+
+
+def _channels(workspace: Workspace) -> list[Channel]:
+    return channels_of(url.get_secret_value() for url in workspace.configuration.alert_urls)
+
+
+def _rules(database: Database) -> list[StoredRule]:
+    rules = read_rules(database)
+    if not rules:
+        raise ZedBotError("There are no alert rules.", code="no-alert-rules")
+    return rules

@@ -1,0 +1,152 @@
+"""See where the user's prices stand: as a whole report, page by page, or for one product."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from zedbot_scrapy.errors import ZedBotError, suggestion
+from zedbot_scrapy.monitor.market import Market
+from zedbot_scrapy.monitor.my_products import count_my_products, list_brands
+from zedbot_scrapy.monitor.own_shop import own_shop
+from zedbot_scrapy.monitor.pricing.positions import Position, most_undercut_first
+from zedbot_scrapy.monitor.reports.lines import PriceLine, my_line, shop_lines
+from zedbot_scrapy.monitor.reports.positions import flat_table, report_tables
+from zedbot_scrapy.monitor.reports.spreadsheet import Table
+from zedbot_scrapy.monitor.reports.views import PositionView, Summary
+from zedbot_scrapy.monitor.reports.wording import my_prices_words
+from zedbot_scrapy.monitor.standings import bring_up_to_date
+from zedbot_scrapy.operations.workspace import Workspace
+from zedbot_scrapy.store.browsing import PAGE_SIZE
+from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.gaps import (
+    Selection,
+    Standing,
+    count_standings,
+    page_of_products,
+    products_after,
+    selected_products,
+)
+from zedbot_scrapy.store.overview import find_shops
+from zedbot_scrapy.values.catalogue import brand_key
+
+_LISTED_SHOPS = 4
+"""So many fit in a row of the table."""
+_CHARTED_SHOPS = 7
+"""A chart has no more colours that can be told apart."""
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """Positions at one moment, with the market that they were computed in."""
+
+    market: Market
+    positions: list[Position]
+
+    def summary(self) -> Summary:
+        return Summary.of(self.positions)
+
+    def notes(self) -> list[str]:
+        """Return sentences on how old the user's prices are, and on which shop is taken for theirs."""
+        age = my_prices_words(self.positions, self.market.at)
+        whose = own_shop(self.market.database).description
+        return [age, whose] if age else [whose]
+
+    def views(self, limit: int | None = None) -> list[PositionView]:
+        return [PositionView.of(position, position.rivals) for position in self.positions[:limit]]
+
+    def sheets(self) -> list[Table]:
+        return report_tables(self.market, self.positions)
+
+    def flat_table(self) -> Table:
+        return flat_table(self.market, self.positions)
+
+
+@dataclass(frozen=True, slots=True)
+class PositionPage:
+    positions: list[PositionView]
+    """Each has the best offer of a few shops."""
+    total: int
+    page: int
+    page_size: int
+    standings: dict[Standing, int]
+
+
+@dataclass(frozen=True, slots=True)
+class ProductPosition:
+    position: PositionView
+    """It has every offer, also those that are gone."""
+    lines: list[PriceLine]
+    """The user's own comes first."""
+
+
+def make_report(
+    workspace: Workspace,
+    shops: Sequence[str] = (),
+    *,
+    brand: str | None = None,
+    undercut: bool = False,
+    unreviewed: bool = False,
+) -> Report:
+    """Match what is new, and return every product's position against these shops or all, the most undercut first."""
+    database = workspace.database
+    bring_up_to_date(database)
+    if brand is not None:
+        check_brand(database, brand)
+    market = Market(database, {shop.id for shop in find_shops(database, shops)})
+    numbers = None if brand is None else selected_products(database, Selection(brand=brand))
+    positions = list(market.positions(numbers, unreviewed=unreviewed))
+    if undercut:
+        positions = [position for position in positions if position.is_undercut]
+    return Report(market, sorted(positions, key=most_undercut_first))
+
+
+def report_of_selection(workspace: Workspace, selection: Selection) -> Report:
+    """Match what is new, and return the positions of all pages of a selection."""
+    database = workspace.require_database()
+    bring_up_to_date(database)
+    market = _market(database, selection)
+    return Report(market, _in_order(market, selected_products(database, selection)))
+
+
+def list_positions(workspace: Workspace, selection: Selection, page: int = 0, size: int = PAGE_SIZE) -> PositionPage:
+    """Return one page, chosen by the gaps as the last matching stored them. It does not wait for matching."""
+    database = workspace.require_database()
+    catalogue_size = count_my_products(database)
+    found = page_of_products(database, selection, page, size, catalogue_size)
+    views = []
+    for position in _in_order(_market(database, selection), found.entries):
+        best = list(position.by_shop.values())
+        views.append(PositionView.of(position, best[:_LISTED_SHOPS]))
+    standings = count_standings(database, selection, catalogue_size)
+    return PositionPage(views, found.total, found.page, found.page_size, standings)
+
+
+def positions_after(workspace: Workspace, selection: Selection, after: int, limit: int) -> list[PositionView]:
+    """Return the selected products whose numbers follow `after`, with all their offers, for paging by a cursor."""
+    database = workspace.require_database()
+    positions = _market(database, selection).positions(products_after(database, selection, after, limit))
+    return [PositionView.of(position, position.rivals) for position in positions]
+
+
+def get_position(workspace: Workspace, number: int) -> ProductPosition:
+    market = Market(workspace.require_database())
+    position = next(market.positions([number]), None)
+    if position is None:
+        raise ZedBotError("There is no such product in your catalogue.", code="not-found")
+    lines = [my_line(market, position), *shop_lines(market, position, _CHARTED_SHOPS)]
+    return ProductPosition(PositionView.of(position, [*position.rivals, *position.gone]), lines)
+
+
+def check_brand(database: Database, brand: str) -> None:
+    brands = list_brands(database)
+    if brand_key(brand) not in map(brand_key, brands):
+        way_out = suggestion(brand, brands) if brands else "The catalogue names no brands."
+        raise ZedBotError(f"None of your products has the brand {brand!r}. {way_out}")
+
+
+def _market(database: Database, selection: Selection) -> Market:
+    return Market(database, {selection.shop_id} if selection.shop_id else None)
+
+
+def _in_order(market: Market, numbers: Sequence[int]) -> list[Position]:
+    found = {position.id: position for position in market.positions(numbers)}
+    return [found[number] for number in numbers if number in found]
