@@ -6,12 +6,16 @@ from base64 import b64encode
 from pathlib import Path
 
 import pytest
+from scrapy.crawler import Crawler
 
 from tests.crawl.shops import prices
+from tests.nights import night as stored_night
+from tests.nights import run_command
 from tests.support import ROOT, blocks, write_json, zedbot
 from zedbot_scrapy import ZedBotError, load_wrapper
 from zedbot_scrapy.demo.server import DemoShop
 from zedbot_scrapy.run.fetching import fetch, sample_shop
+from zedbot_scrapy.spiders.zedbot import ZedBotSpider
 from zedbot_scrapy.wrapper.secrets import revealed
 from zedbot_scrapy.wrapper.specs import SettingsSpec
 
@@ -105,3 +109,15 @@ def test_a_wrapper_that_extends_another_gets_its_settings_but_not_its_secrets(mo
 def test_what_a_wrapper_may_not_carry_is_refused(keys, said):
     with pytest.raises(ZedBotError, match=said):
         load_wrapper(north(**keys))
+
+
+def test_a_delay_that_is_set_for_the_shop_wins_over_its_wrappers(shop, capfd):
+    north(delay=0, start_urls=[shop.url])
+    stored_night([], shop=shop.url, wrapper="north")
+    run_command(capfd, "shops", "north", "--delay", "7")
+    crawler = Crawler(ZedBotSpider)
+
+    spider = ZedBotSpider.from_crawler(crawler, site="north")
+
+    spider.session.close()
+    assert crawler.settings.getfloat("DOWNLOAD_DELAY") == 7

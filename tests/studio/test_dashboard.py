@@ -4,7 +4,7 @@ import json
 import re
 import threading
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -106,7 +106,7 @@ def test_a_shop_that_is_not_well_does_not_look_healthy(user):
     expect(user.row("resumed.test")).to_contain_text("demoCrawling4 products found so far")
     resumed.conclude("shutdown")
     resumed.close()
-    expect(user.row("resumed.test")).to_contain_text("Paused")
+    expect(user.row("resumed.test")).to_contain_text("Unfinished")
     user.follow("shop.test")
     expect(user.page.locator(".fill-rates .never")).to_have_text(["Brand0%", "Price0%"])
 
@@ -220,3 +220,25 @@ def test_looking_makes_no_database(user, api, workspace, url):
     with pytest.raises(Refused, match="no database"):
         api.ask("product", id=1)
     assert not list(Path().iterdir())
+
+
+def test_a_gone_variant_has_no_price_and_a_blank_product_keeps_its_lowest_and_highest(user):
+    others = list(catalogue(30).values())[1:]
+    night([record(1, price="40.00", variants=sizes(S="40.00", M="44.00")), *others])
+    night([record(1, price=None, currency=None, variants=sizes(S=None)), *others])
+    user.go("product?id=1")
+    expect(user.row("AB.7-M")).to_contain_text("–Gone")
+    expect(user.page.locator(".tiles")).to_contain_text("Price–Lowest40.00 EURHighest44.00 EUR")
+
+
+def test_a_shop_that_was_not_read_has_no_no_changes_and_a_paused_run_is_unfinished(user):
+    night(catalogue(6).values())
+    night([], {f"{SHOP}/p/{number}": (503, None) for number in range(1, 7)})
+    alter_run(1, ended_at=now() - timedelta(days=2))
+    user.go(f"changes?night={datetime.now().astimezone().date()}")
+    expect(user.page.get_by_text("was not read: its run was unreachable.")).to_be_visible()
+    expect(user.page.get_by_text("No changes")).to_have_count(0)
+
+    night(catalogue(2).values(), reason="shutdown")
+    user.go("shop?id=1")
+    expect(user.page.locator(".tiles")).to_contain_text("HealthUnfinished")
