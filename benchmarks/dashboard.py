@@ -27,7 +27,6 @@ from zedbot_scrapy.monitor.standings import update_standings
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.browsing import PAGE_SIZE
 from zedbot_scrapy.store.database import Database, now
-from zedbot_scrapy.store.history import percent_between
 from zedbot_scrapy.store.listed_offers import listed_offers
 from zedbot_scrapy.store.search import search_words
 from zedbot_scrapy.store.tables.catalogue import my_products
@@ -41,6 +40,7 @@ from zedbot_scrapy.studio.prices.matches import MatchDecision, MatchRequests, Qu
 from zedbot_scrapy.studio.prices.positions import PositionFilter, PositionRequests, StatusQuery
 from zedbot_scrapy.studio.prices.updating import StandingsUpdater
 from zedbot_scrapy.studio.storage import Storage
+from zedbot_scrapy.values.offer import Offer
 
 SHOPS, NIGHTS, REPEATS = 10, 30, 5
 SELLERS = 2
@@ -75,7 +75,7 @@ def fill_shops(database: Database, size: int) -> None:
                     after = {"price": str(item.price + chance.randrange(-7, 20)), "currency": "EUR"}
                     change = {"shop_id": shop + 1, "run_id": shop * NIGHTS + night + 1, "product_id": number}
                     change |= {"at": nights[night], "kind": "price" if night else "new"}
-                    change["percent"] = float(percent_between(offer, after) or 0) or None
+                    change["percent"] = float(Offer.from_json(after).percent_from(Offer.from_json(offer)) or 0) or None
                     history.append(change | {"before": offer, "after": (offer := after)})
                 url = f"https://shop-{shop}.example{item.path}"
                 record = {"url": url, "name": item.name, "sku": item.sku, "brand": item.brand, **offer}

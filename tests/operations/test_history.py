@@ -1,4 +1,5 @@
-from datetime import date, datetime
+import random
+from datetime import date
 from decimal import Decimal
 
 import pytest
@@ -8,6 +9,7 @@ from zedbot_scrapy.operations import history
 from zedbot_scrapy.operations.history import ChangeQuery
 from zedbot_scrapy.operations.shops import find_shop
 from zedbot_scrapy.operations.workspace import Workspace
+from zedbot_scrapy.store.database import now
 from zedbot_scrapy.store.history import Kind
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -28,7 +30,7 @@ def lines(workspace: Workspace):
 
 def test_a_variants_line_starts_on_its_first_night_and_ends_when_it_goes(workspace):
     night([sized(S="40.00", M="44.00")])
-    first_night_end = datetime.fromisoformat(str(find_shop(workspace, SHOP).last_run.ended_at))
+    first_night_end = now()
     night([sized(S="40.00", L="47.00")])
 
     small, medium, large = history.product_history(workspace, 1).variants
@@ -113,3 +115,24 @@ def test_a_paused_run_is_not_called_healthy(workspace):
     night(catalogue(3).values(), reason="shutdown")
     shop = find_shop(workspace, SHOP)
     assert (shop.activity, shop.health, shop.last_run.verdict) == ("paused", None, None)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_variants_line_has_its_true_price_on_every_night(workspace, seed):
+    chance = random.Random(seed)
+    truth = []
+    for _ in range(7):
+        prices = {name: f"{chance.choice((40, 44, 47))}.00" for name in ("M", "L", "XL") if chance.random() < 0.7}
+        prices["S"] = "30.00"
+        if truth and chance.random() < 0.25:
+            prices = {}
+            night(OTHERS, {f"{SHOP}/p/1": (404, None)})
+        else:
+            night([sized("30.00", **prices), *OTHERS])
+        truth.append((now(), prices))
+
+    for variant in history.product_history(workspace, 1).variants:
+        for at, prices in truth:
+            drawn = [step.price for step in variant.steps if step.at <= at]
+            true_price = prices.get(variant.name)
+            assert (drawn[-1] if drawn else None) == (true_price and Decimal(true_price))

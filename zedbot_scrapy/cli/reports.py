@@ -7,7 +7,6 @@ from rich.text import Text
 
 from zedbot_scrapy.cli.terminal import say
 from zedbot_scrapy.health.verdict import Finding, Verdict
-from zedbot_scrapy.operations.times import stamp as stamp
 
 _STYLES = {Verdict.HEALTHY: "green", Verdict.DEGRADED: "yellow"}
 _URLS_SHOWN = 3

@@ -199,7 +199,9 @@ class Coverage:
     def _is_missed_page(self, fetch: Fetch, number: int, series: list[Listing]) -> bool:
         """A listing's last page may link to an empty one, so that is a hole only where the listing goes on."""
         end = self._landing(fetch)
-        if number in {page.number or 1 for page in series} or (end and end.listing in series):
+        if number in {page.number or 1 for page in series}:
+            return False
+        if end is not None and end.listing in series:
             return False
         goes_on = any(page.number > number for page in series) or _unlinked(series) > 1
         return goes_on or (fetch.outcome is not Outcome.NO_RECORD and fetch.role is not Role.GUESS)

@@ -42,7 +42,7 @@ def _check_shop(workspace: Workspace, shop: Shop, pages: int, typed_name: str) -
     try:
         known = load_known(workspace.database, shop, pages, typed_name)
         check = SpotCheck(known.wrapper, known.memory and ShopMemory.from_json(known.memory))
-        for result in fetch(list(known.pages), known.wrapper):
+        for result in fetch(list(known.pages), known.wrapper, known.delay):
             if result.page is None:
                 check.add_failure(result.url, result.status, result.fault or "")
             else:

@@ -24,11 +24,14 @@ class Known:
     """They gave no record."""
     memory: Any
     """What a crawl with no wrapper has learned of the shop, as JSON."""
+    delay: float | None = None
+    """The one that the user has set for the shop."""
 
 
 def load_known(database: Database, shop: Shop, pages: int, reference: str = "") -> Known:
     """`reference` is the name as typed, which may be the path of the shop's wrapper."""
-    baseline, run = baseline_of(database, shop.id), last_run(database, shop.id)
+    baseline = baseline_of(database, shop.id)
+    run = last_run(database, shop.id)
     if baseline is None or run is None:
         raise ZedBotError(f"{shop.label} has had no healthy run, so none of its pages are known. Crawl it to its end.")
     if reference.lower().endswith(".json") and Path(reference).is_file():
@@ -36,5 +39,11 @@ def load_known(database: Database, shop: Shop, pages: int, reference: str = "") 
     else:
         wrapper = current_wrapper(shop.name, run.wrapper_origin, run.wrapper)
     has_same_rules = all(wrapper.data.get(key) == baseline.wrapper.get(key) for key in ("children", "layouts"))
-    others, memory = (baseline.profile or {}).get("other_pages", []), (run.learned or {}).get("memory")
-    return Known(wrapper, has_same_rules, baseline_pages(database, baseline, pages), others, memory)
+    return Known(
+        wrapper=wrapper,
+        has_same_rules=has_same_rules,
+        pages=baseline_pages(database, baseline, pages),
+        other_pages=baseline.profile.get("other_pages", []),
+        memory=run.learned.get("memory"),
+        delay=shop.settings.delay,
+    )

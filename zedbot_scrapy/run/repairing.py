@@ -24,7 +24,7 @@ def attempt_repair(known: Known, label: str) -> Repair:
     wrapper = known.wrapper
     if wrapper.is_automatic:
         raise ZedBotError(f"{label} is read automatically, so it has no rules to repair.", code="no-rules")
-    results = {result.url: result for result in fetch([*known.pages, *known.other_pages], wrapper)}
+    results = {result.url: result for result in fetch([*known.pages, *known.other_pages], wrapper, known.delay)}
     known_pages = [
         KnownPage(page, stored, wrapper) for url, stored in known.pages.items() if (page := results[url].page)
     ]

@@ -155,21 +155,10 @@ class ChangeFilter:
 ALL_CHANGES = ChangeFilter()
 
 
-def percent_between(before: dict[str, Any], after: dict[str, Any]) -> Decimal | None:
-    return Offer.from_json(after).percent_from(Offer.from_json(before))
-
-
 def changes_by_id(database: Database, ids: Sequence[int]) -> list[Change]:
     """Oldest first."""
     with database.read() as connection:
         rows = connection.execute(_CHANGES.where(changes.c.id.in_(ids)).order_by(changes.c.id))
-        return [_change(row) for row in rows]
-
-
-def product_history(database: Database, product_id: int) -> list[Change]:
-    """Oldest first."""
-    with database.read() as connection:
-        rows = connection.execute(_CHANGES.where(changes.c.product_id == product_id).order_by(changes.c.id))
         return [_change(row) for row in rows]
 
 

@@ -159,7 +159,8 @@ class _PageMemory:
 def _as_fetched(fetch: Fetch, coverage: Coverage, before: _KnownPage | None, *, is_hole: bool) -> _KnownPage | None:
     if fetch.listing is not None and coverage.lists_products(fetch):
         return _KnownPage(PageKind.LISTING, asdict(fetch.listing))
-    if product := coverage.product_at(fetch.key):
+    product = coverage.product_at(fetch.key)
+    if product:
         return _KnownPage(PageKind.PRODUCT, None, product)
     if fetch.group in (Seed.KNOWN_PRODUCT, Seed.NEW_PRODUCT) or fetch.outcome is Outcome.DROPPED:
         return None

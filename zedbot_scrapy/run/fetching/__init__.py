@@ -30,12 +30,12 @@ class Fetched:
     """Why there is no page."""
 
 
-def fetch(urls: Sequence[str], wrapper: Wrapper | None = None) -> Iterator[Fetched]:
-    """One result for each URL, in the order that they finish."""
+def fetch(urls: Sequence[str], wrapper: Wrapper | None = None, delay: float | None = None) -> Iterator[Fetched]:
+    """One result for each URL, in the order that they finish. A `delay` wins over the wrapper's."""
     valid = [url for url in dict.fromkeys(urls) if absolute_url("", url)]
     yield from (Fetched(url, None, None, "it is not a web address") for url in urls if url not in valid)
     if valid:
-        yield from map(_fetched, _work({"urls": valid, **_crawl_options(wrapper)}))
+        yield from map(_fetched, _work({"urls": valid, **_crawl_options(wrapper, delay)}))
 
 
 def fetch_pages(urls: Sequence[str], wrapper: Wrapper | None, on_error: Callable[[PageError], None]) -> Iterator[Page]:
@@ -56,10 +56,12 @@ def sample_shop(url: str, products: int = 30, wrapper: Wrapper | None = None) ->
     return pages
 
 
-def _crawl_options(wrapper: Wrapper | None) -> dict[str, Any]:
+def _crawl_options(wrapper: Wrapper | None, delay: float | None = None) -> dict[str, Any]:
     """The name goes along, since a wrapper's secrets are found by it."""
     wrapper = wrapper or automatic_wrapper()
     options = {key: wrapper.data[key] for key in _CRAWL_OPTIONS if key in wrapper.data}
+    if delay is not None:
+        options["delay"] = delay
     return {"name": wrapper.name, "wrapper": dict(automatic_wrapper(**options).data)}
 
 
