@@ -37,6 +37,7 @@ class RunFeedExporter(FeedExporter):
                 self._session.halt("A feed cannot be set up: its scheme or its format is unknown. The log names it.")
             raise
         self._held: list[FeedSlot] = []
+        self._opened_for = self._session.shop_id
         self._has_variant_rows = crawler.settings.getbool("ZEDBOT_VARIANT_ROWS")
 
     def item_scraped(self, item: Any, spider: Spider) -> None:
@@ -63,6 +64,9 @@ class RunFeedExporter(FeedExporter):
     async def close_spider(self, spider: Spider) -> None:
         session = self._session
         done = self.slots
+        if session.shop_id != self._opened_for:  # A merchant feed has told the shop's name, which files may bear.
+            self.slots = []
+            self.open_spider(spider)
         is_sound = session.ending is not None and session.ending.is_sound
         for slot in self._held if is_sound else ():
             if self._would_lose_records(slot):

@@ -133,7 +133,7 @@ def feed_of(shop):
 def test_a_feed_is_a_start_url_and_only_what_it_drops_is_looked_up(night, shop, most_bytes):
     def crawl():
         serve(shop, {"/feed": Reply(feed_of(shop), content_type="text/html")})
-        return night(shop, None, {"DOWNLOAD_MAXSIZE": most_bytes}, url=f"{shop.url}/feed")
+        return night(shop, None, {"DOWNLOAD_MAXSIZE": most_bytes, "ZEDBOT_FEED_SAMPLE": 0}, url=f"{shop.url}/feed")
 
     first = crawl()
     assert (first.verdict, first.prices, opened(shop)) == ("healthy", prices(shop), set())
@@ -152,7 +152,7 @@ def test_a_feed_that_is_cut_short_changes_nothing(night, shop):
     serve(shop, {"/feed.xml.gz": Reply(feed_of(shop)[:1500], content_type="text/xml")})
     run = night(shop, wrapper)
     assert (run.is_sound, run.records, opened(shop)) == (False, [], set())
-    assert "the feed" in run.message
+    assert "The feed: it is cut short" in run.message
 
 
 def test_a_feeds_file_is_crawled_and_all_takes_it_again(shop):

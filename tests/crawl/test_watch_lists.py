@@ -11,6 +11,9 @@ from tests.support import json_lines, zedbot
 from zedbot_scrapy.demo.server import DemoShop
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.sources.watch_list import read_watch_list
+from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.scopes import PageOrigin, ShopScope, scope_of, watch_pages
+from zedbot_scrapy.urls.resolving import site_of
 
 URLS = ["https://a.example/lamp,12", "https://b.example/p?id=2"]
 
@@ -33,6 +36,19 @@ def test_it_leaves_the_rest_of_each_catalogue_as_it_was(night, known, capfd):
     assert len(json_lines(Path("all.jsonl"))) == 23 + 1
     assert night(known, quick=1).prices == prices(known)
     assert len(told()) == 22
+
+
+def test_a_shop_that_a_watch_list_added_stays_one_until_it_is_crawled_whole(shop):
+    Path("watched.txt").write_text(f"{shop.url}/product/item-1")
+    assert zedbot("crawl", "--urls", "watched.txt").returncode == 0
+    with DemoShop() as linked, Database() as database:
+        watch_pages(database, [f"{shop.url}/product/item-2", f"{linked.url}/product/item-3"], PageOrigin.CATALOGUE)
+        assert zedbot("crawl", "--all", "--quick").returncode == 0
+        assert set(shop.asked) == {"/robots.txt", "/product/item-1", "/product/item-2"}
+        assert set(linked.asked) == {"/robots.txt", "/product/item-3"}
+        assert zedbot("crawl", shop.url).returncode == 0
+        assert scope_of(database, site_of(shop.url)) is ShopScope.WHOLE
+        assert scope_of(database, site_of(linked.url)) is ShopScope.WATCH_LIST
 
 
 def test_a_quick_run_reads_the_watched_pages_too(night, known):

@@ -329,3 +329,14 @@ def test_a_table_that_is_cut_anywhere_in_its_last_price_is_refused(last):
     for lost in range(1, len(last) + 1):
         with pytest.raises(ZedBotError, match="line 8: the feed seems cut short"):
             read(whole[:-lost])
+
+
+@pytest.mark.parametrize(
+    "day", ["2026-03-25", "25.3.2026", "25/03/2026", "3/25/2026", "2026/3/25", "25 Mar 2026", "46106"]
+)
+def test_a_sheets_date_is_the_age_of_its_row(day):
+    assert read(f"name,url,price,date\nSaw,/saw,5,{day}\n")[0]["price_seen_at"].startswith("2026-03-25")
+
+
+def test_a_price_whose_date_is_ambiguous_is_left_blank():
+    assert "price" not in read("name,url,price,date\nSaw,/saw,5,02/03/2026\n")[0]

@@ -101,9 +101,14 @@ class Identities:
             self._keys.setdefault(mark, key)
         return identity
 
-    def of_published(self, record: Mapping[str, Any]) -> Identity:
-        """Identify an entry of a feed or an endpoint, by the key that its page would most likely give."""
+    def of_published(self, record: Mapping[str, Any], *, by_fragment: bool = False) -> Identity:
+        """Identify an entry of a feed or an endpoint, by the key that its page would most likely give.
+
+        `by_fragment` is for products whose links differ only after `#`.
+        """
         name = self._name(parse_address(record["url"]))
+        if by_fragment:
+            name = f"{name}#{record['url'].partition('#')[2]}"
         if digest("page", name) in self._keys:
             name = f"{name} {self._values(record, 'label')} {self._values(record, 'code')}"
         mark = digest("page", name)

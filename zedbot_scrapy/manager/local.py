@@ -1,13 +1,18 @@
 """Run crawls as child processes."""
 
+import os
+import re
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.manager.runner import Life
-from zedbot_scrapy.manager.shops import ShopCrawl
+from zedbot_scrapy.manager.shops import ShopCrawl, Stage
 from zedbot_scrapy.run.launch import start_crawl
+
+_OUTPUT = re.compile(r"-[oO](?P<place>(?!-:|stdout:).+):(?P<format>\w+)")
+_APPENDABLE = ("jsonl", "jsonlines", "jl", "csv")
 
 
 class Child:
@@ -33,13 +38,13 @@ class LocalRunner:
         self._options = options
         self._logs = logs
         self._children: list[Child] = []
+        self._started: list[ShopCrawl] = []
 
     def start(self, shop: ShopCrawl, arguments: Mapping[str, str]) -> Child | None:
         self._children = [child for child in self._children if child.life() is Life.ALIVE]
         if len(self._children) >= self._most:
             return None
-        # Shops that share a wrapper would otherwise write over each other's file.
-        options = [option.replace("%(site)s", shop.file_name) if shop.alias else option for option in self._options]
+        options = [self._own_option(option, shop) for option in self._options]
         path = self._logs / f"{shop.file_name}.log"
         try:
             self._logs.mkdir(parents=True, exist_ok=True)
@@ -48,4 +53,18 @@ class LocalRunner:
         except OSError as error:
             raise ZedBotError(f"The crawl, with its log in {path}, could not be started: {error.strerror}.") from None
         self._children.append(Child(process, path))
+        self._started.append(shop)
         return self._children[-1]
+
+    def _own_option(self, option: str, shop: ShopCrawl) -> str:
+        """Keep shops that share a wrapper or a feed from writing over each other's feed export."""
+        if "%(site)s" in option:
+            return option.replace("%(site)s", shop.file_name) if shop.alias else option
+        output = _OUTPUT.fullmatch(option)
+        is_written = any(other.stage is Stage.SOUND for other in self._started)
+        if output is None or not shop.is_further or not is_written:
+            return option
+        if output["format"] in _APPENDABLE:
+            return f"-o{output['place']}:{output['format']}"
+        stem, ending = os.path.splitext(output["place"])  # noqa: PTH122 - it may be a URL
+        return f"-O{stem}-{shop.file_name}{ending}:{output['format']}"

@@ -9,10 +9,13 @@ from urllib.parse import urljoin
 from scrapy.settings import BaseSettings
 
 from zedbot_scrapy.errors import Problem, ZedBotError
+from zedbot_scrapy.manager.feeds import feed_crawl
+from zedbot_scrapy.manager.scopes import keep_to_scopes, new_watch_lists, within_scopes
 from zedbot_scrapy.manager.shops import ShopCrawl, named_shops
 from zedbot_scrapy.run.job import make_job, wrapper_named
 from zedbot_scrapy.store import overview
 from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.feed_shops import list_feed_shops
 from zedbot_scrapy.store.runs import last_run
 from zedbot_scrapy.store.shops import ShopKey
 from zedbot_scrapy.urls.resolving import site_of
@@ -31,7 +34,8 @@ def every_shop(
     day: date | None = None,
 ) -> list[ShopCrawl]:
     """Return the shops that are due on a day, by default today."""
-    chosen = _known_shops(database, arguments, settings, warn)
+    crawls = _known_shops(database, arguments, settings, warn)
+    chosen = within_scopes(database, crawls) + new_watch_lists(database, crawls, arguments, settings)
     if not chosen:
         raise ZedBotError(
             'There is no shop to crawl: no wrapper of yours in ./wrappers or in ZEDBOT_WRAPPERS has "start_urls", '
@@ -87,8 +91,11 @@ def watched_shops(
     known = _known_shops(database, arguments, settings, lambda _: None)
     # A wrapper that cannot be loaded may be the one for any of these hosts, so it is reported.
     chosen = [shop for shop in known if shop.host in homes or not shop.host]
+    chosen = [shop for shop in chosen if not shop.has_feed_elsewhere]
     new = [home for host, home in homes.items() if all(shop.host != host for shop in chosen)]
-    return chosen + named_shops(new, arguments, settings)
+    if "quick" in arguments:  # It would read more than the list.
+        keep_to_scopes(database, chosen)
+    return chosen + named_shops(new, {**arguments, "watched": "1"}, settings)
 
 
 def _known_shops(
@@ -114,9 +121,11 @@ def crawl_again(
 ) -> ShopCrawl:
     """Return one shop of the database, as `every_shop` would take it."""
     try:
-        return _as_last_crawled(database, known, (), arguments, settings)
+        shop = _as_last_crawled(database, known, (), arguments, settings)
     except _Skipped as reason:
         raise ZedBotError(f"{known.label} cannot be crawled from here: {reason}.") from None
+    keep_to_scopes(database, [shop])
+    return shop
 
 
 def _own_wrappers(settings: BaseSettings) -> list[str]:
@@ -146,6 +155,9 @@ def _as_last_crawled(
 ) -> ShopCrawl:
     if not known.host:
         return named_shops([known.name], arguments, settings)[0]
+    for feed_shop in list_feed_shops(database):
+        if feed_shop.shop_id == known.id:
+            return feed_crawl(database, feed_shop, arguments, settings)
     run = last_run(database, known.id)
     address = known.last_run.start_urls[0]
     if run and run.wrapper.get("render") is True:

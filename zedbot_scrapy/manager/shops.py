@@ -14,6 +14,8 @@ from zedbot_scrapy.errors import Problem, ZedBotError
 from zedbot_scrapy.run.job import Job, make_job
 from zedbot_scrapy.store.progress import Progress
 from zedbot_scrapy.store.shops import ShopKey
+from zedbot_scrapy.urls.resolving import site_of
+from zedbot_scrapy.urls.tokens import masked
 
 
 class Stage(StrEnum):
@@ -40,6 +42,12 @@ class ShopCrawl:
     progress: Progress | None = None
     message: str = ""
     problem: Problem | None = None
+    start: str = ""
+    """The address that it starts at, masked."""
+    is_feed: bool = False
+    """It is known or expected to read a feed with no wrapper, so that its offers decide which shop it is."""
+    is_further: bool = False
+    """Another shop's crawl has found it in the same feed."""
     alias: str = ""
     """Its label in the database, where the wrapper may serve other shops too."""
     key: ShopKey | None = None
@@ -48,6 +56,15 @@ class ShopCrawl:
     @property
     def label(self) -> str:
         return self.alias or self.name
+
+    @property
+    def hosts(self) -> set[str]:
+        """Its own host and that of its feed."""
+        return {self.host, site_of(self.start) or self.start or self.host}
+
+    @property
+    def has_feed_elsewhere(self) -> bool:
+        return self.is_feed and site_of(self.start) != self.host
 
     @property
     def file_name(self) -> str:
@@ -70,10 +87,13 @@ def named_shops(references: Iterable[str], arguments: Mapping[str, str], setting
         try:
             shop = _shop(make_job(settings, **own), own)
         except ZedBotError as error:
-            shop = ShopCrawl(reference if "://" in reference else Path(reference).name.removesuffix(".json"))
+            shop = ShopCrawl(masked(reference) if "://" in reference else Path(reference).name.removesuffix(".json"))
             shop.fail(error.problem)
-        if shops.setdefault((shop.name, shop.host), shop).fingerprint != shop.fingerprint:
-            raise ZedBotError(f"{reference} is a second way to crawl the shop {shop.name}. Give each shop once.")
+        place = shop.start if shop.is_feed else shop.host
+        if shops.setdefault((shop.name, place), shop).fingerprint != shop.fingerprint:
+            raise ZedBotError(
+                f"{masked(reference)} is a second way to crawl the shop {shop.name}. Give each shop once."
+            )
     return list(shops.values())
 
 
@@ -85,4 +105,12 @@ def _is_start(reference: str) -> bool:
 
 
 def _shop(job: Job, arguments: dict[str, str]) -> ShopCrawl:
-    return ShopCrawl(job.wrapper.name, arguments, job.host, job.plan.fingerprint, key=job.shop)
+    return ShopCrawl(
+        job.wrapper.name,
+        arguments,
+        job.host,
+        job.plan.fingerprint,
+        key=job.shop,
+        start=job.start_urls[0],
+        is_feed=job.expects_feed and not job.has_wrapper,
+    )

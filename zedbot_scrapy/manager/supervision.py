@@ -1,17 +1,18 @@
 """Start each shop's crawl when there is room, watch it through the database, and resume it if it dies."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from zedbot_scrapy.errors import Problem, ZedBotError
+from zedbot_scrapy.manager.feeds import further_shops
 from zedbot_scrapy.manager.runner import Life, Process, Runner
 from zedbot_scrapy.manager.shops import ShopCrawl, Stage
 from zedbot_scrapy.store.crawl_problems import take_problem
 from zedbot_scrapy.store.database import Database, StoreError
 from zedbot_scrapy.store.lease import BEAT_SECONDS
-from zedbot_scrapy.store.progress import progress_of
+from zedbot_scrapy.store.progress import Progress, progress_of
 from zedbot_scrapy.store.shops import ShopKey, note_fault
 
 ATTEMPTS = 3
@@ -29,7 +30,7 @@ class _Attempt:
 
 class Manager:
     def __init__(
-        self, shops: Sequence[ShopCrawl], runner: Runner, database: Database, warn: Callable[[Problem], None]
+        self, shops: list[ShopCrawl], runner: Runner, database: Database, warn: Callable[[Problem], None]
     ) -> None:
         self._runner = runner
         self._database = database
@@ -97,8 +98,8 @@ class Manager:
 
     def _next_shop(self) -> ShopCrawl | None:
         """Two wrappers for one host take turns, so that the host sees one crawl."""
-        busy = {shop.host for shop in self._running}
-        return None if self.was_stopped else next((shop for shop in self._waiting if shop.host not in busy), None)
+        busy = {host for shop in self._running for host in shop.hosts}
+        return None if self.was_stopped else next((shop for shop in self._waiting if busy.isdisjoint(shop.hosts)), None)
 
     def _watch(self, shop: ShopCrawl) -> None:
         attempt = self._running[shop]
@@ -113,6 +114,7 @@ class Manager:
         if run and run.has_ended:
             note = "" if run.fingerprint == shop.fingerprint else " It ran with another version of the wrapper."
             shop.end(f"{run.message or run.state}{note}", is_sound=bool(run.is_sound))
+            self._add_further_shops(shop, run)
         elif run is None and life is Life.EXITED:
             unexplained = Problem(f"It left no run in the database {self._database.name}.", "no-run")
             shop.fail(take_problem(self._database, shop.ticket) or unexplained)
@@ -121,6 +123,16 @@ class Manager:
         else:
             self._resume(shop)
         del self._running[shop]
+
+    def _add_further_shops(self, ended: ShopCrawl, run: Progress) -> None:
+        """Only a feed's offers tell which shop it is, and whether it has others. Those join the caller's list."""
+        if "site" in ended.arguments or self.was_stopped:
+            return
+        ended.name = run.name
+        ended.host = run.host
+        further = further_shops(self._database, ended, self._shops)
+        self._shops.extend(further)
+        self._waiting.extend(further)
 
     def _resume(self, shop: ShopCrawl) -> None:
         last_problem = take_problem(self._database, shop.ticket)

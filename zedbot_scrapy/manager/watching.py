@@ -15,12 +15,12 @@ def share_out(
     """Return the shops that have work. With no `file` that their processes can read, each gets its addresses."""
     for shop in shops:
         own = " ".join(url for url in urls if site_of(url) == shop.host)
-        if not own:
+        if not own or shop.has_feed_elsewhere:
             continue
         if file is None and len(own) > limits.ARGUMENT_BYTES:
             raise ZedBotError(f"A Scrapyd job takes {limits.ARGUMENT_BYTES:,} characters of a watch list at most.")
         shop.arguments["urls"] = file or own
-    hosts = {shop.host for shop in shops}
+    hosts = {shop.host for shop in shops if not shop.has_feed_elsewhere}
     for host, count in Counter(site for site in map(site_of, urls) if site not in hosts).items():
         cause = f"The watch list's pages on {host} ({count}) are of none of these shops, and are not read."
         warn(Problem(cause, "pages-unread"))

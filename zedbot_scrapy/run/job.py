@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,7 @@ from zedbot_scrapy.store.runs import Plan, RunMode
 from zedbot_scrapy.store.shops import ShopKey
 from zedbot_scrapy.urls.address import digest
 from zedbot_scrapy.urls.resolving import absolute_url, site_of
+from zedbot_scrapy.urls.tokens import looks_like_feed, mark_of, masked
 from zedbot_scrapy.wrapper.files import catalogue
 from zedbot_scrapy.wrapper.loading import Wrapper, automatic_wrapper, load_wrapper
 from zedbot_scrapy.wrapper.specs import PRIVATE_KEYS
@@ -52,17 +53,32 @@ class Job:
     home: str | None = None
     """The shop's address, where the crawl starts at its feed."""
     has_own_pipelines: bool = False
+    has_wrapper: bool = True
+    """The user has named a wrapper, and with it the shop."""
+    given_url: str | None = field(default=None, repr=False)
+    """The start as it was given, where it has a token. `start_urls` has it masked."""
+    keeps_to_watch_list: bool = False
+    """It reads the pages that the database has as watched, and no others."""
+    asked_seller: str | None = None
+    """The one shop to take from a feed that has several."""
+    feed_shop_host: str | None = None
+    """The host that the feed's offers link to, once the start is known to be a feed."""
+    samples_feed: bool = True
 
     @property
     def host(self) -> str:
-        return site_of(self.own_urls[0]) or "file"
+        return self.feed_shop_host or site_of(self.own_urls[0]) or "file"
 
     @property
     def shop(self) -> ShopKey:
         origin = self.wrapper.origin
-        is_bare_feed = self.mode is RunMode.FEED and not is_wrapper_file(origin)
+        is_bare_feed = self.expects_feed and not is_wrapper_file(origin)
         reads_products = "price" in self.wrapper.schema.children and not is_bare_feed
         return ShopKey(self.wrapper.name, self.host, origin, tuple(self.start_urls), reads_products)
+
+    @property
+    def expects_feed(self) -> bool:
+        return self.mode is RunMode.FEED or looks_like_feed(self.start_urls[0])
 
     @property
     def own_urls(self) -> list[str]:
@@ -85,7 +101,9 @@ class Job:
         spec = self.wrapper.spec
         if self.watched and not self.quick:
             return RunMode.WATCH
-        if spec.feed or self.start_urls[0].startswith("file:") or (spec.endpoint and not spec.has_page_rules):
+        if spec.feed or self.feed_shop_host or self.start_urls[0].startswith("file:"):
+            return RunMode.FEED
+        if spec.endpoint and not spec.has_page_rules:
             return RunMode.FEED
         is_quick = self.quick and self.can_be_quick and self.strategy == "focused" and not self.fresh
         return RunMode.QUICK if is_quick else RunMode.WHOLE
@@ -95,6 +113,8 @@ class Job:
         asked = repr((self.wrapper.fingerprint, self.start_urls, self.strategy, self.threshold))
         fingerprint = hashlib.sha256(asked.encode()).hexdigest()
         stored = {key: value for key, value in self.wrapper.data.items() if key not in PRIVATE_KEYS}
+        if self.given_url and self.wrapper.spec.feed:
+            stored["feed"] = self.start_urls[0]
         watch_list = digest(self.watched) if self.mode is RunMode.WATCH else None
         return Plan(fingerprint, self.strategy, self.start_urls, self.wrapper.origin, stored, self.mode, watch_list)
 
@@ -108,11 +128,13 @@ def make_job(
     render: Any = None,
     quick: Any = False,
     urls: str | None = None,
+    watched: Any = False,
+    seller: str | None = None,
     _ticket: str | None = None,
 ) -> Job:
     """Read the spider's arguments."""
     if not site and not url:
-        raise ZedBotError("Name a wrapper with -a site=NAME, or a shop with -a url=https://...")
+        raise ZedBotError("Name a wrapper or a shop.", code="no-shop-named")
     url = url and _address(url.strip(), Path())
     policy_named(strategy)
     wrapper = wrapper_named(site, settings) if site else automatic_wrapper(site_of(url or "") or _file_name(url or ""))
@@ -125,10 +147,14 @@ def make_job(
         home = next(iter(start_urls), None)
         start_urls = [_address(wrapper.spec.feed, Path(wrapper.origin).parent, home or "")]
     if not start_urls:
-        raise ZedBotError(f'{wrapper.origin} has no "start_urls". Give the shop\'s address with --url (-a url=...).')
+        raise ZedBotError(f'{wrapper.origin} has no "start_urls".', code="no-start-urls")
+    given_url = None
+    if (url or wrapper.spec.feed) and mark_of(masked(start_urls[0])):
+        given_url = start_urls[0]
+        start_urls = [masked(given_url)]
     sites = {site_of(each) for each in (*start_urls, home or "")}
-    watched = [each for each in read_watch_list(urls) if site_of(each) in sites] if urls else []
-    if urls and not watched and not is_on("quick", quick):
+    pages = [each for each in read_watch_list(urls) if site_of(each) in sites] if urls else []
+    if urls and not pages and not is_on("quick", quick):
         raise ZedBotError(f"The watch list has no address on {site_of(home or start_urls[0])}.")
     return Job(
         *(wrapper, start_urls, strategy, _threshold(settings, wrapper), is_on("fresh", fresh), _ticket),
@@ -136,7 +162,12 @@ def make_job(
         depth_limit=int(_number(settings, "DEPTH_LIMIT", 0, "links")),
         url_length=int(_number(settings, "URLLENGTH_LIMIT", limits.URL_LENGTH, "characters")) or sys.maxsize,
         quick=is_on("quick", quick),
-        watched=watched,
+        watched=pages,
+        keeps_to_watch_list=is_on("watched", watched),
+        asked_seller=seller or None,
+        has_wrapper=bool(site),
+        given_url=given_url,
+        samples_feed=is_on("ZEDBOT_FEED_SAMPLE", settings.get("ZEDBOT_FEED_SAMPLE", True)),
         rotation_nights=max(int(_number(settings, "ZEDBOT_ROTATION_NIGHTS", _ROTATION_NIGHTS, "nights")), 1),
         home=home,
         has_own_pipelines=any("zedbot_scrapy." not in str(name) for name in settings.getdict("ITEM_PIPELINES")),
@@ -170,7 +201,7 @@ def _address(reference: str, folder: Path, base_url: str = "") -> str:
         return path.resolve().as_uri()
     if reference.startswith("/") and (address := absolute_url(base_url, reference)):
         return address
-    raise ZedBotError(f"{reference!r} is not a web address, nor a feed's file. Begin an address with https://.")
+    raise ZedBotError(f"{masked(reference)!r} is not a web address, nor a feed's file. Begin an address with https://.")
 
 
 def _file_name(url: str) -> str:

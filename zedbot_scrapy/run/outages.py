@@ -91,7 +91,7 @@ class Outages:
         if probe.page is None:
             return self._control is _Control.UNREAD and probe.answer.outcome in (Outcome.REDIRECT, Outcome.FEED)
         if self._control is _Control.PRODUCT:
-            return probe.has_records
+            return bool(probe.records)
         look = _look(probe.answer, probe.page, None)
         if look not in self._looks:
             return True

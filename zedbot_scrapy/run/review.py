@@ -74,7 +74,11 @@ class Reviewer:
         return judge(gather(self._database, self._shop_id, self._journal.run_id, self._fields), self._waived)
 
     def final_review(
-        self, unfollowed: Sequence[str], more_shortfalls: Sequence[Shortfall], fresh_since: datetime
+        self,
+        unfollowed: Sequence[str],
+        more_shortfalls: Sequence[Shortfall],
+        more_findings: Sequence[Finding],
+        fresh_since: datetime,
     ) -> tuple[list[Finding], Account]:
         database, run_id = self._database, self._journal.run_id
         self.reconciliation = reconcile(database, self._shop_id, run_id, self._fields)
@@ -82,4 +86,6 @@ class Reviewer:
             more_shortfalls
         )
         evidence = gather(database, self._shop_id, run_id, self._fields, self.reconciliation.old_keys)
-        return judge(replace(evidence, is_complete=True, account=account), self._waived), account
+        findings = judge(replace(evidence, is_complete=True, account=account), self._waived)
+        findings += [finding for finding in more_findings if finding.topic not in self._waived]
+        return sorted(findings, key=lambda finding: -finding.verdict.rank), account

@@ -37,7 +37,7 @@ class Schedule:
         task = self._outages.probe(is_last=False) or self._next_visit(mode, is_idle=is_idle)
         if task is not None or not is_idle:
             return task
-        return self._outages.probe(is_last=True) or self._next_batch(mode)
+        return self._outages.probe(is_last=True) or mode.next_sample() or self._next_batch(mode)
 
     def _next_visit(self, mode: Mode, *, is_idle: bool) -> Visit | None:
         link = self._frontier.release()

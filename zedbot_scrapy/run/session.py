@@ -8,11 +8,12 @@ from typing import Any
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.health.challenge import CHALLENGE, is_challenge
 from zedbot_scrapy.health.evidence import Fields
-from zedbot_scrapy.health.verdict import Finding, worst
+from zedbot_scrapy.health.verdict import Finding, Verdict, worst
 from zedbot_scrapy.identity.records import Identities, Identity
-from zedbot_scrapy.run import closing, opening
+from zedbot_scrapy.run import closing, feed_shops, opening, watching
 from zedbot_scrapy.run.blanks import blank_sentences
 from zedbot_scrapy.run.checkpoints import SAVE_PAGES, Checkpoints
+from zedbot_scrapy.run.feed import SpooledFeed
 from zedbot_scrapy.run.feedback import FrontierFeedback
 from zedbot_scrapy.run.job import Job
 from zedbot_scrapy.run.known import KnownPages
@@ -23,9 +24,10 @@ from zedbot_scrapy.run.repeats import Repeats
 from zedbot_scrapy.run.review import Reviewer
 from zedbot_scrapy.run.schedule import Phase, Schedule
 from zedbot_scrapy.run.summary import Ending, describe, stopped_early
-from zedbot_scrapy.run.visit import Probe, RecordBatch, Task, Visit
+from zedbot_scrapy.run.visit import PageSample, Probe, RecordBatch, Task, Visit
 from zedbot_scrapy.store import runs
 from zedbot_scrapy.store.database import Database, StoreError, now
+from zedbot_scrapy.store.feed_shops import release_feed, withdraw_run
 from zedbot_scrapy.store.journal import Journal
 from zedbot_scrapy.store.lease import Lease
 from zedbot_scrapy.store.publishing import dataset_of
@@ -35,7 +37,6 @@ from zedbot_scrapy.store.shops import ensure_shop
 
 class Session:
     def __init__(self, job: Job, database_url: str | None) -> None:
-        self.job = job
         self.fields = Fields.of(job.wrapper)
         self._fresh_since = now() - job.max_age
         self.advice: list[str] = []
@@ -45,10 +46,13 @@ class Session:
         self.ending: Ending | None = None
         with ExitStack() as on_failure:
             self.database = on_failure.enter_context(Database(database_url))
-            self.shop_id = ensure_shop(self.database, job.shop)
+            job = feed_shops.before_reading(job, self.database)
+            self.job = watching.with_stored_pages(job, self.database)
+            self.shop_id = ensure_shop(self.database, self.job.shop)
             self._lease = Lease(self.database, self.shop_id)
             self._lease.acquire()
             on_failure.callback(self._lease.release)
+            watching.note_scope(job, self.database)
             self._open()
             on_failure.pop_all()
 
@@ -68,7 +72,7 @@ class Session:
         self.memory = opening.open_memory(job, run, earlier)
         marks = ((row.key, row.marks) for row in runs.run_marks(database, run.id))
         self.identities = Identities(job.wrapper.schema, job.host, marks)
-        self._parts = RunParts(database, job, run, earlier, self.frontier, self.identities)
+        self._parts = RunParts(database, job, run, earlier, self.frontier, self.identities, self.journal)
         self._enter(open_mode(self._parts))
         if is_resumed:
             in_doubt = self.journal.in_doubt(self._fresh_since, run.started_at)
@@ -121,6 +125,9 @@ class Session:
     def settle(self, task: Task) -> None:
         """Record how a task ended, and what it brought."""
         match task:
+            case PageSample():
+                self.journal.fetches += 1
+                self.mode.note_sample(task)
             case Probe():
                 self._settle_probe(task)
             case RecordBatch():
@@ -178,8 +185,10 @@ class Session:
             put_back(self.journal, [visit])
             return
         self.receive(visit)
-        if visit.content.feed is not None and self.mode.name is not RunMode.FEED:
-            self._enter(FeedMode(self._parts))
+        if visit.content.feed is not None:
+            self._take_feed(visit, visit.content.feed)
+        if visit.content.feed_fault is not None:
+            self._stop_for([Finding(Verdict.BROKEN, "feed", None, visit.content.feed_fault)])
         self.feedback.note(visit)
         if visit.content.page is not None and self.mode.reads_sitemaps:
             self.feedback.seed_sitemaps(visit.content.page.url)
@@ -190,6 +199,38 @@ class Session:
         self._stop_for(self._reviewer.note_visit(visit))
         self._checkpoints.count(1)
         self._checkpoint()
+
+    def _take_feed(self, visit: Visit, feed: SpooledFeed) -> None:
+        """Go on as the shop that the feed turns out to be."""
+        try:
+            job, seller = feed_shops.after_reading(self.job, self.database, feed.shops)
+            shop_id = self.shop_id if job.has_wrapper else ensure_shop(self.database, job.shop)
+            if shop_id != self.shop_id:
+                self._move_to(shop_id, job)
+                visit.link = self.frontier.release() or visit.link
+        except StoreError as error:
+            visit.drop_content()
+            self.halt(str(error))
+        except ZedBotError as error:
+            visit.drop_content()
+            visit.content.feed_fault = str(error)
+        else:
+            feed.keep_to(seller)
+            if self.mode.name is not RunMode.FEED:
+                self._enter(FeedMode(self._parts))
+
+    def _move_to(self, shop_id: int, job: Job) -> None:
+        """Begin the run again under another shop. It has fetched nothing but its start so far."""
+        lease = Lease(self.database, shop_id)
+        lease.acquire()
+        self._collect_save(wait=True)
+        self._lease.release()
+        withdraw_run(self.database, self.shop_id, self.journal.run_id)
+        self._lease = lease
+        self.shop_id = shop_id
+        self.job = job
+        watching.note_scope(job, self.database)
+        self._open()
 
     def _settle_probe(self, probe: Probe) -> None:
         self.journal.fetches += 1
@@ -238,7 +279,9 @@ class Session:
             # No record is still to come, and on a large shop the account needs the room.
             self.identities.forget_all()
             self.mode.known_pages.clear()
-            findings, account = self._reviewer.final_review(unfollowed, shortfalls, self._fresh_since)
+            findings, account = self._reviewer.final_review(
+                unfollowed, shortfalls, self.mode.findings(), self._fresh_since
+            )
             self.advice += self.mode.sentences()
         elif self.mode.is_selective:
             findings = []
@@ -256,6 +299,8 @@ class Session:
         columns: dict[str, Any] = {"appended": self.appended}
         if ending.state is RunState.FINISHED and reconciliation is not None:
             columns["learned"] = self._learned() | self.mode.learned(reconciliation.coverage)
+            if self.mode.name in (RunMode.WHOLE, RunMode.QUICK):
+                release_feed(self.database, self.shop_id)
             ending = closing.adopt(
                 self.database, self._lease, self.shop_id, run_id, self.fields, reconciliation, ending
             )

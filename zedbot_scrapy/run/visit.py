@@ -58,6 +58,8 @@ class Content:
     sitemap: Sitemap | None = None
     body: bytes | None = None
     feed: "SpooledFeed | None" = None
+    feed_fault: str | None = None
+    """Why a feed that has arrived cannot be read."""
 
 
 class KeptRecord(NamedTuple):
@@ -164,7 +166,12 @@ class Probe(Task):
 
     link: Link
     page: Page | None = None
-    has_records: bool = False
+    records: list[dict[str, Any]] = field(default_factory=list)
+
+
+@dataclass(eq=False, slots=True)
+class PageSample(Probe):
+    """The fetch of a product's page, only to compare its price with a feed's."""
 
 
 @dataclass(eq=False, slots=True)

@@ -32,7 +32,9 @@ def unpacked(stream: IO[bytes], name: str) -> io.BufferedReader:
 
 class _Bounded(io.RawIOBase):
     def __init__(self, stream: IO[bytes] | gzip.GzipFile, name: str, packed: "_Bounded | None" = None) -> None:
-        self._stream, self._name, self._packed = stream, name, packed
+        self._stream = stream
+        self._name = name
+        self._packed = packed
         self._size = 0
 
     def readable(self) -> bool:

@@ -34,6 +34,7 @@ from zedbot_scrapy.run.responses import (
     is_past_limit,
     read_page,
 )
+from zedbot_scrapy.run.secret_start import SecretStart
 from zedbot_scrapy.run.session import Session
 from zedbot_scrapy.run.summary import Ending
 from zedbot_scrapy.run.visit import Answer, Probe, RecordBatch, Task, Visit
@@ -54,6 +55,7 @@ class ZedBotSpider(Spider):
     site: str
     run_id: int
     _shells: ShellWatch
+    _secret_start: SecretStart
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -65,14 +67,14 @@ class ZedBotSpider(Spider):
         spider = super().from_crawler(crawler, *args, **kwargs)
         given = {name: getattr(spider, name) for name in known if hasattr(spider, name)} | kwargs
         job = make_job(crawler.settings, **{name: given[name] for name in known if name in given})
-        spider.site = job.wrapper.name  # For %(site)s in a feed's name.
+        spider._secret_start = SecretStart(job, crawler.settings.get("ZEDBOT_DATABASE"))
         apply_wrapper_settings(crawler.settings, job.wrapper)
         _refuse_repeat(job, crawler.settings.get("ZEDBOT_DATABASE"))
         spider.session = Session(job, crawler.settings.get("ZEDBOT_DATABASE"))
         delay = settings_of(spider.session.database, spider.session.shop_id).delay
         if delay is not None:
             crawler.settings.set("DOWNLOAD_DELAY", delay, "spider")
-        spider.run_id = spider.session.journal.run_id
+        spider._name_run()
         spider._shells = ShellWatch()
         crawler.signals.connect(spider._conclude, signals.spider_closed)
         crawler.signals.connect(spider._close_session, signals.engine_stopped)
@@ -104,16 +106,18 @@ class ZedBotSpider(Spider):
         task.answer.cached_at = cached_at(response)
         if isinstance(task, Visit):
             self.session.receive(task)
-        if task.link.group == Seed.START and is_feed(response):
+        if task.link.group == Seed.START and is_feed(response, is_expected=self.session.job.expects_feed):
             return self._read_feed(task, partial(feed.read_body, response))
         if isinstance(task, Probe):
             with self._failing_softly(task, response):
                 self._read_probe(task, response)
+            self._hide_redirect(task)
             return self._hand_over(task, [])
         was_held = bool(task.open_votes)
         candidates = []
         with self._failing_softly(task, response):
             candidates = self._read_visit(task, response)
+        self._hide_redirect(task)
         if task.open_votes and not was_held:
             task.drop_content()
             self.crawler.signals.send_catch_log(visit_held, visit=task, response=response)
@@ -133,12 +137,26 @@ class ZedBotSpider(Spider):
                 return self._read_feed(task, partial(feed.download, request, self.settings))
         return self._hand_over(task, [])
 
+    def _name_run(self) -> None:
+        """Set what the name of a feed export may hold, as in %(site)s."""
+        self.site = self.session.job.wrapper.name
+        self.run_id = self.session.journal.run_id
+
+    def _hide_redirect(self, task: Visit | Probe) -> None:
+        """A feed's address often redirects to one with the same token, or with a signature."""
+        job = self.session.job
+        is_from_start = task.link.group == Seed.START and task.answer.outcome is Outcome.REDIRECT
+        if is_from_start and (job.given_url or job.expects_feed):
+            task.answer.detail = self._secret_start.hide(task.answer.detail or "")
+
     def _request_link(self, link: Link) -> Request:
         job = self.session.job
         if link.url.startswith("file:"):
             request = local_request(self._read_feed_file, self.parse_failure)
         elif site_of(link.url) in job.own_sites:
-            request = build_request(link.url, job.wrapper, self.parse, self.parse_failure)
+            url, login = self._secret_start.reveal(link.url)
+            request = build_request(url, job.wrapper, self.parse, self.parse_failure)
+            request.headers.update(login)
             self.prepare_request(request)
         else:  # The wrapper's headers and cookies are for the shop alone.
             request = build_request(link.url, automatic_wrapper(), self.parse, self.parse_failure)
@@ -165,6 +183,8 @@ class ZedBotSpider(Spider):
             found = await run_in_thread(read, self.session.job.wrapper)
         except ZedBotError as error:
             task.answer.fail(str(error).rstrip("."))
+            if isinstance(task, Visit) and error.code != "no-download":
+                task.content.feed_fault = str(error)
             found = None
         if found is not None:
             task.answer = Answer(HTTPStatus.OK.value, Outcome.FEED, cached_at=task.answer.cached_at)
@@ -188,8 +208,8 @@ class ZedBotSpider(Spider):
         job = self.session.job
         probe.page = read_page(probe.answer, response)
         if probe.page is not None:
-            probe.has_records = bool(extract_records(probe.page, job.wrapper, job.threshold))
-        if probe.page is not None and not probe.has_records and is_challenge(probe.page):
+            probe.records = extract_records(probe.page, job.wrapper, job.threshold)
+        if probe.page is not None and not probe.records and is_challenge(probe.page):
             probe.page = None
             probe.answer.refuse(CHALLENGE)
 
@@ -219,6 +239,7 @@ class ZedBotSpider(Spider):
         return [RawRecord(located, visit) for located in records]
 
     def _conclude(self, reason: str) -> None:
+        self._name_run()  # A feed may have told of another shop.
         if self._shells.suggests_rendering and not self.session.job.wrapper.spec.render:
             self.session.advice.append(ADVICE)
         if cut := self.crawler.stats.get_value("zedbot/render/cut_short"):

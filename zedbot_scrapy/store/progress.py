@@ -13,6 +13,8 @@ from zedbot_scrapy.store.tables.crawls import runs, shops
 class Progress:
     """How far a run has come."""
 
+    name: str
+    host: str
     state: str
     verdict: str | None
     message: str | None

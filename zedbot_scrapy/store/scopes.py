@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, exists, insert, select
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.rows import storable
 from zedbot_scrapy.store.tables.crawls import shops
-from zedbot_scrapy.store.tables.scopes import scopes, watched_pages
+from zedbot_scrapy.store.tables.scopes import feed_shops, scopes, watched_pages
 from zedbot_scrapy.urls.resolving import site_of
 
 
@@ -27,7 +27,7 @@ class PageOrigin(StrEnum):
 
 
 def scope_of(database: Database, host: str) -> ShopScope | None:
-    """None for a host that was never crawled."""
+    """Return None for a host that was never crawled."""
     with database.read() as connection:
         stored = connection.scalar(select(scopes.c.scope).where(scopes.c.host == host))
     return None if stored is None else ShopScope(stored)
@@ -52,8 +52,10 @@ def replace_watched_pages(database: Database, urls: Iterable[str], origin: PageO
         _add_pages(connection, urls, origin)
 
 
-def watched_urls(database: Database, host: str) -> list[str]:
+def watched_urls(database: Database, host: str, origin: PageOrigin | None = None) -> list[str]:
     query = select(watched_pages.c.url).where(watched_pages.c.host == host).distinct().order_by(watched_pages.c.url)
+    if origin is not None:
+        query = query.where(watched_pages.c.origin == origin)
     with database.read() as connection:
         return list(connection.scalars(query))
 
@@ -65,7 +67,8 @@ def watched_hosts(database: Database) -> list[str]:
 
 
 def forget_scope(connection: Connection, shop_id: int) -> None:
-    """Delete the scope and the watched pages of a shop's host, unless another shop lies on it."""
+    """Delete a shop's feed, and the scope and the watched pages of its host, unless another shop lies on that."""
+    connection.execute(delete(feed_shops).where(feed_shops.c.shop_id == shop_id))
     host = connection.scalar(select(shops.c.host).where(shops.c.id == shop_id))
     if connection.scalar(select(exists().where(shops.c.host == host, shops.c.id != shop_id))):
         return

@@ -8,12 +8,14 @@ from zedbot_scrapy.frontier.frontier import Frontier
 from zedbot_scrapy.frontier.links import Link, Role, Seed
 from zedbot_scrapy.health.account import Shortfall
 from zedbot_scrapy.health.coverage import Coverage
+from zedbot_scrapy.health.verdict import Finding
 from zedbot_scrapy.identity.records import Identities
 from zedbot_scrapy.run.job import Job
 from zedbot_scrapy.run.supply import Supplied
-from zedbot_scrapy.run.visit import Visit
+from zedbot_scrapy.run.visit import PageSample, Visit
 from zedbot_scrapy.sources.endpoints import Endpoint
 from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.journal import Journal
 from zedbot_scrapy.store.runs import RunMode, StoredRun
 
 
@@ -26,6 +28,7 @@ class RunParts:
     """The last finished run, unless this one starts afresh."""
     frontier: Frontier
     identities: Identities
+    journal: Journal
 
     @property
     def learned_earlier(self) -> dict[str, Any]:
@@ -67,6 +70,13 @@ class Mode:
     def conditions(self, link: Link) -> dict[str, str]:
         return {}
 
+    def next_sample(self) -> PageSample | None:
+        """Nothing is in flight. Return a page to fetch only as a check, if the mode wants one."""
+        return None
+
+    def note_sample(self, page: PageSample) -> None:
+        """Take in what `next_sample` asked for."""
+
     def supply(self) -> list[Supplied]:
         """The next records that need no fetch, once all fetching is over."""
         return []
@@ -77,6 +87,10 @@ class Mode:
 
     def shortfalls(self) -> list[Shortfall]:
         """What only the mode knows to be missing."""
+        return []
+
+    def findings(self) -> list[Finding]:
+        """Return the faults that only the mode knows of."""
         return []
 
     def sentences(self) -> list[str]:

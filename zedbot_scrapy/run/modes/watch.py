@@ -8,20 +8,24 @@ from zedbot_scrapy.urls.address import parse_address
 
 
 class WatchMode(Mode):
+    """Reads the job's watched pages. The shop's other products stay as they were."""
+
     name = RunMode.WATCH
 
     def __init__(self, parts: RunParts) -> None:
         super().__init__(parts)
         self._frontier.limit_to(Reach.NONE)
-        unknown = {parse_address(url).key: url for url in self._job.watched}
-        for row in listed_products(parts.database, parts.run.shop_id):
-            parts.identities.recall(row.key, row.provenance.identity)
-            if keys := unknown.keys() & {parse_address(url).key for url in (row.page_url, row.url)}:
-                for key in keys:
-                    del unknown[key]
-                self.known_pages[row.page_url] = (row.name, row.price)
+        watched = {parse_address(url).key: url for url in self._job.watched}
+        known_keys: set[int] = set()
+        for product in listed_products(parts.database, parts.run.shop_id):
+            parts.identities.recall(product.key, product.provenance.identity)
+            keys = {parse_address(product.page_url).key, parse_address(product.url).key}
+            asked_for = (keys & watched.keys()) - known_keys
+            if asked_for:
+                known_keys |= asked_for
+                self.known_pages[product.page_url] = (product.name, product.price)
         self._frontier.add_seeds(Seed.KNOWN_PRODUCT, self.known_pages)
-        self._frontier.add_seeds(Seed.NEW_PRODUCT, unknown.values())
+        self._frontier.add_seeds(Seed.NEW_PRODUCT, [url for key, url in watched.items() if key not in known_keys])
 
     def sentences(self) -> list[str]:
         return ["Only the watch list was read."]

@@ -27,11 +27,12 @@ def has_own_page(url: str) -> bool:
     """Whether fetching the link shows this offer, and costs nobody the price of a click."""
     parts = urlsplit(url)
     is_script_route = parts.fragment.startswith("!") or (parts.fragment != "" and parts.path in ("", "/"))
-    return parts.scheme != "file" and not is_script_route and not is_click_counter(url)
+    return has_own_host(url) and not is_script_route
 
 
-def is_click_counter(url: str) -> bool:
-    return site_of(url) in _CLICK_COUNTERS
+def has_own_host(url: str) -> bool:
+    """Whether the link is on its shop's host, and not on a network's or on none."""
+    return not url.startswith("file:") and site_of(url) not in _CLICK_COUNTERS
 
 
 def _target(link: str) -> str:

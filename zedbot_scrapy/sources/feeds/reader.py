@@ -15,7 +15,7 @@ from zedbot_scrapy.sources.feeds.entries import Entry
 from zedbot_scrapy.sources.feeds.formats import FeedFormat
 from zedbot_scrapy.sources.feeds.groups import grouped, product_record
 from zedbot_scrapy.sources.feeds.offers import FeedOffer, OfferReader
-from zedbot_scrapy.sources.feeds.shops import FeedShop, shop_name, shops_among
+from zedbot_scrapy.sources.feeds.shops import shop_name
 from zedbot_scrapy.sources.sheets import Row
 from zedbot_scrapy.sources.unpacking import GZIP_MAGIC, HEAD_BYTES, unpacked
 from zedbot_scrapy.values import Unreadable
@@ -64,8 +64,6 @@ class MerchantFeed:
         """The entries that were left out, by reason."""
         self.blanks = self._reader.blanks
         """The values that could not be read, by field and reason."""
-        self.other_shops = Counter[str]()
-        """The offers that were passed over as another shop's, by its name."""
         self.built_at: datetime | None = None
         """When the feed says that it was built, in UTC. It is final once all is read."""
         self.format = self._read_head()
@@ -75,15 +73,13 @@ class MerchantFeed:
         offers = (self._reader.read(entry, self._reader.link(entry)) for entry in self._named_entries())
         return (offer for group in grouped(offers) for offer in group)
 
-    def products(self, shop: str | None = None) -> Iterator[dict[str, Any]]:
-        """Return the records of one shop or of all, in the feed's order. A group's or a page's offers are variants."""
-        return map(product_record, grouped(self._placed_offers(shop)))
+    def products(self) -> Iterator[dict[str, Any]]:
+        """Return the records in the feed's order. A group's or a page's offers are variants."""
+        return (record for _, record in self.products_by_shop())
 
-    def shops(self) -> list[FeedShop]:
-        """Return the shops that have offers in the feed."""
-        links = ((entry, self._reader.link(entry)) for entry in self._named_entries())
-        offers = ((shop_name(entry.shop, url), url) for entry, url in links if entry.shop or url)
-        return shops_among(offers, self._name)
+    def products_by_shop(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Return each record with the name of its shop."""
+        return ((group[0].shop, product_record(group)) for group in grouped(self._placed_offers()))
 
     def _read_head(self) -> FeedFormat:
         head = unpacked(self._stream, self._name).peek()
@@ -99,19 +95,16 @@ class MerchantFeed:
         self._note_date(xml.stated_date(head))
         return found
 
-    def _placed_offers(self, shop: str | None) -> Iterator[FeedOffer]:
+    def _placed_offers(self) -> Iterator[FeedOffer]:
         for entry in self._named_entries():
             url = self._reader.link(entry)
-            own_shop = shop_name(entry.shop, url)
-            if not own_shop:
+            if url is None and not shop_name(entry.shop, url):
                 self.skipped["no url"] += 1
-            elif shop is not None and own_shop.casefold() != shop.casefold():
-                self.other_shops[own_shop] += 1
-            else:
-                self._note_date(entry.updated_at)
-                offer = self._reader.read(entry, url)
-                offer.url = url or _stand_in_link(offer)
-                yield offer
+                continue
+            self._note_date(entry.updated_at)
+            offer = self._reader.read(entry, url)
+            offer.url = url or _stand_in_link(offer)
+            yield offer
 
     def _named_entries(self) -> Iterator[Entry]:
         if self.format is FeedFormat.TABLE:

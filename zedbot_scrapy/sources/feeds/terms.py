@@ -86,6 +86,7 @@ class TermsReader:
 
     def _prices(self, entry: Entry, currency: str | None) -> _Prices:
         """A sale that cannot be read leaves no price, since the regular one may not be what a buyer pays."""
+        read_moment(entry.seen_at)  # A price whose date cannot be read would pass for today's.
         starts = read_moment(entry.valid_from)
         if starts and starts.date() > self._now.date():
             raise Unreadable("the offer has not begun")

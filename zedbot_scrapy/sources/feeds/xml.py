@@ -72,7 +72,7 @@ def entries(content: io.BufferedReader, name: str, feed_format: FeedFormat) -> I
         if count >= limits.DATA_FILE_ENTRIES:
             raise ZedBotError(f"{name}: more entries than the limit of {limits.DATA_FILE_ENTRIES:,}.")
         if count == 0 and _declares_entities(element):
-            raise ZedBotError(f"{name}: the feed declares XML entities, which are not expanded. Export it without.")
+            raise ZedBotError(f"{name}: it declares XML entities, which are not expanded. Export it without.")
         is_nested = next(element.iterancestors(*layout.entry_tags), None) is not None
         if not is_nested:
             yield layout.read(element)
@@ -123,7 +123,7 @@ def _elements(content: io.BufferedReader, name: str, tags: tuple[str, ...]) -> I
             chunk = content.read(_CHUNK_BYTES)
         parser.close()
     except etree.XMLSyntaxError as error:
-        raise ZedBotError(f"{name}: the feed is cut short or damaged: {error.msg}. Get it again.") from None
+        raise ZedBotError(f"{name}: it is cut short or damaged: {error.msg}. Get it again.") from None
     for _, element in parser.read_events():
         yield element
 

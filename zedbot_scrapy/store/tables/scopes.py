@@ -1,6 +1,6 @@
-"""How much of each site a night reads."""
+"""How much of each site a night reads, and from where."""
 
-from sqlalchemy import Column, String, Table, Text
+from sqlalchemy import Column, ForeignKey, Integer, String, Table, Text
 
 from zedbot_scrapy.store.tables.base import metadata
 
@@ -18,4 +18,14 @@ watched_pages = Table(
     Column("host", Text, primary_key=True),
     Column("origin", String(16), primary_key=True),
     Column("url", Text, primary_key=True),
+)
+
+# The shops that are read from a feed with no wrapper. `url` is masked.
+feed_shops = Table(
+    "feed_shops",
+    metadata,
+    Column("shop_id", Integer, ForeignKey("shops.id", ondelete="CASCADE"), primary_key=True, autoincrement=False),
+    Column("url", Text, nullable=False),
+    # The shop's name in the feed. It is empty where the shop has all of the feed, whoever sells each offer.
+    Column("seller", Text, nullable=False),
 )

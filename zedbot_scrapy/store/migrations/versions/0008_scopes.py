@@ -1,4 +1,4 @@
-"""Each shop's scope and watched pages. A shop that has only had runs of a watch list stays one."""
+"""Each shop's scope, watched pages and feed. A shop that has only had runs of a watch list stays one."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -32,3 +32,23 @@ def upgrade() -> None:
         FROM products JOIN shops ON shops.id = products.shop_id JOIN scopes ON scopes.host = shops.host
         WHERE scopes.scope = 'watch_list' AND products.gone_at IS NULL
     """)
+    _add_feed_shops()
+
+
+def _add_feed_shops() -> None:
+    """A shop that was last read from a feed keeps all of that feed, and so its name and its history."""
+    feed_shops = op.create_table(
+        "feed_shops",
+        sa.Column(
+            "shop_id", sa.Integer, sa.ForeignKey("shops.id", ondelete="CASCADE"), primary_key=True, autoincrement=False
+        ),
+        sa.Column("url", sa.Text, nullable=False),
+        sa.Column("seller", sa.Text, nullable=False),
+    )
+    last_runs = sa.text("""
+        SELECT runs.shop_id, runs.start_urls FROM runs JOIN shops ON shops.id = runs.shop_id
+        WHERE runs.mode = 'feed' AND runs.wrapper_origin = shops.name
+            AND runs.id IN (SELECT MAX(id) FROM runs WHERE state = 'finished' AND mode <> 'watch' GROUP BY shop_id)
+    """).columns(start_urls=sa.JSON)
+    rows = op.get_bind().execute(last_runs).all()
+    op.bulk_insert(feed_shops, [{"shop_id": row.shop_id, "url": row.start_urls[0], "seller": ""} for row in rows])
