@@ -33,8 +33,9 @@ from zedbot_scrapy.store.tables.catalogue import my_products
 from zedbot_scrapy.store.tables.crawls import runs, shops
 from zedbot_scrapy.store.tables.matching import matched_offers, matches
 from zedbot_scrapy.store.tables.shop_products import changes, products
+from zedbot_scrapy.studio import dashboard
 from zedbot_scrapy.studio import shops as shop_requests
-from zedbot_scrapy.studio.dashboard import ChangeQuery, DashboardRequests, ProductFilter
+from zedbot_scrapy.studio.dashboard import ChangeChoice, ProductFilter
 from zedbot_scrapy.studio.messages import ById
 from zedbot_scrapy.studio.prices.matches import MatchDecision, MatchRequests, QueuePlace
 from zedbot_scrapy.studio.prices.positions import PositionFilter, PositionRequests, StatusQuery
@@ -109,18 +110,19 @@ def fill_matches(database: Database, size: int) -> None:
 
 
 def screens(storage: Storage, size: int) -> dict[str, Callable[[], object]]:
-    dashboard = DashboardRequests(storage)
     review = MatchRequests(storage)
     prices, last = PositionRequests(storage, StandingsUpdater()), size // PAGE_SIZE - 1
 
     def product_list(**asked: object) -> object:
-        return shop_requests.shops(storage.workspace), dashboard.products(ProductFilter.model_validate(asked))
+        return shop_requests.shops(storage.workspace), dashboard.products(
+            storage.workspace, ProductFilter.model_validate(asked)
+        )
 
     def change_list(**asked: object) -> object:
         return (
             shop_requests.shops(storage.workspace),
-            dashboard.nights(),
-            dashboard.changes(ChangeQuery.model_validate(asked)),
+            dashboard.nights(storage.workspace),
+            dashboard.changes(storage.workspace, ChangeChoice.model_validate(asked)),
         )
 
     def status() -> object:
@@ -140,7 +142,7 @@ def screens(storage: Storage, size: int) -> dict[str, Callable[[], object]]:
         "products, last page": lambda: product_list(page=last),
         "products, two words": lambda: product_list(text="fjord kettle"),
         "products, no match": lambda: product_list(text="unheard"),
-        "a product": lambda: dashboard.product(ById(id=size // 2)),
+        "a product": lambda: dashboard.product(storage.workspace, ById(id=size // 2)),
         "changes": change_list,
         "changes, last page": lambda: change_list(page=3 * last),
         "changes, down by 10%, one night": lambda: change_list(size="10", direction="down", night=now().date()),

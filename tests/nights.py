@@ -17,7 +17,7 @@ from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.run.job import Job
 from zedbot_scrapy.run.session import Session
-from zedbot_scrapy.store.catalogue import known_pages
+from zedbot_scrapy.store.products import known_pages
 from zedbot_scrapy.urls.address import digest, parse_address
 from zedbot_scrapy.urls.resolving import site_of
 from zedbot_scrapy.wrapper.loading import automatic_wrapper, load_wrapper

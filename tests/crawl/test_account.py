@@ -14,8 +14,8 @@ from tests.support import write_json
 from zedbot_scrapy.demo import pages
 from zedbot_scrapy.demo.catalogue import make_product
 from zedbot_scrapy.demo.server import NOT_FOUND, DemoShop, Reply
-from zedbot_scrapy.store.catalogue import current_records
 from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.products import current_records
 
 SOFT_404 = Reply(pages.frame("Hoppla", "<h1>Diese Seite gibt es nicht</h1>"))
 MAINTENANCE = Reply("<html><title>すぐに戻ります</title><p>メンテナンス中</p></html>")

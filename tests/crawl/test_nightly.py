@@ -11,10 +11,10 @@ from zedbot_scrapy.demo.catalogue import make_product
 from zedbot_scrapy.demo.server import DemoShop, Reply
 from zedbot_scrapy.run.delivery import deliver
 from zedbot_scrapy.store import outbox
-from zedbot_scrapy.store.catalogue import current_records
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.history import changes_of
 from zedbot_scrapy.store.overview import list_shops
+from zedbot_scrapy.store.products import current_records
 
 SIZE = 60
 

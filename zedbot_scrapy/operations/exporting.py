@@ -18,9 +18,9 @@ from zedbot_scrapy.monitor.reports.spreadsheet import Table, write_workbook
 from zedbot_scrapy.operations.change_rows import CHANGE_COLUMNS, change_row
 from zedbot_scrapy.operations.status import ShopStatus, status_of
 from zedbot_scrapy.operations.workspace import Workspace
-from zedbot_scrapy.store.catalogue import current_records, field_names
 from zedbot_scrapy.store.history import price_history
 from zedbot_scrapy.store.overview import find_shops
+from zedbot_scrapy.store.products import current_records, field_names
 
 Destination = Path | BufferedWriter
 """A file, which is replaced only once the new one is whole, or an open stream."""

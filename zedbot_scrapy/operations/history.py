@@ -14,10 +14,10 @@ from zedbot_scrapy.monitor.timeline import PriceStep, price_range, price_steps
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store import browsing, history, overview
 from zedbot_scrapy.store.browsing import NightRun, Slice
-from zedbot_scrapy.store.catalogue import StoredProduct, get_product
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.history import Change, ChangeFilter, Kind
 from zedbot_scrapy.store.offers import StoredOffer, offer_histories, offers_of_product
+from zedbot_scrapy.store.products import StoredProduct, get_product
 from zedbot_scrapy.values.offer import Offer
 
 

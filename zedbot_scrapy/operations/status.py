@@ -11,11 +11,11 @@ from zedbot_scrapy.health.shops import Remedy, Run, Shop
 from zedbot_scrapy.health.verdict import Finding, Verdict
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.browsing import search_products
-from zedbot_scrapy.store.catalogue import count_unaccounted
 from zedbot_scrapy.store.figures import Figures, run_figures
 from zedbot_scrapy.store.history import Kind, count_changes
 from zedbot_scrapy.store.outbox import Backlog, backlogs
 from zedbot_scrapy.store.overview import find_shops, list_shops, recent_runs
+from zedbot_scrapy.store.products import count_unaccounted
 
 _ADVICE = {
     Remedy.CRAWL: "Crawl it again.",

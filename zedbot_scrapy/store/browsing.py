@@ -9,10 +9,10 @@ from sqlalchemy import Column, ColumnElement, Connection, func, select
 
 from zedbot_scrapy.health.shops import RunState
 from zedbot_scrapy.health.verdict import Verdict
-from zedbot_scrapy.store.catalogue import IS_LISTED, StoredProduct, products_by_id
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.history import ALL_CHANGES, Change, ChangeFilter, changes_by_id
 from zedbot_scrapy.store.overview import SPEAKS_FOR_SHOP
+from zedbot_scrapy.store.products import IS_LISTED, StoredProduct, products_by_id
 from zedbot_scrapy.store.search import has_words
 from zedbot_scrapy.store.tables.crawls import runs
 from zedbot_scrapy.store.tables.shop_products import changes, products

@@ -10,9 +10,9 @@ from zedbot_scrapy.frontier.links import Role, Seed
 from zedbot_scrapy.health.proofs import Proofs, Signal
 from zedbot_scrapy.planning.provenance import Provenance, provenance_of, rules_of
 from zedbot_scrapy.sources.sightings import Sighting
-from zedbot_scrapy.store.catalogue import IS_LISTED
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.pages import PageKind, stored_pages
+from zedbot_scrapy.store.products import IS_LISTED
 from zedbot_scrapy.store.rows import BATCH, in_batches
 from zedbot_scrapy.store.sightings import run_sightings
 from zedbot_scrapy.store.tables.crawls import links, records, shops

@@ -14,11 +14,11 @@ from zedbot_scrapy.health.absence import Absentee, State
 from zedbot_scrapy.health.evidence import Fields
 from zedbot_scrapy.store import outbox
 from zedbot_scrapy.store.accounting import Reconciliation
-from zedbot_scrapy.store.catalogue import ID_FIELD, IS_LISTED
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.lease import Lease
 from zedbot_scrapy.store.pages import remember_pages
 from zedbot_scrapy.store.product_writer import ProductWriter
+from zedbot_scrapy.store.products import ID_FIELD, IS_LISTED
 from zedbot_scrapy.store.provenance import ProvenanceWriter
 from zedbot_scrapy.store.rows import BATCH, in_batches
 from zedbot_scrapy.store.runs import RunMode

@@ -21,9 +21,8 @@ from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.operations.jobs import stop_own_jobs
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.operations.wrappers import WouldOverwrite
-from zedbot_scrapy.studio import shops
+from zedbot_scrapy.studio import dashboard, shops
 from zedbot_scrapy.studio.annotator import AnnotatorRequests
-from zedbot_scrapy.studio.dashboard import DashboardRequests
 from zedbot_scrapy.studio.prices import alerts, positions, terms
 from zedbot_scrapy.studio.prices.alerts import AlertRequests
 from zedbot_scrapy.studio.prices.catalogue import CatalogueRequests
@@ -44,7 +43,6 @@ Handler = Callable[..., object]
 def make_app(workspace: Workspace, port: int, token: str) -> ASGIApp:
     storage = Storage(workspace)
     annotator = AnnotatorRequests()
-    dashboard = DashboardRequests(storage)
     updater = StandingsUpdater()
     updated = PositionRequests(updater)
     previews = AlertRequests(updater)

@@ -8,12 +8,12 @@ from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from zedbot_scrapy.operations import history
-from zedbot_scrapy.operations.history import ProductHistory
-from zedbot_scrapy.store.catalogue import StoredProduct
+from zedbot_scrapy.operations.history import ChangeQuery, ProductHistory
+from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.history import Kind
+from zedbot_scrapy.store.products import StoredProduct
 from zedbot_scrapy.studio.draft import Json
 from zedbot_scrapy.studio.messages import ById, Number, optional_number, paging, workbook
-from zedbot_scrapy.studio.storage import Storage
 
 _LISTED_FIELDS = ("name", "price", "regular_price", "currency", "availability", "sku", "brand")
 
@@ -25,7 +25,7 @@ class ProductFilter(BaseModel):
     page: Number = 0
 
 
-class ChangeQuery(BaseModel):
+class ChangeChoice(BaseModel):
     shop: Number | None = None
     kind: Kind | None = None
     kinds: list[Kind] = []
@@ -34,8 +34,8 @@ class ChangeQuery(BaseModel):
     direction: Literal["up", "down"] | None = None
     page: Number = 0
 
-    def query(self) -> history.ChangeQuery:
-        return history.ChangeQuery(
+    def query(self) -> ChangeQuery:
+        return ChangeQuery(
             shop_ids=() if self.shop is None else (self.shop,),
             night=self.night,
             kinds=(self.kind,) if self.kind else tuple(self.kinds or Kind),
@@ -44,29 +44,27 @@ class ChangeQuery(BaseModel):
         )
 
 
-class DashboardRequests:
-    def __init__(self, storage: Storage) -> None:
-        self._workspace = storage.workspace
+def products(workspace: Workspace, asked: ProductFilter) -> Json:
+    found = history.search_products(workspace, asked.text, shop_id=asked.shop, is_gone=asked.gone, page=asked.page)
+    return paging(found) | {"products": list(map(_product_row, found.entries))}
 
-    def products(self, asked: ProductFilter) -> Json:
-        found = history.search_products(
-            self._workspace, asked.text, shop_id=asked.shop, is_gone=asked.gone, page=asked.page
-        )
-        return paging(found) | {"products": list(map(_product_row, found.entries))}
 
-    def product(self, asked: ById) -> ProductHistory:
-        return history.product_history(self._workspace, asked.id)
+def product(workspace: Workspace, asked: ById) -> ProductHistory:
+    return history.product_history(workspace, asked.id)
 
-    def nights(self) -> Json:
-        return {"nights": history.list_nights(self._workspace)}
 
-    def changes(self, asked: ChangeQuery) -> Json:
-        found = history.page_of_changes(self._workspace, asked.query(), asked.page)
-        listed = {"changes": list(map(asdict, found.changes.entries)), "unread": list(map(asdict, found.unread))}
-        return paging(found.changes) | listed
+def nights(workspace: Workspace) -> Json:
+    return {"nights": history.list_nights(workspace)}
 
-    def changes_workbook(self, asked: ChangeQuery) -> Response:
-        return workbook([history.table_of_changes(self._workspace, asked.query())])
+
+def changes(workspace: Workspace, asked: ChangeChoice) -> Json:
+    found = history.page_of_changes(workspace, asked.query(), asked.page)
+    listed = {"changes": list(map(asdict, found.changes.entries)), "unread": list(map(asdict, found.unread))}
+    return paging(found.changes) | listed
+
+
+def changes_workbook(workspace: Workspace, asked: ChangeChoice) -> Response:
+    return workbook([history.table_of_changes(workspace, asked.query())])
 
 
 def _product_row(product: StoredProduct) -> Json:

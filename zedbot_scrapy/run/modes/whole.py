@@ -9,7 +9,7 @@ from zedbot_scrapy.run.modes.base import Mode, RunParts
 from zedbot_scrapy.run.modes.sighting import SightingReader
 from zedbot_scrapy.run.visit import Visit
 from zedbot_scrapy.sources.listings import Listing
-from zedbot_scrapy.store.catalogue import known_pages
+from zedbot_scrapy.store.products import known_pages
 from zedbot_scrapy.store.runs import RunMode
 
 

@@ -10,12 +10,12 @@ from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.operations.compare import compare_shops
 from zedbot_scrapy.store import history, outbox, publishing, rows, tables
 from zedbot_scrapy.store.browsing import list_changes, search_products
-from zedbot_scrapy.store.catalogue import current_records, get_product
 from zedbot_scrapy.store.database import Database, StoreError
 from zedbot_scrapy.store.figures import run_figures
 from zedbot_scrapy.store.forgetting import forget_shop
 from zedbot_scrapy.store.lease import Lease, ShopBusy
 from zedbot_scrapy.store.overview import find_shop, list_shops
+from zedbot_scrapy.store.products import current_records, get_product
 
 
 def last_changes(database):
