@@ -8,9 +8,11 @@ from hypothesis import HealthCheck, settings
 
 from tests.crawler import Crawler
 from tests.migrating import remember_migrations
+from tests.postgres import Postgres
 from tests.warm import warm_python
 from zedbot_scrapy.configuration import read_configuration
 from zedbot_scrapy.operations.workspace import Workspace
+from zedbot_scrapy.store.database import Database
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
@@ -56,3 +58,26 @@ def night():
     """Call it with a shop to crawl that for one night."""
     with Crawler() as crawler:
         yield crawler
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path, monkeypatch):
+    """An empty database, which commands that the test starts use too. The test runs on SQLite and on PostgreSQL."""
+    if request.param == "sqlite":
+        url = f"sqlite:///{tmp_path / 'state.db'}"
+    else:
+        url = request.getfixturevalue("postgres").new_database()
+    monkeypatch.setenv("ZEDBOT_DATABASE", url)
+    return url
+
+
+@pytest.fixture
+def database(database_url):
+    with Database(database_url) as database:
+        yield database
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server

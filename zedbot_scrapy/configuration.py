@@ -37,6 +37,10 @@ class Configuration(BaseModel):
     """The folder for the logs of crawls and jobs."""
     delay: float = Field(1.0, ge=0, allow_inf_nan=False, description="a number of seconds, such as 1.5")
     """The time between two requests to a shop whose wrapper names none."""
+    backups: Path | None = None
+    """The folder of the night's backups, where it is not `backups/` beside the database."""
+    copy_before_upgrade: bool = Field(True, description="true or false")
+    """Whether an SQLite database is copied before a new release changes its tables."""
     alert_urls: Annotated[tuple[SecretStr, ...], NoDecode] = ()
     """The alerts' channels, as Apprise writes them."""
     secrets: Annotated[Mapping[str, SecretStr], NoDecode] = {}
@@ -81,6 +85,8 @@ class Configuration(BaseModel):
             "ZEDBOT_RENDER_HOSTS": ",".join(self.render_hosts),
             "ZEDBOT_LOGS": str(self.logs),
             "ZEDBOT_DELAY": str(self.delay),
+            "ZEDBOT_BACKUPS": str(self.backups or ""),
+            "ZEDBOT_COPY_BEFORE_UPGRADE": str(self.copy_before_upgrade),
             "ZEDBOT_ALERT_URLS": " ".join(url.get_secret_value() for url in self.alert_urls),
         }
         return variables | {name: value.get_secret_value() for name, value in self.secrets.items()}

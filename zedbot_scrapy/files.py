@@ -10,6 +10,8 @@ from pathlib import Path
 
 from zedbot_scrapy.errors import ZedBotError
 
+_OWNER_ONLY = 0o600
+
 
 class Replacement:
     """A draft beside a file, which takes the file's place once it is whole. A link is followed, and a mode is kept."""
@@ -42,8 +44,11 @@ def is_device(path: str | Path) -> bool:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BufferedWriter]:
-    """Yield a stream whose content becomes the file's when the block ends without an error."""
+def replacing(path: Path, *, private: bool = False) -> Iterator[BufferedWriter]:
+    """Yield a stream whose content becomes the file's when the block ends without an error.
+
+    Only its owner can read a `private` file.
+    """
     try:
         if is_device(path):
             with path.open("wb") as stream:
@@ -52,6 +57,8 @@ def replacing(path: Path) -> Iterator[BufferedWriter]:
         replacement = Replacement(path)
         try:
             with replacement.open() as stream:
+                if private:
+                    replacement.draft.chmod(_OWNER_ONLY)
                 yield stream
             replacement.finish()
         finally:

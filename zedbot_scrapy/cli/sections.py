@@ -9,7 +9,20 @@ from zedbot_scrapy.errors import ZedBotError
 
 SECTIONS = {
     "Add a shop": ["demo", "learn", "studio", "extract", "test", "template", "cluster", "import"],
-    "Run the night": ["crawl", "shops", "status", "check", "repair", "accept", "runs", "metrics", "prune", "forget"],
+    "Run the night": [
+        "crawl",
+        "shops",
+        "status",
+        "check",
+        "repair",
+        "accept",
+        "runs",
+        "metrics",
+        "prune",
+        "forget",
+        "backup",
+        "restore",
+    ],
     "See where you stand": ["load", "match", "report", "alert", "changes", "compare", "export", "datasets", "deliver"],
 }
 

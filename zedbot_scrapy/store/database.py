@@ -17,6 +17,8 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from zedbot_scrapy.configuration import DEFAULT_DATABASE, active_configuration
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.store.migrations.upgrade import latest_revision, stored_revision, upgrade
+from zedbot_scrapy.store.sqlite_copies import copy_to_file
+from zedbot_scrapy.store.tables.base import metadata
 
 _BUSY_SECONDS = 30
 _MIGRATION_LOCK = 0x7A6564
@@ -53,6 +55,17 @@ def database_file(url: str | None = None) -> Path | None:
     """Where a SQLite database is, or would be made."""
     parsed = _parse(database_url(url))
     return Path(parsed.database or "") if parsed.get_backend_name() == "sqlite" else None
+
+
+def own_folder(url: str | None = None) -> Path:
+    """The folder of what ZedBot keeps outside its database: that of an SQLite file, or else `.zedbot`."""
+    file = database_file(url)
+    return Path(".zedbot") if file is None else file.parent
+
+
+def secrets_folder(url: str | None = None) -> Path:
+    """The folder of the tokens and keys that must not be in the database."""
+    return own_folder(url) / "secrets"
 
 
 def now() -> datetime:
@@ -116,6 +129,10 @@ class Database:
                 connection.execute(_BOUND_WAITS)
             yield connection
 
+    def is_empty(self) -> bool:
+        with self.read() as connection:
+            return not any(connection.execute(table.select().limit(1)).first() for table in metadata.tables.values())
+
     @contextmanager
     def _plain_errors(self) -> Iterator[None]:
         try:
@@ -133,7 +150,20 @@ class Database:
             with self.write() as connection:
                 if not self.is_sqlite:  # Several jobs may meet an empty database at once.
                     connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
+                elif active_configuration().copy_before_upgrade:
+                    self._keep_copy(stored_revision(connection))
                 upgrade(connection)
+
+    def _keep_copy(self, revision: str | None) -> None:
+        """Leave a way back to the release that wrote the database. The caller's lock keeps all writers out."""
+        if revision is None or revision == latest_revision():  # It is new, or another process has just upgraded it.
+            return
+        file = Path(self.url.database or "")
+        try:
+            copy_to_file(file, file.with_name(f"{file.name}.{revision}.bak"))
+        except ZedBotError as error:
+            way_out = "So it was not upgraded. Make room for the copy, or set ZEDBOT_COPY_BEFORE_UPGRADE=false."
+            raise StoreError(f"{error.cause} {way_out}") from None
 
 
 def _parse(text: str) -> URL:

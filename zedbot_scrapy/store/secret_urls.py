@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.store.database import database_file
+from zedbot_scrapy.store.database import secrets_folder
 from zedbot_scrapy.urls.tokens import mark_of, masked
 
-_OWN_FOLDER = Path(".zedbot")
 _OWNER_ONLY_FOLDER = 0o700
 _OWNER_ONLY_FILE = 0o600
 
@@ -18,7 +17,7 @@ def hide_url(url: str, database_url: str | None) -> str:
     public = masked(url)
     if public == url:
         return url
-    path = _folder(database_url) / f"url-{mark_of(public)}"
+    path = secrets_folder(database_url) / f"url-{mark_of(public)}"
     try:
         path.parent.mkdir(_OWNER_ONLY_FOLDER, parents=True, exist_ok=True)
         # It is not truncated, since another crawl may be reading it, and one name always has one content.
@@ -35,18 +34,13 @@ def reveal_url(url: str, database_url: str | None, variables: Mapping[str, str])
     if mark is None:
         return url
     variable = f"ZEDBOT_SECRET_URL_{mark.upper()}"
-    whole = variables.get(variable, "").strip() or _read(_folder(database_url) / f"url-{mark}")
+    whole = variables.get(variable, "").strip() or _read(secrets_folder(database_url) / f"url-{mark}")
     if masked(whole) != url:
         raise ZedBotError(
             f"The token of {url} is not on this machine. Give the whole address again, or set {variable} to it.",
             code="no-token",
         )
     return whole
-
-
-def _folder(database_url: str | None) -> Path:
-    file = database_file(database_url)
-    return (_OWN_FOLDER if file is None else file.parent) / "secrets"
 
 
 def _read(path: Path) -> str:

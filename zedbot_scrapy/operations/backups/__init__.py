@@ -1,0 +1,1 @@
+"""Back a workspace up while it is in use, and restore it."""
