@@ -8,13 +8,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from zedbot_scrapy.api import changes, crawl, load, positions
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.frontier.strategy import Strategy
 
 if TYPE_CHECKING:
     from zedbot_scrapy.wrapper.loading import Wrapper
 
-__all__ = ["Strategy", "ZedBotError", "extract", "learn", "load_wrapper"]
+__all__ = ["Strategy", "ZedBotError", "changes", "crawl", "extract", "learn", "load", "load_wrapper", "positions"]
 __version__ = "0.1.0"
 
 

@@ -1,6 +1,5 @@
 """Send a dataset's outbox to its endpoint: in order, and at least once."""
 
-import os
 import random
 import time
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from email.utils import parsedate_to_datetime
 import httpx
 
 from zedbot_scrapy import __version__
+from zedbot_scrapy.configuration import active_configuration
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.store import outbox
 from zedbot_scrapy.store.database import Database, now
@@ -85,7 +85,7 @@ def deliver(
 
 
 def _token(endpoint: DeliveryEndpoint) -> str:
-    token = os.environ.get(endpoint.token_variable, "").strip()
+    token = active_configuration().secret(endpoint.token_variable)
     if not token.isascii() or not token.isprintable():
         raise ZedBotError(f"{endpoint.token_variable} holds a character that an HTTP header cannot.")
     return token

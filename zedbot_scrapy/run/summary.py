@@ -91,12 +91,12 @@ def _verdict_sentence(findings: Sequence[Finding]) -> str:
     told = " ".join([f.message for f in findings if f.check != ACCOUNT or BUTTON_ADVICE in f.message][:_FINDINGS_TOLD])
     example = f" See {findings[0].urls[0]}" if findings[0].urls else ""
     kept = "" if verdict.is_sound else " Earlier data stays as it was."
-    return f"Verdict: {verdict}. {told}".strip() + f"{kept}{example} (`zedbot status` has more)."
+    return f"Verdict: {verdict}. {told}".strip() + f"{kept}{example} (the shop's status has more)."
 
 
 def _why_no_records(outcomes: Counter[tuple[Outcome, str | None]]) -> str:
     if outcomes[Outcome.NO_RECORD, None]:
-        return "No page reached the score threshold; `zedbot extract --explain` on a product page shows why."
+        return "No page reached the score threshold. Look at how one of the product pages is read."
     return "No page could be read."
 
 

@@ -2,7 +2,7 @@
 
 from zedbot_scrapy.page.document import Page
 
-ADVICE = 'The pages look like an empty JavaScript shell. Try "render": true in the wrapper, or --render (-a render=1).'
+ADVICE = 'The pages look like an empty JavaScript shell. Try "render": true in the wrapper, or crawl with rendering.'
 
 _PAGES_JUDGED = 20
 _LEAST_TEXT = 80
