@@ -140,7 +140,7 @@ def test_a_run_with_no_records_fails_and_keeps_the_old_feed(shop):
     Path("old.jsonl").write_text("yesterday\n")
     done = scrapy_crawl(*arguments(shop, "-O", "old.jsonl", site="stale"))
     assert done.returncode == 1
-    assert "extract --explain" in done.stderr
+    assert "how one of the product pages is read" in done.stderr
     assert Path("old.jsonl").read_text() == "yesterday\n"
 
 

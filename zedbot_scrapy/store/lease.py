@@ -1,7 +1,5 @@
 """One crawl of a shop at a time, by a lease that its holder keeps renewing."""
 
-import os
-import socket
 import threading
 import time
 import uuid
@@ -13,6 +11,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, Update, select, update
 
 from zedbot_scrapy.store.database import Database, StoreError, now
+from zedbot_scrapy.store.processes import is_known_dead, process_name
 from zedbot_scrapy.store.tables.crawls import shops
 
 BEAT_SECONDS = 1.0
@@ -40,7 +39,7 @@ class Lease:
     def __init__(self, database: Database, shop_id: int) -> None:
         self._database = database
         self._shop_id = shop_id
-        self._owner = f"{socket.gethostname()} {os.getpid()} {uuid.uuid4().hex}"
+        self._owner = f"{process_name()} {uuid.uuid4().hex}"
         self._released = threading.Event()
         self._beater = threading.Thread(target=self._keep_beating, daemon=True)
 
@@ -71,7 +70,7 @@ class Lease:
         holder = self._holder()
         deadline = time.monotonic() + EXPIRY_SECONDS
         while holder.owner is not None and time.monotonic() < deadline:
-            if _is_known_dead(holder.owner):
+            if is_known_dead(holder.owner):
                 break
             time.sleep(BEAT_SECONDS / 4)
             latest = self._holder()
@@ -118,15 +117,4 @@ def _busy(name: str, owner: str) -> ShopBusy:
 def is_held(shop: Row[Any]) -> bool:
     """Whether a crawl has the shop's lease and lives. On another machine that is told by its last beat."""
     is_silent = shop.lease_at is not None and now() - shop.lease_at > _LONG_SILENCE
-    return shop.lease_owner is not None and not is_silent and not _is_known_dead(shop.lease_owner)
-
-
-def _is_known_dead(owner: str) -> bool:
-    host, process = owner.split()[:2]
-    if host != socket.gethostname() or os.name != "posix":
-        return False
-    try:
-        os.kill(int(process), 0)
-    except OSError as error:
-        return isinstance(error, ProcessLookupError)
-    return False
+    return shop.lease_owner is not None and not is_silent and not is_known_dead(shop.lease_owner)
