@@ -79,17 +79,6 @@ class PageError(ZedBotError):
     code = "bad-page"
 
 
-class OptionError(ZedBotError):
-    """An option would mend it. `way_out` says how on a command line; a form shows `cause` beside its own control."""
-
-    def __init__(self, cause: str, option: str, way_out: str) -> None:
-        super().__init__(cause)
-        self.option, self.way_out = option, way_out
-
-    def __str__(self) -> str:
-        return f"{self.cause} {self.way_out}"
-
-
 def suggestion(word: str, known: Iterable[str]) -> str:
     """Return a sentence that names the near misses of `word`, or else the choices."""
     choices = sorted(known)

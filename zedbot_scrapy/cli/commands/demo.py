@@ -43,12 +43,10 @@ def command(
 
 
 def _second_night(shop: "DemoShop", settings: dict[str, Any]) -> None:
-    """What `zedbot crawl --quick` and `zedbot changes` do."""
+    """Do what `zedbot crawl --quick` and `zedbot changes` do."""
+    from zedbot_scrapy.api import changes
     from zedbot_scrapy.cli.terminal import say
     from zedbot_scrapy.run.launch import start_crawl
-    from zedbot_scrapy.store.database import Database
-    from zedbot_scrapy.store.history import changes_of, published_runs
-    from zedbot_scrapy.store.overview import list_shops
 
     say("\nThe next night the shop has cut two prices. A quick run reads its listings, and only a few pages.")
     for number in (2, 17):
@@ -56,14 +54,14 @@ def _second_night(shop: "DemoShop", settings: dict[str, Any]) -> None:
     shop.asked.clear()
     if start_crawl({"site": "demo", "url": shop.url, "quick": 1}, settings, in_project=False).wait():
         raise typer.Exit(1)
-    with Database(settings["ZEDBOT_DATABASE"]) as database:
-        for change in changes_of(database, published_runs(database, list_shops(database)[0].id)[-1:]):
-            say(f"  {change.name}: {' -> '.join(offer['price'] for offer in change.sides)}")
+    for change in changes(database=settings["ZEDBOT_DATABASE"]):
+        if change.before and change.after:
+            say(f"  {change.name}: {change.before.price} -> {change.after.price}")
     say(f"That took {len(shop.asked)} fetches. A large shop saves far more.")
 
 
 def _compete(folder: Path, settings: dict[str, Any]) -> None:
-    """What `zedbot load` and `zedbot report` do, after a crawl of a second shop."""
+    """Do what `zedbot load` and `zedbot report` do, after a crawl of a second shop."""
     from zedbot_scrapy.cli.positions import show_report
     from zedbot_scrapy.cli.terminal import say
     from zedbot_scrapy.configuration import read_configuration
@@ -76,7 +74,8 @@ def _compete(folder: Path, settings: dict[str, Any]) -> None:
     from zedbot_scrapy.run.launch import start_crawl
     from zedbot_scrapy.wrapper.files import write_object
 
-    mine, wrapper = my_catalogue(), folder / "rival.json"
+    mine = my_catalogue()
+    wrapper = folder / "rival.json"
     say(f"\nNow a catalogue of {len(mine)} products, against that shop and a rival that hides half of its barcodes.")
     write_object(wrapper, {"format": 1, "extends": "demo"})
     with DemoShop() as rival:

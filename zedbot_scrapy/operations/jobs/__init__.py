@@ -21,7 +21,7 @@ from zedbot_scrapy.operations.jobs.performing import LOST, perform
 from zedbot_scrapy.operations.watcher import Watcher
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store import jobs as stored_jobs
-from zedbot_scrapy.store.database import Database, StoreError, now
+from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.jobs import JobState, StoredJob
 from zedbot_scrapy.store.processes import is_known_dead, process_name
 
@@ -96,8 +96,8 @@ def start_job(
         problem = Problem(f"The job, with its log in {log}, could not be started: {error.strerror}.", "cannot-start")
         stored_jobs.end_job(database, job_id, JobState.FAILED, problem=problem)
         raise problem.as_error() from None
-    message = kind.requests.dump_json(request)
-    Thread(target=_attend, args=(database, job_id, process, message), daemon=True).start()
+    # The thread also waits for the worker, whose zombie would otherwise pass for alive.
+    Thread(target=process.communicate, args=(kind.requests.dump_json(request),), daemon=True).start()
     stored_jobs.hand_over_job(database, job_id, process_name(process.pid), str(log))
     return get_job(workspace, job_id)
 
@@ -170,14 +170,6 @@ def _add(workspace: Workspace, kind: JobKind[Any, Any], subject: str, started_by
         with suppress(OSError):
             Path(log).unlink()
     return job_id
-
-
-def _attend(database: Database, job_id: int, process: subprocess.Popen[bytes], message: bytes) -> None:
-    """Give a worker its request and wait for it, so that it leaves no zombie that would pass for alive."""
-    process.communicate(message)
-    if process.returncode:
-        with suppress(StoreError):  # Whoever reads the job next finds it dead.
-            stored_jobs.end_job(database, job_id, JobState.LOST, problem=LOST)
 
 
 def _read(database: Database, **wanted: Any) -> list[StoredJob]:
