@@ -9,6 +9,7 @@ from tests.market import GOODS, NORTH, SOUTH, crawl, gtin, offer, write_catalogu
 from tests.nights import Receiver, night, run_command
 from tests.studio.driver import Refused
 from tests.support import wait_until
+from zedbot_scrapy.configuration import read_configuration
 from zedbot_scrapy.monitor.matching.listing import count_matches
 from zedbot_scrapy.store.database import Database
 
@@ -166,13 +167,29 @@ def test_the_position_is_filtered_downloaded_and_followed_to_one_products_histor
         assert user.overflowing() == [], address
 
 
-def test_alert_rules_are_added_previewed_and_tested(user, capfd, monkeypatch):
+def test_a_doubtful_price_is_accepted_and_a_rate_is_removed(user, capfd):
+    run_command(capfd, "load", write_catalogue({1: 60}))
+    run_command(capfd, "rates", "1 EUR = 108 USD")
+    for price in ("55.90", "6.00"):
+        crawl(NORTH, offer(NORTH, 1, price))
+        run_command(capfd, "match")
+    user.go("my-product?id=1")
+    expect(user.row("north")).to_contain_text("doubtful price")
+    user.press("Accept price")
+    expect(user.page.locator(".tiles")).to_contain_text("+90.0%")
+    user.go("terms")
+    user.press("Remove")
+    expect(user.page.locator("main")).not_to_contain_text("108 USD")
+
+
+def test_alert_rules_are_added_previewed_and_tested(user, capfd, monkeypatch, workspace):
     page = user.page
     crawl(NORTH, offer(NORTH, 1, "90.00"), offer(NORTH, 3, "99.00"))
     run_command(capfd, "load", write_catalogue({1: 100, 3: 100}))
     with Receiver() as hook, Receiver(500) as broken:
         urls = (f"json://me:secret@127.0.0.1:{server.server_port}" for server in (hook, broken))
         monkeypatch.setenv("ZEDBOT_ALERT_URLS", " ".join(urls))
+        workspace.configuration = read_configuration()
         user.go("alerts")
         page.get_by_label("By more than").fill("five")
         user.press("Add rule")

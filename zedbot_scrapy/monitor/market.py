@@ -95,7 +95,7 @@ class Market:
         links = [link for link in offer_links(self.database, list(products)) if link.shop_id in self.competitors]
         waiting = Counter(link.my_product_id for link in links if self._is_waiting(link))
         wanted = [link for link in links if unreviewed or link.status is not MatchStatus.REVIEW]
-        stored = stored_offers(self.database, [link.key for link in wanted])
+        stored = stored_offers(self.database, [link.key for link in wanted], with_records=False)
         offers = defaultdict(list)
         for link in wanted:
             if link.key in stored:

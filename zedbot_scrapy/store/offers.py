@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import zip_longest
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, null, select
 
 from zedbot_scrapy.identity.sameness import Description
 from zedbot_scrapy.identity.variants import OfferKey, offer_name
@@ -20,9 +20,9 @@ from zedbot_scrapy.values.offer import Offer
 __all__ = ["OfferKey", "OfferStep", "StoredOffer", "offer_histories", "offer_name", "stored_offers"]
 
 # The record is read whole, since PostgreSQL takes no field out of JSON that holds a NUL anywhere.
-_PRODUCTS = select(
-    *products.c["id", "shop_id", "name", "url", "gtin", "offer", "data", "first_seen", "last_seen", "gone_at"]
-)
+_COLUMNS = products.c["id", "shop_id", "name", "url", "gtin", "offer", "first_seen", "last_seen", "gone_at"]
+_PRODUCTS = select(*_COLUMNS, products.c.data)
+_PRODUCTS_WITHOUT_RECORDS = select(*_COLUMNS, null().label("data"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,13 +66,19 @@ class OfferStep:
     """None while it is gone. Its `price_seen_at` is the last time that it was seen so, where that is known."""
 
 
-def stored_offers(database: Database, keys: Collection[OfferKey]) -> dict[OfferKey, StoredOffer]:
-    """Read these offers, including those that are gone."""
+def stored_offers(
+    database: Database, keys: Collection[OfferKey], *, with_records: bool = True
+) -> dict[OfferKey, StoredOffer]:
+    """Read these offers, including those that are gone.
+
+    Without the records, which are most of what there is to read, a product has no SKU, brand or MPN.
+    """
     wanted = set(keys)
     found = {}
     for product_ids in _product_batches(wanted):
         with database.read() as connection:
-            found.update({each.key: each for each in _read(connection, product_ids) if each.key in wanted})
+            offers = _read(connection, product_ids, with_records)
+            found.update({each.key: each for each in offers if each.key in wanted})
     return found
 
 
@@ -84,7 +90,7 @@ def offers_of_product(database: Database, product_id: int) -> list[StoredOffer]:
 
 def offer_histories(database: Database, keys: Collection[OfferKey]) -> dict[OfferKey, list[OfferStep]]:
     """Read what each offer has been since it became this product, oldest first. A night has one step at most."""
-    current = stored_offers(database, keys)
+    current = stored_offers(database, keys, with_records=False)
     changes = defaultdict(list)
     for product_ids in _product_batches(current):
         for change in changes_of_products(database, product_ids):
@@ -99,20 +105,23 @@ def _product_batches(keys: Collection[OfferKey]) -> Iterator[list[int]]:
         yield product_ids[start : start + BATCH]
 
 
-def _read(connection: Connection, product_ids: Sequence[int]) -> Iterator[StoredOffer]:
+def _read(connection: Connection, product_ids: Sequence[int], with_records: bool = True) -> Iterator[StoredOffer]:
     variants_of = defaultdict(list)
     query = select(variants).where(variants.c.product_id.in_(product_ids)).order_by(variants.c.id)
     for row in connection.execute(query):
         variants_of[row.product_id].append(row)
-    for row in connection.execute(_PRODUCTS.where(products.c.id.in_(product_ids))).all():
+    of_products = _PRODUCTS if with_records else _PRODUCTS_WITHOUT_RECORDS
+    for row in connection.execute(of_products.where(products.c.id.in_(product_ids))).all():
         product = _product_offer(row)
         yield product
-        listed = [variant for variant in variants_of[row.id] if variant.gone_at is None]
-        for variant in variants_of[row.id]:
+        own = variants_of.get(product.key.product_id, ())
+        listed = [variant for variant in own if variant.gone_at is None]
+        for variant in own:
             yield _variant_offer(product, variant, listed)
 
 
 def _product_offer(row: Row[Any]) -> StoredOffer:
+    record = row.data or {}
     return StoredOffer(
         key=OfferKey(row.id),
         shop_id=row.shop_id,
@@ -120,10 +129,10 @@ def _product_offer(row: Row[Any]) -> StoredOffer:
         product_name=row.name,
         variant_name=None,
         url=row.url,
-        sku=_text(row.data.get("sku")),
+        sku=_text(record.get("sku")),
         gtin=row.gtin,
-        brand=_text(row.data.get("brand")),
-        mpn=_text(row.data.get("mpn")),
+        brand=_text(record.get("brand")),
+        mpn=_text(record.get("mpn")),
         offer=Offer.from_json(row.offer).seen(row.last_seen),
         first_seen=row.first_seen,
         last_seen=row.last_seen,

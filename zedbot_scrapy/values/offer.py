@@ -1,10 +1,11 @@
 """An offer: what a shop asks for one thing, on what terms, and when that was seen."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from enum import StrEnum
+from functools import partial
 from typing import Any, Self, TypeVar
 
 from zedbot_scrapy.values.availability import UNAVAILABLE
@@ -77,24 +78,7 @@ class Offer:
     @classmethod
     def from_json(cls, values: Mapping[str, Any]) -> Self:
         """Read a record, a variant or a stored offer. A user's pipeline may have put anything there."""
-        return cls(
-            price=amount_of(values.get("price")),
-            regular_price=amount_of(values.get("regular_price")),
-            currency=_text(values.get("currency")),
-            availability=_text(values.get("availability")),
-            stock=_count(values.get("stock")),
-            delivery_days=_count(values.get("delivery_days")),
-            condition=_member(Condition, values.get("condition")),
-            pack=_count(values.get("pack")),
-            tax_included=_flag(values.get("tax_included")),
-            payment=_member(Payment, values.get("payment")),
-            valid_until=_day(values.get("valid_until")),
-            price_doubt=_doubt(values.get("price_doubt")),
-            price_seen_at=read_moment(values.get("price_seen_at")),
-            price_source=_member(OfferSource, values.get("price_source")),
-            stock_seen_at=read_moment(values.get("stock_seen_at")),
-            stock_source=_member(OfferSource, values.get("stock_source")),
-        )
+        return cls(**{name: _READERS[name](value) for name, value in values.items() if name in _READERS})
 
     def to_json(self) -> dict[str, Any]:
         """The fields that are stated, as a record holds them."""
@@ -221,3 +205,23 @@ def _doubt(value: object) -> Doubt | None:
     listed = value.get("amounts")
     amounts = map(amount_of, listed if isinstance(listed, list) else [])
     return Doubt(value["reason"], tuple(amount for amount in amounts if amount is not None))
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "price": amount_of,
+    "regular_price": amount_of,
+    "currency": _text,
+    "availability": _text,
+    "stock": _count,
+    "delivery_days": _count,
+    "condition": partial(_member, Condition),
+    "pack": _count,
+    "tax_included": _flag,
+    "payment": partial(_member, Payment),
+    "valid_until": _day,
+    "price_doubt": _doubt,
+    "price_seen_at": read_moment,
+    "price_source": partial(_member, OfferSource),
+    "stock_seen_at": read_moment,
+    "stock_source": partial(_member, OfferSource),
+}
