@@ -19,10 +19,12 @@ def markup_values(page: Page, rule: Rule, scope_item: Callable[[], Item | None])
     if not rule.path or (rule.children and not field.itemprops):
         return page.markup.of_type(field.itemtypes)
     item = _other_item(page, rule) if field.itemtypes and not rule.children else scope_item()
+    if not item:
+        return []
     for path in field.itemprops:
-        if item and (
-            values := (item if field.multiple or _OWN_FILTER.search(path) else ordinary(item, page)).get(path)
-        ):
+        sees_all = field.multiple or _OWN_FILTER.search(path)
+        values = item.get(path) if sees_all else ordinary(item, page).get(path)
+        if values:
             return values
     return []
 
@@ -38,7 +40,9 @@ def _other_item(page: Page, rule: Rule) -> Item | None:
 def subject_of(page: Page, types: Sequence[str]) -> Item | None:
     """The item that the page is about. Shops also mark a category, or its first tile, as a product."""
     item = page.markup.main(types)
-    if item is None or "Product" not in item.types or not (_sums_up(item) or _may_be_tile(page, item)):
+    if item is None or "Product" not in item.types:
+        return item
+    if not _sums_up(item) and not _may_be_tile(page, item):
         return item
     from zedbot_scrapy.extraction.automatic import read_product  # Slow, and so kept for the doubtful.
 
@@ -54,7 +58,9 @@ def _may_be_tile(page: Page, product: Item) -> bool:
     """The window title and the main heading are another's, and the name stands in a lower one or in a link."""
     name = tidy(product.text("name") or "").casefold()
     headings = page.markup.headings
-    if product.text("url") or any(name in heading or heading in name for heading in headings if heading):
+    if product.text("url"):
+        return False
+    if any(name in heading or heading in name for heading in headings if heading):
         return False
     title = page.root.css_first("title")
     if title is not None and name in tidy(title.text()).casefold():

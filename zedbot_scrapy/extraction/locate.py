@@ -1,7 +1,6 @@
 """Walk a wrapper's rules and a page's tree side by side, and gather raw text."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -28,11 +27,19 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _VALUE_ATTRIBUTES = {
-    **dict.fromkeys(("img", "source", "video", "audio", "iframe", "embed"), "src"),
-    **dict.fromkeys(("a", "link", "area"), "href"),
+    "img": "src",
+    "source": "src",
+    "video": "src",
+    "audio": "src",
+    "iframe": "src",
+    "embed": "src",
+    "a": "href",
+    "link": "href",
+    "area": "href",
     "input": "value",
     "time": "datetime",
 }
+_READ_BY_PEOPLE = ("alt", "title", "aria-label")
 
 
 @dataclass(slots=True)
@@ -49,13 +56,20 @@ class _RuleScope:
 def locate(page: Page, wrapper: Wrapper, memory: "ShopMemory | None" = None) -> list[Located]:
     """One entry for each record that the page may hold. `memory` is what a crawl has learned of the shop."""
     context = Context.of(page, wrapper.spec.locale)
-    candidates = [(layout, _records(page, layout)) for layout in wrapper.layouts]
-    layout, groups = max(candidates, key=lambda candidate: _fit(candidate[1])) if candidates[1:] else candidates[0]
+    groups_by_layout = {layout: _records(page, layout) for layout in wrapper.layouts}
+    layout = wrapper.layouts[0]
+    if len(wrapper.layouts) > 1:
+        layout = max(wrapper.layouts, key=lambda each: _fit(groups_by_layout[each]))
+    groups = groups_by_layout[layout]
     records = [Located(page.url, page.canonical_url, page, layout, group, context) for group in groups]
-    skips = wrapper.spec.skip_lookalikes
-    if not records or (reading := _read_automatically(page, records[0], memory, always=skips)) is None:
+    if not records:
         return records
-    return [replace(record, reading=reading, is_lookalike=skips and reading.is_lookalike) for record in records]
+    skips_lookalikes = wrapper.spec.skip_lookalikes
+    reading = _read_automatically(page, records[0], memory, always=skips_lookalikes)
+    if reading is None:
+        return records
+    is_lookalike = skips_lookalikes and reading.is_lookalike
+    return [replace(record, reading=reading, is_lookalike=is_lookalike) for record in records]
 
 
 def locate_field(page: Page, parent: Rule, node: LexborNode, context: Context) -> Located:
@@ -78,22 +92,31 @@ def _records(page: Page, layout: Rule) -> list[Group]:
 
 def _fit(groups: list[Group]) -> tuple[float, int]:
     """How well a layout suits the page: the share and the number of its fields that found anything."""
-    filled = [any(attempt.found for attempt in attempts) for group in groups[:1] for attempts in group.fields.values()]
-    return (sum(filled) / len(filled), sum(filled)) if filled else (0, 0)
+    if not groups or not groups[0].fields:
+        return 0, 0
+    fields = groups[0].fields.values()
+    filled = sum(any(attempt.found for attempt in attempts) for attempts in fields)
+    return filled / len(fields), filled
 
 
 def _read_automatically(page: Page, record: Located, memory: "ShopMemory | None", *, always: bool) -> "Reading | None":
     """As a later alternative, the extractor runs only where the rules fail, and speaks only on a product's page."""
     layout = record.rule
     fields = {name: rules for name, rules in layout.children.items() if name != VARIANTS}
-    is_needed = always or any(rules[0].source is Source.AUTOMATIC for rules in ((layout,), *fields.values()))
-    backed = {name for name, rules in fields.items() if any(r.source is Source.AUTOMATIC for r in rules)}
-    if not is_needed and (not backed or backed <= refine(record).values.keys()):
-        return None
-    from zedbot_scrapy.extraction.automatic import read_product
+    first_rules = [layout, *(rules[0] for rules in fields.values())]
+    is_needed = always or _has_automatic(first_rules)
+    if not is_needed:
+        with_fallback = {name for name, rules in fields.items() if _has_automatic(rules)}
+        if not with_fallback or with_fallback <= refine(record).values.keys():
+            return None
+    from zedbot_scrapy.extraction.automatic import read_product  # Slow to import, and many wrappers never need it.
 
     reading = read_product(page, record.context, memory)
     return reading if is_needed or reading.score >= DEFAULT_THRESHOLD else None
+
+
+def _has_automatic(rules: Sequence[Rule]) -> bool:
+    return any(rule.source is Source.AUTOMATIC for rule in rules)
 
 
 def _find(page: Page, rule: Rule, scope: _RuleScope) -> tuple[Raw | Group, ...]:
@@ -134,7 +157,8 @@ def _pick(rule: Rule, found: Sequence[T]) -> Sequence[T]:
     options = rule.options
     found = found[options.skip_first : max(len(found) - options.skip_last, 0)]
     if options.index is not None:
-        return found[options.index :][:1] if options.index >= -len(found) else []
+        exists = -len(found) <= options.index < len(found)
+        return [found[options.index]] if exists else []
     return found if rule.field.multiple else found[:1]
 
 
@@ -149,11 +173,12 @@ def _scopes(page: Page, rule: Rule, scope: _RuleScope) -> list[_RuleScope]:
 
         data = match_template(rule.template, page)
         return [] if data is None else [_RuleScope(scope.node, scope.item, data)]
-    if rule.source is Source.MARKUP and rule.separator is None and not rule.options.textify:
+    is_restructured = rule.separator is not None or rule.options.textify
+    if rule.source is Source.MARKUP and not is_restructured:
         items = [value for value in markup_values(page, rule, scope.item) if isinstance(value, Item)]
-        return [_RuleScope(scope.node, _given(item)) for item in items] or [
-            _RuleScope(scope.node, _given(None), scope.data)
-        ]
+        if not items:
+            return [_RuleScope(scope.node, _given(None), scope.data)]
+        return [_RuleScope(scope.node, _given(item)) for item in items]
     nodes = [node for node in _nodes(page, rule, scope) if not isinstance(node, str)]
     return [_RuleScope(node, _once(_item_finder(page, rule, scope, node))) for node in nodes]
 
@@ -194,7 +219,7 @@ def _nodes(page: Page, rule: Rule, scope: _RuleScope) -> Sequence[LexborNode | s
     found: Sequence[LexborNode | str]
     if rule.css is None:
         found = page.mirrors.select(rule.argument, scope.node) if rule.source is Source.XPATH else [scope.node]
-    elif rule.field.multiple or rule.json_path or options.skip_first or options.skip_last or options.index:
+    elif _needs_every_match(rule):
         found = rule.css.all(scope.node)
     else:
         first = rule.css.first(scope.node)
@@ -206,9 +231,16 @@ def _nodes(page: Page, rule: Rule, scope: _RuleScope) -> Sequence[LexborNode | s
     return found
 
 
+def _needs_every_match(rule: Rule) -> bool:
+    if rule.field.multiple or rule.json_path:
+        return True
+    return any((rule.options.skip_first, rule.options.skip_last, rule.options.index))
+
+
 def _texts(page: Page, rule: Rule, scope: _RuleScope) -> list[Raw]:
     if rule.json_path is not None:
-        return [Raw(text, True) for data in _json(page, rule, scope) if (text := scalar_text(data)) is not None]
+        scalars = map(scalar_text, _json(page, rule, scope))
+        return [Raw(text, machine=True) for text in scalars if text is not None]
     match rule.source:
         case Source.CONSTANT:
             return [Raw(rule.argument, machine=True)]
@@ -225,7 +257,8 @@ def _texts(page: Page, rule: Rule, scope: _RuleScope) -> list[Raw]:
     nodes = _nodes(page, rule, scope)
     if rule.options.textify:
         # "index" counts the texts of one element. A missing text must not be made up from the next element's.
-        nodes = nodes if rule.field.multiple or rule.separator else nodes[:1]
+        if not rule.field.multiple and not rule.separator:
+            nodes = nodes[:1]
         nodes = [span for node in nodes if not isinstance(node, str) for span in _wrapped_texts(node)]
     return [Raw(node) if isinstance(node, str) else _node_value(page, node, rule) for node in nodes]
 
@@ -245,10 +278,13 @@ def _node_value(page: Page, node: LexborNode, rule: Rule) -> Raw:
         return next(iter(_attribute(node, options.use_attribute.lower())), Raw("", node=node))
     if leaf_type == "html" and tag != "meta" and not options.use_content:
         return Raw(node.inner_html or "", node=node)
-    largest = rule.path in PICTURES and not options.edit_text  # Such options were written for the address in `src`.
-    if tag == "img" and leaf_type == "url" and (source := image_source(node, largest=largest)):
-        return Raw(source, True, node)
-    if not options.use_content and (name := default_attribute(node)):
+    if tag == "img" and leaf_type == "url":
+        # Options that edit the text were written for the address in `src`.
+        source = image_source(node, largest=rule.path in PICTURES and not options.edit_text)
+        if source:
+            return Raw(source, True, node)
+    name = None if options.use_content else default_attribute(node)
+    if name:
         return _attribute(node, name)[0]
     if options.use_html:
         return Raw(node.inner_html or "", node=node)
@@ -266,8 +302,10 @@ def _amount_text(page: Page, node: LexborNode, rule: Rule) -> str:
 
 def _is_struck_out(node: LexborNode) -> bool:
     """Whether every digit in the node is crossed out. That is never the price to pay."""
+    if is_struck(node):
+        return True
     struck = node.css(STRUCK)
-    return is_struck(node) or (bool(struck) and 0 < _digits(node) <= sum(map(_digits, struck)))
+    return bool(struck) and 0 < _digits(node) <= sum(map(_digits, struck))
 
 
 def _digits(node: LexborNode) -> int:
@@ -282,7 +320,7 @@ def default_attribute(node: LexborNode) -> str | None:
 
 def _attribute(node: LexborNode, name: str) -> list[Raw]:
     text = node.attrs.get(name)
-    return [] if text is None else [Raw(text, not re.fullmatch("alt|title|aria-label", name), node)]
+    return [] if text is None else [Raw(text, name not in _READ_BY_PEOPLE, node)]
 
 
 def _slot(rule: Rule, scope: _RuleScope) -> list[Any]:
@@ -291,22 +329,29 @@ def _slot(rule: Rule, scope: _RuleScope) -> list[Any]:
 
 def _json(page: Page, rule: Rule, scope: _RuleScope) -> list[Any]:
     """The first document in which the rule's path leads somewhere gives the result."""
-    if rule.source is Source.JSON and scope.data is not None:
-        documents: Any = [scope.data]
-    else:
-        attribute = rule.argument if rule.source is Source.ATTRIBUTE else rule.options.use_attribute
-        nodes = scope.node.css("script") if rule.source is Source.JSON else _nodes(page, rule, scope)
-        texts = (n if isinstance(n, str) else n.attrs.sget(attribute) if attribute else n.text() for n in nodes)
-        documents = (value for text in texts for value in json_values(text))
-    for document in documents:
+    for document in _documents(page, rule, scope):
         try:
             entries = _entries(rule.json_path.search(document))
-            if entries:
-                return entries
         except (JMESPathError, TypeError):  # This document has another shape.
             continue
+        if entries:
+            return entries
     return []
 
 
+def _documents(page: Page, rule: Rule, scope: _RuleScope) -> Iterator[Any]:
+    if rule.source is Source.JSON and scope.data is not None:
+        yield scope.data
+        return
+    attribute = rule.argument if rule.source is Source.ATTRIBUTE else rule.options.use_attribute
+    nodes = scope.node.css("script") if rule.source is Source.JSON else _nodes(page, rule, scope)
+    for node in nodes:
+        if isinstance(node, str):
+            yield from json_values(node)
+        else:
+            yield from json_values(node.attrs.sget(attribute) if attribute else node.text())
+
+
 def _entries(value: Any) -> list[Any]:
-    return [entry for entry in (value if isinstance(value, list) else [value]) if entry is not None]
+    listed = value if isinstance(value, list) else [value]
+    return [entry for entry in listed if entry is not None]

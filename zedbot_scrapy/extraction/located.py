@@ -17,13 +17,18 @@ if TYPE_CHECKING:
 # Dozens of these three are made for each page, and a frozen class takes three times as long to make.
 @dataclass(slots=True)
 class Raw:
+    """A text that a rule found."""
+
     text: str
     machine: bool = False
+    """It was written for programs, so a point is always its decimal mark."""
     node: LexborNode | None = None
 
 
 @dataclass(slots=True)
 class Group:
+    """What the children of a rule found within one of its matches."""
+
     fields: Mapping[str, tuple["RuleResult", ...]]
     node: LexborNode | None = None
 

@@ -19,6 +19,8 @@ Record = dict[str, Any]
 
 @dataclass(frozen=True, slots=True)
 class Extraction:
+    """A finished record, with how it came about."""
+
     refined: Refined
     record: Record
 

@@ -21,6 +21,7 @@ from zedbot_scrapy.wrapper.schema import Field
 
 NOTHING_FOUND = "nothing found"
 PICTURES = ("images", "main_image")
+PRICE_DOUBT = "price_doubt"
 VARIANTS = "variants"
 """Read automatically, they build on the record's own name and price, and need no reading of the whole page."""
 
@@ -37,6 +38,8 @@ class Note:
 
 @dataclass(frozen=True, slots=True)
 class Refined:
+    """One record's typed values, with a note for each rule."""
+
     located: Located
     values: dict[str, Any]
     notes: list[Note] = field(repr=False)
@@ -55,32 +58,53 @@ class Refined:
 def refine(located: Located) -> Refined:
     refiner = _Refiner(located, _with_currency(located), [])
     values = refiner.group(located.rule, located.group)
-    if located.rule.source is Source.AUTOMATIC and located.reading is not None:
-        # A rule that finds nothing leaves its field blank. Filling it in would hide the breakage.
-        values = {k: v for k, v in located.reading.values.items() if k not in located.rule.children} | values
-    if _is_another_prices_former(located, values):
-        del values["regular_price"]
+    if located.reading is not None:
+        values = _with_reading(located, located.reading.values, values)
     if VARIANTS not in values:
         values |= refiner.automatic_variants(values)
     return Refined(located, values, refiner.notes)
 
 
-def _is_another_prices_former(located: Located, values: Mapping[str, Any]) -> bool:
+def _with_reading(located: Located, read: Mapping[str, Any], ruled: dict[str, Any]) -> dict[str, Any]:
+    """The values of the rules, with what the automatic extractor has `read` where the wrapper leaves it to that."""
+    layout = located.rule
+    values = ruled
+    if layout.source is Source.AUTOMATIC:
+        # A rule that finds nothing leaves its field blank. Filling it in would hide the breakage.
+        values = {name: value for name, value in read.items() if name not in layout.children} | ruled
+    values.pop(PRICE_DOUBT, None)
+    if PRICE_DOUBT in read and "price" not in values and _is_automatic(layout, "price"):
+        values[PRICE_DOUBT] = read[PRICE_DOUBT]
+    if _has_automatic_rule(layout, "regular_price") and _is_another_prices_former(values, read):
+        del values["regular_price"]
+    return values
+
+
+def _is_automatic(layout: Rule, name: str) -> bool:
+    if name in layout.children:
+        return _has_automatic_rule(layout, name)
+    return layout.source is Source.AUTOMATIC
+
+
+def _has_automatic_rule(layout: Rule, name: str) -> bool:
+    return any(rule.source is Source.AUTOMATIC for rule in layout.children.get(name, ()))
+
+
+def _is_another_prices_former(values: Mapping[str, Any], read: Mapping[str, Any]) -> bool:
     """The extractor found the regular price, and beside another price than the rules read."""
-    read = located.reading.values if located.reading else {}
-    rules = located.rule.children.get("regular_price", ())
-    is_automatic = any(rule.source is Source.AUTOMATIC for rule in rules)
-    is_its_own = "regular_price" in read and values.get("regular_price") == read["regular_price"]
-    return is_automatic and is_its_own and values.get("price", read.get("price")) != read.get("price")
+    if "regular_price" not in read or values.get("regular_price") != read["regular_price"]:
+        return False
+    return "price" in values and values["price"] != read.get("price")
 
 
 def _with_currency(located: Located) -> Context:
     """What the record's currency rule reads decides whether `12.500` is dinars."""
     context = located.context
-    attempts = located.group.fields.get("currency", ())
-    for rule, raw in ((each.rule, raw) for each in attempts for raw in each.found if isinstance(raw, Raw)):
-        with suppress(Unreadable):
-            return replace(context, currency=str(refine_text(raw.text, rule, context)))
+    for attempt in located.group.fields.get("currency", ()):
+        for raw in attempt.found:
+            if isinstance(raw, Raw):
+                with suppress(Unreadable):
+                    return replace(context, currency=str(refine_text(raw.text, attempt.rule, context)))
     return context
 
 
@@ -90,12 +114,14 @@ def refine_text(text: str, rule: Rule, context: Context) -> Value:
     if rule.pattern is not None:
         text = _search(rule.pattern, text)
     for old, new in options.replace:
-        text = text.replace(old, new) if old else text
+        if old:
+            text = text.replace(old, new)
     if options.map is not None:
         text = _look_up(options.map, text)
     if options.format is not None and text.strip():
         text = options.format.replace("[value]", text.strip())
-    if options.use_html and rule.field.type != "html" and (rule.pattern or options.replace or options.map):
+    is_cut_from_html = options.use_html and (rule.pattern or options.replace or options.map)
+    if is_cut_from_html and rule.field.type != "html":
         text = _shown(text, rule.field.type)
     value = read_value(rule.field.type, text, context)
     if options.divide and rule.field.type in ("money", "number"):
@@ -106,7 +132,9 @@ def refine_text(text: str, rule: Rule, context: Context) -> Value:
 
 def _reads_entry(rule: Rule) -> bool:
     """A constant, or a heading from outside, is there for any entry, and so does not make one."""
-    return rule.source is not Source.CONSTANT and not (rule.within and rule.within[0].source is Source.PARENT)
+    if rule.source is Source.CONSTANT:
+        return False
+    return not rule.within or rule.within[0].source is not Source.PARENT
 
 
 def _shown(html: str, leaf_type: str) -> str:
@@ -114,7 +142,9 @@ def _shown(html: str, leaf_type: str) -> str:
     if leaf_type == "url":
         return html.replace("&amp;", "&")  # Parsing would also read `&copy=1` as an entity.
     body = LexborHTMLParser(f"<body>{html}").body
-    return "" if body is None else price_text_of(body) if leaf_type == "money" else text_of(body)
+    if body is None:
+        return ""
+    return price_text_of(body) if leaf_type == "money" else text_of(body)
 
 
 def _search(pattern: Any, text: str) -> str:
@@ -124,17 +154,25 @@ def _search(pattern: Any, text: str) -> str:
         raise Unreadable("the pattern took too long") from None
     if found is None:
         raise Unreadable("the pattern does not match")
-    return next((group for group in found.groups() if group is not None), "") if pattern.groups else str(found[0])
+    if not pattern.groups:
+        return str(found[0])
+    return next((group for group in found.groups() if group is not None), "")
 
 
 def _look_up(table: Mapping[str, str | None], text: str) -> str:
     text = text.strip()
-    key = text if text in table else next((key for key in table if key.casefold() == text.casefold()), "")
-    return (table[key] or "") if key in table else text
+    key = text
+    if key not in table:
+        key = next((key for key in table if key.casefold() == text.casefold()), "")
+    if key not in table:
+        return text
+    return table[key] or ""
 
 
 @dataclass(frozen=True, slots=True)
 class _Refiner:
+    """Refines the fields of one record, and gathers their notes."""
+
     located: Located
     context: Context
     notes: list[Note]
@@ -152,7 +190,8 @@ class _Refiner:
         for name, child in rule.field.children.items():
             if child.read_from in sources and name not in group.fields:
                 derived = self._derive(child, sources[child.read_from], values[child.read_from])
-                values |= {} if derived is None else {name: derived}
+                if derived is not None:
+                    values[name] = derived
         return values
 
     def automatic_variants(self, values: dict[str, Any]) -> dict[str, Any]:
@@ -179,20 +218,25 @@ class _Refiner:
         if not attempt.found:
             self.notes.append(Note(rule, reason=NOTHING_FOUND))
             return None
-        entries = [value for found in attempt.found if (value := self._entry(rule, found)) is not None]
+        refined = (self._entry(rule, found) for found in attempt.found)
+        entries = [value for value in refined if value is not None]
+        if not entries:
+            return None
         if not rule.field.multiple:
-            return entries[0] if entries else None
-        if rule.path == "images" and rule.field.type == "url" and not rule.children:
-            return distinct_pictures(entries) or None
-        return (list(dict.fromkeys(entries)) if rule.field.type == "url" and not rule.children else entries) or None
+            return entries[0]
+        if rule.field.type != "url" or rule.children:
+            return entries
+        return distinct_pictures(entries) if rule.path == "images" else list(dict.fromkeys(entries))
 
     def _automatic_value(self, rule: Rule) -> Any:
         """As a later alternative, the extractor speaks only on a page that it takes for a product's."""
         reading = self.located.reading
-        is_first = rule is self.located.rule.children[rule.path][0]
-        if reading is None or not (is_first or reading.score >= DEFAULT_THRESHOLD):
+        if reading is None:
             return None
-        return reading.values.get(rule.path)
+        is_first = rule is self.located.rule.children[rule.path][0]
+        if is_first or reading.score >= DEFAULT_THRESHOLD:
+            return reading.values.get(rule.path)
+        return None
 
     def _entry(self, rule: Rule, found: Raw | Group) -> Any:
         if isinstance(found, Group):
@@ -202,7 +246,8 @@ class _Refiner:
             return values if has_own else None
         try:
             value = refine_text(found.text, rule, self.context.for_machines if found.machine else self.context)
-            if rule.path in PICTURES and rule.field.type == "url" and self.located.page.is_at(str(value)):
+            is_picture = rule.path in PICTURES and rule.field.type == "url"
+            if is_picture and self.located.page.is_at(str(value)):
                 raise Unreadable("the page's own address")
         except Unreadable as error:
             self.notes.append(Note(rule, found, reason=str(error)))

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 
-from zedbot_scrapy.extraction.refine import Refined
+from zedbot_scrapy.extraction.refine import PRICE_DOUBT, Refined
 from zedbot_scrapy.wrapper.rule import Rule, Source
 
 
 def score(refined: Refined) -> float:
+    """How surely the page is of the wrapper's kind, from 0 to 1."""
     located = refined.located
     if located.is_lookalike:
         return 0.0
     if located.rule.source is Source.AUTOMATIC and located.reading is not None:
         return round(located.reading.score, 3)
     matched = {note.rule for note in refined.notes if note.reason is None and note.rule.source is not Source.CONSTANT}
+    if PRICE_DOUBT in refined.values:  # The page has a price, and the rule has not broken.
+        matched.update(located.rule.children.get("price", ()))
     counted = list(_counted(located.rule, matched))
     if counted:
         return round(sum(counted) / len(counted), 3)
@@ -26,7 +29,10 @@ def _counted(group: Rule, matched: set[Rule]) -> Iterator[bool]:
             continue
         winner = next((rule for rule in alternatives if _any_matched(rule, matched)), None)
         leaves = list(_counted(winner or alternatives[0], matched))
-        yield from leaves or [winner is not None]
+        if leaves:
+            yield from leaves
+        else:
+            yield winner is not None
 
 
 def _any_matched(rule: Rule, matched: set[Rule]) -> bool:

@@ -33,6 +33,8 @@ _NOT_IN_A_TAG = "h1, script, style, select, button, [hidden], [style*=none]"
 
 @dataclass(frozen=True, slots=True)
 class _MarkedOffer:
+    """One offer in the page's markup."""
+
     price: Decimal | None
     sku: str | None
     terms: Offer
@@ -75,7 +77,8 @@ def _agreed_terms(marked: list[_MarkedOffer], values: Mapping[str, Any]) -> Offe
     if len(distinct) <= 1:
         return next(iter(distinct), Offer())
     first, *others = (terms.to_json() for terms in distinct)
-    return Offer.from_json({name: value for name, value in first.items() if all(o.get(name) == value for o in others)})
+    shared = {name: value for name, value in first.items() if all(other.get(name) == value for other in others)}
+    return Offer.from_json(shared)
 
 
 def _marked_offers(page: Page, context: Context) -> list[_MarkedOffer]:
@@ -102,9 +105,8 @@ def _worded(refined: Refined, price: Decimal) -> Offer:
         former = amount_of(refined.values.get("regular_price"))
         terms = worded_terms(tuple(_texts_around(tag)), price, former, refined.located.context.anywhere)
     notice = refined.node_of("availability")
-    if notice is not None and (days := days_to_ship(text_of(notice)[:_LONGEST_TAG])) is not None:
-        terms = replace(terms, delivery_days=days)
-    return terms
+    days = None if notice is None else days_to_ship(text_of(notice)[:_LONGEST_TAG])
+    return terms if days is None else replace(terms, delivery_days=days)
 
 
 def _texts_around(price: LexborNode) -> Iterator[str]:
@@ -136,4 +138,5 @@ def _is_short_and_plain(node: LexborNode, most_characters: int) -> bool:
 
 
 def _lines(node: LexborNode) -> list[str]:
-    return [line for text in node.text(separator="\0").split("\0") if (line := tidy(text))]
+    lines = map(tidy, node.text(separator="\0").split("\0"))
+    return [line for line in lines if line]

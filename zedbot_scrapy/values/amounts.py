@@ -32,7 +32,7 @@ _LONGEST_SIGN = 16
 _BEFORE_SIGN = re.compile(r"(?:[.,:] ?[-–—]{1,2}|\.? d[e'’]|\.)? ?")
 _MINOR_AFTER = re.compile(rf" ?({MINOR_SIGN.pattern})")
 _SCALES = {word: int(scale) for word, (scale,) in meanings("times").items()}
-_MULTIPLIER = re.compile(rf" ?({any_of(_SCALES)})([万萬만])?")
+MULTIPLIER = re.compile(rf" ?({any_of(_SCALES)})([万萬만])?")
 _LONGEST_ABBREVIATION = 3
 
 _PLAIN_FORMS = str.maketrans("，．٬٫＄￡", ",.,.$£")
@@ -158,7 +158,7 @@ def _sign_after(text: str, at: int) -> re.Match[str] | None:
 
 def _multiplier(text: str, at: int) -> re.Match[str] | None:
     """One letter is a size or a unit in `$20 M` and `4K € 499`, but not in `$15k` and `1,2 M€`."""
-    found = _MULTIPLIER.match(text, at)
+    found = MULTIPLIER.match(text, at)
     if found and text[found.end() : found.end() + 1].isalpha() and not SIGN.match(text, found.end()):
         return None  # It only begins a word.
     if found is None or len(found[1]) > 1 or not found[1].isascii():

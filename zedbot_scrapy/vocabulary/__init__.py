@@ -43,7 +43,7 @@ def words(kind: str, name: str = "languages") -> frozenset[str]:
 @cache
 def pattern(*kinds: str) -> re.Pattern[str]:
     """Matches phrases as whole words of lower-case text, in a group named for the first kind that fits."""
-    groups = "|".join(f"(?P<{kind}>{phrases(kind)})" for kind in kinds)
+    groups = "|".join(f"(?P<{kind.replace(' ', '_')}>{phrases(kind)})" for kind in kinds)
     return re.compile(f"{WORD_EDGE}(?:{groups}){WORD_EDGE}")
 
 

@@ -94,6 +94,10 @@ class PriceSignal(Signal):
     UNDER_A_CONDITION = auto()
     AMONG_THE_EXTRAS = auto()
     STATED_PRICE_IS_ELSEWHERE = auto()
+    CUT_BY_A_STATED_STEP = auto()
+    CHOSEN = auto()
+    NOT_CHOSEN = auto()
+    AGREED_BY_THE_LISTING = auto()
     PLACED_AS_ON_OTHER_PAGES = auto()
 
 

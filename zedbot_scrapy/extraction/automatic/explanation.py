@@ -32,9 +32,9 @@ def _explain(decision: Decision) -> list[str]:
         return list(decision.notes)
     best, *rivals = best_by_value.values()
     first = _describe(best)
-    if decision.value is None:
+    if decision.value is None and not decision.notes:
         first = f"blank, too weak: {first}"
-    return [first, *(f"rival: {_describe(rival)}" for rival in rivals[:_RIVALS_SHOWN])]
+    return [*decision.notes, first, *(f"rival: {_describe(rival)}" for rival in rivals[:_RIVALS_SHOWN])]
 
 
 def _describe(candidate: ValueCandidate) -> str:

@@ -1,15 +1,18 @@
 """What a crawl learns about a shop that no single page can tell."""
 
 from collections.abc import Mapping
-from copy import copy
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import Any
 
 from zedbot_scrapy import limits
 from zedbot_scrapy.extraction.automatic.outline import Box, Outline
+from zedbot_scrapy.extraction.automatic.tile_prices import tile_prices
 from zedbot_scrapy.extraction.automatic.visible import VisiblePage
 from zedbot_scrapy.extraction.automatic.votes import Ballot, OpenVotes, is_settled, kind_of, tally_of
+
+TILE_VOTE = "tile"
+"""A question that no page answers, so that a page which asks it waits for the listings."""
 
 _LEAST_PAGES = 5
 _TEMPLATE_SHARE = 0.7
@@ -30,6 +33,8 @@ class Observation:
     layout: str | None
     votes: Mapping[str, bool]
     open_votes: OpenVotes
+    tiles: Mapping[str, str]
+    """On a page that is no product's, the one amount of each tile, by its address."""
 
 
 @dataclass(slots=True)
@@ -45,10 +50,18 @@ class ShopMemory:
     """For a product: the layout of the page that it was first read from."""
     votes: dict[str, list[int]] = field(default_factory=dict)
     """The `Tallies` of the pages' votes."""
+    tiles: dict[str, str] = field(default_factory=dict)
+    """The amount on each product's tile, by its address. It is not stored, since it holds only for one night."""
 
     def to_json(self) -> dict[str, Any]:
         """A copy. No entry of a table is ever changed in place, so the entries are shared."""
-        return {each.name: copy(getattr(self, each.name)) for each in fields(self)}
+        return {
+            "pages": self.pages,
+            "other_pages": self.other_pages,
+            "texts": dict(self.texts),
+            "products": dict(self.products),
+            "votes": dict(self.votes),
+        }
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "ShopMemory":
@@ -59,6 +72,9 @@ class ShopMemory:
         pages, without_product = self.texts.get(key, (0, 0))
         is_on_others = without_product >= max(_LEAST_REPEATS, self.other_pages / 2)
         return is_on_others and pages >= max(_LEAST_PAGES, _TEMPLATE_SHARE * self.pages)
+
+    def tile_price(self, url: str) -> str | None:
+        return self.tiles.get(_digest(url))
 
     def is_second_layout(self, seen: Observation) -> bool:
         """Whether the page repeats a product that a page of another layout has shown."""
@@ -81,6 +97,8 @@ class ShopMemory:
             self._count_text(key, seen.is_product)
         if seen.layout is not None and seen.product not in self.products:
             _keep(self.products, seen.product, seen.layout, limits.REMEMBERED_PRODUCTS)
+        for url, price in seen.tiles.items():
+            _keep(self.tiles, _digest(url), price, limits.REMEMBERED_PRODUCTS)
         return seen.open_votes if self.awaits_votes(seen.open_votes) else ()
 
     def _count_vote(self, question: str, is_yes: bool) -> None:
@@ -122,7 +140,8 @@ def observe(
     product = _digest(*map(values.get, ("name", "price", "sku", "gtin")))
     layout = _layout_key(visible.outline, visible.title) if is_product and visible.title else None
     votes = ballot.on_layout | (ballot.on_places if is_product else {})
-    return Observation(tuple(template.asked), is_product, product, layout, votes, tuple(ballot.open_votes))
+    tiles = {} if is_product else dict(tile_prices(visible))
+    return Observation(tuple(template.asked), is_product, product, layout, votes, tuple(ballot.open_votes), tiles)
 
 
 def _layout_key(outline: Outline, title: Box) -> str:

@@ -143,6 +143,18 @@ class Outline:
         around = self.texts[max(text.index - reach, 0) : text.index + reach + 1]
         return [other for other in around if other.line == text.line]
 
+    def control_of(self, label: Box) -> Box | None:
+        """The input that a label holds, or that stands right before it."""
+        inside = self.inside(label, "input")
+        if inside:
+            return inside[-1]
+        before = self.boxes[label.number - 1]
+        return before if label.number > 0 and before.tag == "input" else None
+
+    def labels_checkbox(self, label: Box) -> bool:
+        control = self.control_of(label)
+        return control is not None and control.get("type") == "checkbox"
+
     def _enter(self, parent: Box) -> None:
         texts = self.texts
         boxes = self.boxes

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field, replace
 from typing import Any
+from zlib import crc32
 
 from selectolax.lexbor import LexborNode
 
@@ -16,6 +17,7 @@ from zedbot_scrapy.extraction.automatic.outline import Outline
 from zedbot_scrapy.extraction.automatic.page_data import stated_in_page_data
 from zedbot_scrapy.extraction.automatic.pictures import find_images
 from zedbot_scrapy.extraction.automatic.price import find_prices
+from zedbot_scrapy.extraction.automatic.price_doubt import PriceDoubt
 from zedbot_scrapy.extraction.automatic.shown_amounts import find_shown_amounts
 from zedbot_scrapy.extraction.automatic.signals import Decision, ValueCandidate, found
 from zedbot_scrapy.extraction.automatic.stated import StatedProduct
@@ -46,6 +48,7 @@ class Reading:
     """The signals for and against this being a product's own page."""
     observation: Observation | None = field(repr=False)
     """What the page can teach the shop's memory, if it was read with one."""
+    doubt: PriceDoubt | None = field(default=None, repr=False)
 
     @property
     def score(self) -> float:
@@ -89,24 +92,40 @@ def read_product(
 
     stated = _stated(visible, marked, meta, name.value)
     product = marked or Item()
-    decided = {"name": name, **find_prices(visible, stated, template, ballot, weights)}
-    price = decided["price"]
+    prices = find_prices(visible, stated, template, ballot, weights)
+    price = prices.price
+    decided = {"name": name, "price": price, "regular_price": prices.regular_price, "currency": prices.currency}
     labelled = find_labelled(visible)
     decided |= find_stock(visible, stated, labelled, price.value, weights.availability)
     decided |= find_codes(visible, stated, labelled, price.value, ballot, weights.code)
     decided |= _description(visible, stated, product, meta, name.value or "")
-    so_far = ProductSoFar(_values_of(decided), name.node, price.node)
+    # A guess at the price is still a sign of a product's page.
+    as_product = ValueCandidate(weights.page, None, page_kind.page_signals(visible, decided, stated, meta, product))
+    if prices.doubt is not None:
+        decided |= _in_doubt(price, prices.doubt, ballot)
+    so_far = ProductSoFar(_values_of(decided), name.node, decided["price"].node)
     decided["variants"] = find_variants(page, context, so_far, stated)
     values = _values_of(decided)
 
-    as_product = ValueCandidate(weights.page, None, page_kind.page_signals(visible, decided, stated, meta, product))
     if memory is None:
-        return Reading(values, decided, as_product, None)
+        return Reading(values, decided, as_product, None, prices.doubt)
     voted = ballot.on_page(page_kind.layout_of(visible), as_product, is_listing=page_kind.is_listing(as_product))
     observation = observe(visible, template, ballot, values, is_product=as_product.margin >= 0)
     if memory.is_second_layout(observation):
         voted += (PageSignal.REPEATS_A_PRODUCT,)
-    return Reading(values, decided, as_product.adding(*voted), observation)
+    return Reading(values, decided, as_product.adding(*voted), observation, prices.doubt)
+
+
+def _in_doubt(price: Decision, doubt: PriceDoubt, ballot: Ballot) -> dict[str, Decision]:
+    """Blank prices, and the doubt as a record holds it. Its layout is named by the places of the first two rivals."""
+    places = sorted(ballot.place_of(box) for box in doubt.boxes[:2])
+    layout = f"{crc32(repr(places).encode()):08x}"
+    stated = {"reason": doubt.cause.value, "amounts": list(doubt.amounts), "layout": layout}
+    return {
+        "price": Decision(notes=(f"blank, in doubt: {doubt.cause}",), candidates=price.candidates),
+        "regular_price": Decision(),
+        "price_doubt": Decision(stated),
+    }
 
 
 def _values_of(decided: dict[str, Decision]) -> dict[str, Any]:

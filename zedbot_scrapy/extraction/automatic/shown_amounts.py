@@ -9,7 +9,7 @@ from itertools import islice
 from zedbot_scrapy import limits
 from zedbot_scrapy.extraction.automatic.outline import HEADINGS, Box, Outline, Text
 from zedbot_scrapy.values import Context
-from zedbot_scrapy.values.amounts import Amount, find_amounts, normalise_amounts
+from zedbot_scrapy.values.amounts import MULTIPLIER, Amount, find_amounts, normalise_amounts
 from zedbot_scrapy.values.currency import CODES, MINOR_SIGN, SIGN
 from zedbot_scrapy.values.money import words_around
 from zedbot_scrapy.values.split_amounts import LOOK_AHEAD, Joined, Part, join_next
@@ -19,6 +19,7 @@ _DIGIT = re.compile(r"\d")
 _BARE = re.compile(r"[.,]?[0-9][0-9.,' ]*(?:[,.:]-)?\*?")
 _UNKNOWN_SIGN = re.compile(r"(?:[A-Z]{2,3} ?)?[0-9][0-9.,' ]*[.,][0-9]{2}(?: ?[A-Z]{2,3})?")
 _IN_CENTS = re.compile(rf"\D{{0,12}}[0-9][0-9.]* ?{MINOR_SIGN.pattern}\D{{0,12}}")
+_SURELY_CENTS = re.compile(r"¢|^[1-9][0-9]p$")
 _MAY_CONTINUE = re.compile(r"\D{0,4}(?:\d\d|$)")
 _LONGEST_TEXT = 250
 _SIGN_LENGTH = 3
@@ -62,9 +63,12 @@ def _written(outline: Outline, context: Context) -> Iterator[ShownAmount]:
             continue
         first = text.index - 1 if text.index - 1 > taken and _opens(texts[text.index - 1], text) else text.index
         written, last = _joined(texts, " ".join(part.text for part in texts[first : text.index + 1]), text)
+        if not _BARE.fullmatch(written) and written[-1].isdigit() and _is_scaled_by_next(texts, text, last):
+            last += 1
+            written += texts[last].text
         if _BARE.fullmatch(written) and _is_closed_by_next(texts, text, last):
-            written = written + texts[last + 1].text
-            last = last + 1
+            last += 1
+            written += texts[last].text
         written = normalise_amounts(written)
         amounts = _money_in(written, texts, text, context)
         if not amounts:
@@ -85,7 +89,7 @@ def _money_in(written: str, texts: list[Text], text: Text, context: Context) -> 
     in_cents = _IN_CENTS.fullmatch(number)
     if not (in_cents or _BARE.fullmatch(number) or _UNKNOWN_SIGN.fullmatch(number)):
         return []
-    is_priced = (_is_price_label(label) if label else _is_price_tag(texts, text)) or "¢" in number
+    is_priced = (_is_price_label(label) if label else _is_price_tag(texts, text)) or _SURELY_CENTS.search(number)
     return [amount for amount in find_amounts(written, context) if amount.sign or not in_cents] if is_priced else []
 
 
@@ -136,6 +140,16 @@ def _opens(earlier: Text, number: Text) -> bool:
     if not _BARE.fullmatch(number.text) or _DIGIT.search(earlier.text):
         return False
     return bool(SIGN.fullmatch(earlier.text.rpartition(" ")[2].rstrip("."))) and _is_close(number, earlier)
+
+
+def _is_scaled_by_next(texts: list[Text], number: Text, last: int) -> bool:
+    """Whether the next text is only a word for thousands or the like. One Latin letter is rather a size."""
+    if last + 1 == len(texts):
+        return False
+    later = texts[last + 1]
+    if len(later.text) == 1 and later.text.isascii():
+        return False
+    return MULTIPLIER.fullmatch(later.text) is not None and _is_close(number, later)
 
 
 def _is_closed_by_next(texts: list[Text], number: Text, last: int) -> bool:

@@ -73,6 +73,14 @@ class VisiblePage:
     def holds_title(self, box: Box) -> bool:
         return self.title is not None and box.holds(self.title)
 
+    @cached_property
+    def name(self) -> str:
+        """The title's words."""
+        return self.outline.words(self.title) if self.title else ""
+
+    def is_in_title(self, text: Text) -> bool:
+        return self.title is not None and self.title.start <= text.index < self.title.end
+
     def after_title(self, count: int) -> list[Text]:
         return self.outline.texts[self.title.end : self.title.end + count] if self.title else []
 
@@ -84,6 +92,10 @@ class VisiblePage:
         return max(
             ranks[position] - ranks[self.title.end], _ABOVE_FACTOR * (ranks[self.title.start] - ranks[position]), 0
         )
+
+    def texts_between(self, one: ShownAmount, other: ShownAmount) -> int:
+        """How many texts in view part two amounts."""
+        return abs(self._ranks[one.first] - self._ranks[other.first])
 
     def is_by_button(self, position: int, reach: int = _BUTTON_REACH) -> bool:
         ranks = self._ranks
@@ -158,7 +170,7 @@ class VisiblePage:
 
     def _is_card(self, box: Box) -> bool:
         """A small block with a price, which stands for another page."""
-        links = self._links_away(box)
+        links = self.links_away(box)
         if not links:
             return False
         pictured = {link.get("href") for link in links if self.outline.inside(link, "img")}
@@ -192,7 +204,7 @@ class VisiblePage:
             theirs.get("href") != link.get("href")
             and theirs.get("class") == link.get("class")
             and max(theirs.start - other.start, link.start - box.start) <= _CARD_HEAD
-            for theirs in self._links_away(other)[:1]
+            for theirs in self.links_away(other)[:1]
         )
 
     def _neighbours(self, box: Box) -> Iterator[Box]:
@@ -200,7 +212,7 @@ class VisiblePage:
         siblings = islice(self.outline.children(box.parent or box), _MOST_COMPARED)
         yield from (other for other in siblings if other is not box)
 
-    def _links_away(self, box: Box) -> list[Box]:
+    def links_away(self, box: Box) -> list[Box]:
         """The links to other pages in a block that could be a card."""
         if not 0 < box.size <= _CARD_WITH_OPTIONS or not self.amounts_in(box):
             return []

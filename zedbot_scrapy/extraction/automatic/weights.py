@@ -39,6 +39,8 @@ class Weights:
     code: Scale
     availability: Scale
     page: Scale
+    doubt_margin: float
+    """A second amount is a credible price unless its weights sum to at least this much less than the first's."""
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
@@ -48,6 +50,7 @@ class Weights:
             code=Scale.from_json(CodeSignal, data["code"]),
             availability=Scale.from_json(StockSignal, data["availability"]),
             page=Scale.from_json(PageSignal, data["page"]),
+            doubt_margin=data["doubt_margin"],
         )
 
 

@@ -2,11 +2,18 @@
 
 import re
 from dataclasses import dataclass
+from enum import Enum
+from functools import lru_cache
 
 from zedbot_scrapy.extraction.automatic.outline import HEADINGS, Box, Text
 from zedbot_scrapy.extraction.automatic.shown_amounts import ShownAmount
 from zedbot_scrapy.extraction.automatic.visible import VisiblePage
-from zedbot_scrapy.vocabulary import is_phrase, pattern, says
+from zedbot_scrapy.extraction.automatic.words import words_of
+from zedbot_scrapy.values.currency import SIGN
+from zedbot_scrapy.values.quantities import find_quantities
+from zedbot_scrapy.values.worded_terms import TAX_RATE
+from zedbot_scrapy.vocabulary import is_phrase, pattern, says, table
+from zedbot_scrapy.vocabulary.folding import fold
 
 DASHES = ("-", "–", "—", "~")
 _COLONS = (":", "：")
@@ -18,15 +25,57 @@ PROSE = 90
 LABEL_TEXTS = 3
 """How many texts on either side may describe an amount."""
 
-_RATE = re.compile(r"\b[1-9][0-9]?(?:[.,][0-9])? ?% ?")
 _TAX_NOTE = 25
 _PANEL_TEXTS = 14
 """A heading, a line or two, and a few choices with their amounts."""
 _CAPTIONS = (*HEADINGS[1:], "legend", "summary", "label", "strong")
+_CLAUSE_END = re.compile(r"[%!|]|, ")
+_TELLING_WORD = re.compile(r"[^\W\d_]{3,}|[\u0900-\u0eff\u2e80-\ud7ff]{2,}")
+"""Shorter words are units and particles, except in scripts that write a word with two signs."""
+_HARMLESS = (
+    "taxed",
+    "tax_free",
+    "now",
+    "regular",
+    "everyone",
+    "starting",
+    "configured",
+    "price_note",
+    "price",
+    "buy",
+    "in_stock",
+    "out_of_stock",
+    "saving",
+    "saved",
+    "old",
+    "delivery",
+    "online",
+    "mpn",
+    "sku",
+    "reviews",
+    "charge",
+    "included",
+    "free",
+    "measure",
+    "per",
+    "to",
+    "used",
+    "refurbished",
+)
+"""The kinds of phrase that may stand beside a live price and leave it the price, the longer phrases first."""
+
+
+class Tax(Enum):
+    """What an amount's words say of tax. A member's value is its kind in the vocabulary."""
+
+    INCLUDED = "taxed"
+    EXCLUDED = "tax_free"
 
 
 @dataclass(frozen=True, slots=True)
 class Wording:
+    """The words on either side of an amount, in lower case."""
+
     before: str
     after: str
     """Empty where the words that follow introduce the next amount."""
@@ -36,45 +85,103 @@ class Wording:
     def label(self) -> str:
         return self.before[-_LABEL:]
 
+    @property
+    def whole_words_after(self) -> str:
+        """The words that follow, less one that the length has cut in two."""
+        return self.after.rpartition(" ")[0] if len(self.after) == _LABEL else self.after
+
     def says(self, kind: str, reach: int = FEW_WORDS) -> bool:
         return says(kind, self.label) or says(kind, self.after[:reach])
 
     def last_label_says(self, kind: str) -> bool:
         """In "Save now $5" the last label speaks of a saving, in "Save 20%, now $5" not."""
-        return says(kind, re.split(r"[%!|]|, ", self.label.rstrip(" :"))[-1][-NOTE:])
+        if not self.before:
+            return False
+        return says(kind, _CLAUSE_END.split(self.label.rstrip(" :"))[-1][-NOTE:])
 
     @property
-    def tax(self) -> str | None:
-        """`taxed` or `tax_free`. The words after the amount speak first."""
-        if self.is_alone:
-            return None
-        sides = (_RATE.sub("", self.after)[:_TAX_NOTE], _RATE.sub("", self.label))
-        return next((found.lastgroup for side in sides if (found := pattern("taxed", "tax_free").search(side))), None)
+    def tax(self) -> Tax | None:
+        return None if self.is_alone else _tax_in(self.label, self.after)
+
+
+@lru_cache(maxsize=1024)
+def _tax_in(label: str, after: str) -> Tax | None:
+    """The words after the amount speak first."""
+    for side in (TAX_RATE.sub("", after)[:_TAX_NOTE], TAX_RATE.sub("", label)):
+        note = pattern("taxed", "tax_free").search(side)
+        if note:
+            return Tax(note.lastgroup)
+    return None
+
+
+@lru_cache(maxsize=1024)
+def has_unknown_words(words: str, name: str) -> bool:
+    """Whether anything is left of a text without the harmless phrases and the product's name."""
+    words = SIGN.sub(" ", TAX_RATE.sub("", words)).lower()
+    for kind in _HARMLESS:
+        if not _TELLING_WORD.search(words):
+            return False
+        words = pattern(kind).sub(" ", words)
+    of_the_name = set(words_of(name))
+    return any(not of_the_name.issuperset(words_of(word)) for word in _TELLING_WORD.findall(words))
+
+
+@lru_cache(maxsize=4096)
+def is_multibuy(words: str) -> bool:
+    """Whether it says "when you buy 2" of a price. "Save 10% when you buy 2" leaves the price as it is."""
+    if len(words) > _LABEL or not says("multibuy", words):
+        return False
+    if "%" in words:
+        return False
+    return not any(says(kind, words) for kind in ("saving", "saved", "free", "charge"))
+
+
+def names_a_trait(label: str) -> bool:
+    """Whether an option's label states a size, a quantity or a colour, as a variant's does."""
+    if find_quantities(fold(label)) or says("size_label", label) or says("size_name", label):
+        return True
+    return any(says(kind, label) for kind in table("languages") if kind.startswith("colour "))
 
 
 def wording_of(visible: VisiblePage, position: int, own: Box) -> Wording:
     """The words that describe an amount. `own` is the largest element that holds no other."""
     amount = visible.amounts[position]
     earlier = visible.amounts[position - 1] if position else None
-    later = next(iter(visible.amounts[position + 1 : position + 2]), None)
+    later = _next_amount(visible, position)
     texts = visible.outline.texts
-    trailing = _trailing(texts, amount, own, later)
     if _is_captioned_below(texts, amount, later) or _is_captioned_below(texts, earlier, amount):
-        return Wording(amount.before.lower(), f"{amount.after} {texts[amount.last + 1].text}".strip().lower(), False)
+        caption = texts[amount.last + 1].text
+        return Wording(amount.before.lower(), f"{amount.after} {caption}".strip().lower(), is_alone=False)
+    trailing = _trailing(texts, amount, own, later)
     before = " ".join([*_leading(visible, amount, own, earlier), amount.before]).strip().lower()
     after = " ".join([amount.after, *trailing]).strip().lower()
     is_alone = not before and not after
-    if later is not None and not after.startswith(("/", *DASHES)):
-        is_between = _runs_on(amount, later) or (trailing and later.text.line == amount.text.line)
-        if after.endswith(_COLONS) or (is_between and own.end <= amount.last + 1):
-            after = ""
+    if later is not None and _introduces(after, amount, later, own, has_trailing=bool(trailing)):
+        after = ""
     return Wording(before[-PROSE:], after[:_LABEL], is_alone)
 
 
+def _next_amount(visible: VisiblePage, position: int) -> ShownAmount | None:
+    return visible.amounts[position + 1] if position + 1 < len(visible.amounts) else None
+
+
+def _introduces(words: str, amount: ShownAmount, later: ShownAmount, own: Box, *, has_trailing: bool) -> bool:
+    """Whether the words after an amount are the label of the next one."""
+    if words.startswith(("/", *DASHES)):
+        return False
+    if words.endswith(_COLONS):
+        return True
+    if own.end > amount.last + 1:
+        return False
+    return _runs_on(amount, later) or (has_trailing and later.text.line == amount.text.line)
+
+
 def _leading(visible: VisiblePage, amount: ShownAmount, own: Box, earlier: ShownAmount | None) -> list[str]:
-    if earlier is not None and earlier.last == amount.first - 1 and _runs_on(earlier, amount):
-        return [earlier.after]
-    floor = max(earlier.last + 1 if earlier else 0, amount.first - LABEL_TEXTS)
+    floor = max(amount.first - LABEL_TEXTS, 0)
+    if earlier is not None:
+        if earlier.last == amount.first - 1 and _runs_on(earlier, amount):
+            return [earlier.after]
+        floor = max(floor, earlier.last + 1)
     if visible.title is not None and visible.title.end <= amount.first:
         floor = max(floor, visible.title.end)
     texts = visible.outline.texts
@@ -88,11 +195,15 @@ def _leading(visible: VisiblePage, amount: ShownAmount, own: Box, earlier: Shown
 
 
 def _trailing(texts: list[Text], amount: ShownAmount, own: Box, later: ShownAmount | None) -> list[str]:
-    following = texts[amount.last + 1 : later.first if later else None][:LABEL_TEXTS]
+    end = amount.last + 1 + LABEL_TEXTS
+    if later is not None:
+        end = min(end, later.first)
     line = texts[amount.last].line
-    return [
-        text.text for text in following if _is_in_tag(text, own) or (text.line == line and not _describes(text, later))
-    ]
+
+    def trails(text: Text) -> bool:
+        return _is_in_tag(text, own) or (text.line == line and not _describes(text, later))
+
+    return [text.text for text in texts[amount.last + 1 : end] if trails(text)]
 
 
 def _is_label_above(texts: list[Text], text: Text, amount: ShownAmount, own: Box, earlier: ShownAmount | None) -> bool:
@@ -100,9 +211,12 @@ def _is_label_above(texts: list[Text], text: Text, amount: ShownAmount, own: Box
         return False
     if any("hidden" in box.hints and not box.holds(amount.box) for box in text.box.near()):
         return False  # It labels a row that the theme has left empty.
-    is_label = text.text.endswith(_COLONS) or text.box.tag == "dt"
-    is_label |= _is_caption(texts, text.index) and text.box.parent is own.parent and not _describes(text, earlier)
-    return is_label or _is_in_tag(text, own) or is_phrase("quantity", text.text.rpartition(" ")[2])
+    if text.text.endswith(_COLONS) or text.box.tag == "dt" or _is_in_tag(text, own):
+        return True
+    is_sibling = text.box.parent is own.parent
+    if is_sibling and _is_caption(texts, text.index) and not _describes(text, earlier):
+        return True
+    return is_phrase("quantity", text.text.rpartition(" ")[2])
 
 
 def _is_in_tag(text: Text, own: Box) -> bool:
@@ -121,9 +235,12 @@ def _describes(text: Text, other: ShownAmount | None) -> bool:
 
 def _is_caption(texts: list[Text], index: int) -> bool:
     """A line of its own that names a kind of price, as "Member price" does."""
-    if not 0 <= index < len(texts) or len(text := texts[index].text) > NOTE:
+    if not 0 <= index < len(texts):
         return False
-    return says("price", text) and not any(map(str.isdigit, text)) and not texts[index].box.closest("a", "button", "h1")
+    text = texts[index]
+    if len(text.text) > NOTE or any(map(str.isdigit, text.text)):
+        return False
+    return says("price", text.text) and not text.box.closest("a", "button", "h1")
 
 
 def _is_captioned_below(texts: list[Text], amount: ShownAmount | None, later: ShownAmount | None) -> bool:
@@ -136,37 +253,54 @@ def _is_captioned_below(texts: list[Text], amount: ShownAmount | None, later: Sh
 
 def caption_under(visible: VisiblePage, position: int) -> str:
     """The next line, if it goes on with the amount's sentence, or names a price and leads to no other."""
-    amount = visible.amounts[position]
     texts = visible.outline.texts
-    index = amount.last + 1
-    if index == len(texts) or len(caption := texts[index].text) > NOTE:
+    index = visible.amounts[position].last + 1
+    later = _next_amount(visible, position)
+    if index == len(texts) or (later and later.first <= index):
         return ""
-    if any(later.first <= index for later in visible.amounts[position + 1 : position + 2]):
+    caption = texts[index].text
+    if len(caption) > NOTE:
         return ""
-    is_last = all(later.first > index + LABEL_TEXTS for later in visible.amounts[position + 1 : position + 2])
-    return caption if caption[0].islower() or (is_last and _is_caption(texts, index)) else ""
+    if caption[0].islower():
+        return caption
+    is_last = later is None or later.first > index + LABEL_TEXTS
+    return caption if is_last and _is_caption(texts, index) else ""
 
 
 def heading_over(visible: VisiblePage, amount: ShownAmount) -> str:
     """The head of the amount's column, or the heading that opens a small panel around it."""
-    outline = visible.outline
-    cell = amount.box.closest("td")
-    if cell and cell.parent and (table := cell.closest("table")):
-        heads = list(outline.children(outline.inside(table, "tr")[0]))
-        cells = list(outline.children(cell.parent))
-        if len(heads) == len(cells) and all(head.tag == "th" for head in heads):
-            return outline.words(heads[cells.index(cell)])
+    head = _column_head(visible, amount)
+    if head is not None:
+        return visible.outline.words(head)
     for panel in amount.box.lineage():
         if panel.size > _PANEL_TEXTS or visible.holds_title(panel) or _holds_only_button(visible, panel):
             break
-        opening = outline.texts[panel.start]
+        opening = visible.outline.texts[panel.start]
         caption = next((box for box in opening.box.near(2) if box.tag in _CAPTIONS), None)
-        is_anothers = (
-            caption and caption.tag == "label" and not caption.holds(amount.box) and visible.amounts_in(caption)
-        )
-        if caption and panel.start < amount.first and not is_anothers:
+        if caption and panel.start < amount.first and not _labels_another(visible, caption, amount):
             return opening.text
     return ""
+
+
+def _column_head(visible: VisiblePage, amount: ShownAmount) -> Box | None:
+    cell = amount.box.closest("td")
+    if cell is None or cell.parent is None:
+        return None
+    table_box = cell.closest("table")
+    if table_box is None:
+        return None
+    outline = visible.outline
+    heads = list(outline.children(outline.inside(table_box, "tr")[0]))
+    cells = list(outline.children(cell.parent))
+    if len(heads) == len(cells) and all(head.tag == "th" for head in heads):
+        return heads[cells.index(cell)]
+    return None
+
+
+def _labels_another(visible: VisiblePage, caption: Box, amount: ShownAmount) -> bool:
+    if caption.tag != "label" or caption.holds(amount.box):
+        return False
+    return bool(visible.amounts_in(caption))
 
 
 def _holds_only_button(visible: VisiblePage, panel: Box) -> bool:
