@@ -61,7 +61,9 @@ def is_plausible_move(old: Any, new: Any) -> bool:
 
 
 def may_be_blank(name: str, record: Record) -> bool:
-    """Many shops show no price or stock for what they cannot sell."""
+    """Many shops show no price or stock for what they cannot sell. A price in doubt is no fault of the shop's rules."""
+    if name in ("price", "variants") and record.get("price_doubt"):
+        return True
     return name in _GONE_WITH_THE_STOCK and record.get("availability") in UNAVAILABLE
 
 

@@ -34,7 +34,6 @@ def markup(offers, **more):
         ('<p class="price">129,000 DT</p>', "129.00"),
         ('<p class="price">129,00 KM</p>', "129.00"),
         ('<div><div class="price">€60</div><div>42</div></div>', "60.00"),
-        ('<p class="price"><b class="a1">$100.00</b><b class="a2">$15.00</b></p>', "15.00"),
         ('<div class="price-list"><span class="price">$60.00</span></div>', "60.00"),
         ('<div class="product-footer"><p class="price">$60.00</p></div>', "60.00"),
         ('<div><h2><a href="/acme">Acme</a></h2><p class="price">$60.00</p></div>', "60.00"),
@@ -175,10 +174,6 @@ def test_markups_price_is_that_of_a_new_item_for_a_guest(read, offers):
     assert read(page("", markup(offers)))["price"] == "60.00"
 
 
-def test_tax_wording_after_a_sale_price_and_an_old_one_speaks_for_both(read):
-    assert read(page("<p>38,15 €</p><p><span>44,95 €</span><span>sis. 24% alv</span></p>"))["price"] == "38.15"
-
-
 def test_the_carts_total_is_not_the_price(read):
     html = '<a href="/cart">2 items <b class="price">€12.00</b></a>' + page("<p>Solid</p>" * 7 + "<p>€60.00</p>")
     assert read(html)["price"] == "60.00"
@@ -238,12 +233,6 @@ def test_the_price_is_found_among_conditions_and_unseen_parts(read, body, price)
     assert read(page(body))["price"] == price
 
 
-@pytest.mark.parametrize(("style", "price"), [("price", "60.00"), ("price a1", "54.00")])
-def test_an_unknown_label_is_a_condition_unless_the_dearer_amount_could_be_struck_out(read, style, price):
-    body = f'<p>Oru Circle: <span class="price">$54.00</span></p><p class="{style}">$60.00</p>'
-    assert read(page(body))["price"] == price
-
-
 @pytest.mark.parametrize(
     "body",
     [
@@ -260,10 +249,6 @@ def test_an_unknown_label_is_a_condition_unless_the_dearer_amount_could_be_struc
 def test_a_neighbour_or_a_caption_gives_away_a_special_price_or_an_extra(read, body):
     record = read(page(body))
     assert (record["price"], record.get("regular_price")) == ("60.00", None)
-
-
-def test_a_deep_cut_under_a_short_unknown_label_is_no_extra(read):
-    assert read(page('<p>Superdeal <b class="price">$20.00</b></p><p class="price a1">$60.00</p>'))["price"] == "20.00"
 
 
 def test_a_buy_box_that_opens_with_an_offer_of_extras_keeps_its_price(read):

@@ -41,9 +41,21 @@ def values_of(data: dict[str, Any], context: Context) -> dict[str, Any]:
     is_on_sale = data.get("onsale")
     if is_on_sale is False:  # The last sale's price stays in the data.
         data = {key: value for key, value in data.items() if key != "saleprice"}
-    elif is_on_sale is True and "saleprice" in data and "price" in data:
+    elif "saleprice" in data and "price" in data:
         data = {"regularprice": data["price"]} | data
+    data = _former_inside(data) | data
     return typed({field: texts_of(data, field) for field in _FIELDS}, context)
+
+
+def _former_inside(data: dict[str, Any]) -> dict[str, Any]:
+    """The former price of an object such as `"price": {"current": 45, "previous": 60}`, under a key of its own."""
+    for key in KEYS["price"]:
+        if isinstance(data.get(key), dict):
+            prices = flat(data[key])
+            for name in (*KEYS["inner_regular"], *KEYS["regular_price"]):
+                if name in prices:
+                    return {"regularprice": prices[name]}
+    return {}
 
 
 def has_whole_price(data: dict[str, Any]) -> bool:

@@ -23,6 +23,7 @@ from zedbot_scrapy.extraction.automatic.words import SOMEWHAT_ALIKE, likeness
 from zedbot_scrapy.page.items import Item
 from zedbot_scrapy.urls.kinds import UrlKind, kinds_of
 from zedbot_scrapy.values.availability import UNAVAILABLE
+from zedbot_scrapy.values.money import amount_of
 from zedbot_scrapy.vocabulary import is_phrase, opens_with, pattern, says
 
 _LISTING = (
@@ -179,9 +180,28 @@ def _markup_sums_up(facts: _PageFacts, product: Item) -> bool:
     is_range = not facts.has_code and any("AggregateOffer" in offer.types for offer in product.items("offers"))
     if is_range and len(facts.cards) > 1 and not facts.has_button:
         return True
+    if is_range and _shows_each_offer(facts.visible, product):
+        return True
     may_be_tile = is_range or (facts.is_marked and not facts.has_own_heading)
     own_amounts = (amount.box for amount in facts.visible.amounts if facts.visible.is_own(amount.box))
     return may_be_tile and _are_tiles(facts.visible, own_amounts)
+
+
+def _shows_each_offer(visible: VisiblePage, product: Item) -> bool:
+    """The ends of the range stand in like blocks that each have a name, and a picture, a link or a button."""
+    offer = product.items("offers")[0]
+    ends = {amount_of(offer.text(name)) for name in ("lowPrice", "highPrice")}
+    showing = {amount.value: amount for amount in visible.amounts if amount.value in ends}
+    if len(showing) != 2:
+        return False
+    low, high = showing.values()
+    grid = low.box.shared_with(high.box)
+    tiles = [box for box in visible.outline.children(grid) if box.size > 1 and len(visible.amounts_in(box)) == 1]
+    if len(tiles) < _FULL_ROW or visible.holds_title(grid):
+        return False
+    is_one_order = bool(visible.buy_buttons) and not any(map(grid.holds, visible.buy_buttons))
+    has_parts = all(any(visible.outline.inside(tile, tag) for tag in ("img", "a", "button")) for tile in tiles)
+    return has_parts and not is_one_order
 
 
 def _of_others(facts: _PageFacts) -> Signals:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from zedbot_scrapy.extraction.automatic.evidence import DataSource, PriceSignal
 from zedbot_scrapy.extraction.automatic.memory import TILE_VOTE, TemplateTexts
 from zedbot_scrapy.extraction.automatic.price_companions import find_currency, find_regular_price
-from zedbot_scrapy.extraction.automatic.price_doubt import Cause, Contest, PriceDoubt
+from zedbot_scrapy.extraction.automatic.price_doubt import Contest, PriceDoubt
 from zedbot_scrapy.extraction.automatic.price_relations import (
     SAME_BOX,
     SIDE_BY_SIDE,
@@ -79,9 +79,11 @@ def find_prices(
     if price.value is not None and doubt is None:
         ballot.vote(placed, price.value)
     else:
-        settled = _settled_by_tile(visible, weighed, doubt, template) or _settled_by_layout(ballot, placed, doubt)
+        settled = _settled_by_tile(visible, weighed, doubt, template)
+        if settled is None:
+            settled = _settled_by_layout(visible, weighed, ballot.favourite(placed), doubt)
         if settled is not None:
-            weighed = {one: settled if each.node is settled.node else each for one, each in weighed.items()}
+            weighed = {one: settled if _is_same(each, settled) else each for one, each in weighed.items()}
             price = Decision(settled.value, (), settled.node, settled.signals, (*weighed.values(), *unshown))
             doubt = None
         else:
@@ -103,6 +105,10 @@ def _winner(weighed: Weighed, price: Decision) -> RatedAmount | None:
     return None
 
 
+def _is_same(one: ValueCandidate, other: ValueCandidate) -> bool:
+    return one.node is other.node and one.value == other.value
+
+
 def _placed(ballot: Ballot, weighed: Weighed) -> dict[str, ValueCandidate]:
     boxes = [one.shown.box if one.is_plain and not each.has(*_OVERTAKEN) else None for one, each in weighed.items()]
     return ballot.placed("price", list(weighed.values()), boxes)
@@ -112,7 +118,7 @@ def _settled_by_tile(
     visible: VisiblePage, weighed: Weighed, doubt: PriceDoubt | None, template: TemplateTexts
 ) -> ValueCandidate | None:
     """The rival that a listing of this run shows as the product's only amount."""
-    if doubt is None or doubt.cause not in (Cause.RIVAL, Cause.UNKNOWN_WORDS) or template.memory is None:
+    if doubt is None or not doubt.is_a_choice or template.memory is None:
         return None
     on_tile = template.memory.tile_price(visible.page.url)
     for one, candidate in weighed.items():
@@ -122,25 +128,18 @@ def _settled_by_tile(
 
 
 def _settled_by_layout(
-    ballot: Ballot, placed: Mapping[str, ValueCandidate], doubt: PriceDoubt | None
+    visible: VisiblePage, weighed: Weighed, favourite: ValueCandidate | None, doubt: PriceDoubt | None
 ) -> ValueCandidate | None:
     """The amount that stands where the pages with no doubt have their price."""
-    favourite = ballot.favourite(placed)
     if favourite is None:
         return None
-    if doubt is not None and not _may_settle(favourite, doubt):
-        return None
+    if doubt is not None:
+        one = next(one for one, candidate in weighed.items() if candidate is favourite)
+        # A shop puts a members' price in the usual place too, so words that are not understood stay in doubt.
+        if not doubt.is_a_choice or one.amount not in doubt.amounts or one.has_unknown_words(visible.name):
+            return None
     agreed = favourite.adding(PriceSignal.PLACED_AS_ON_OTHER_PAGES)
     return agreed if agreed.margin >= 0 else None
-
-
-def _may_settle(favourite: ValueCandidate, doubt: PriceDoubt) -> bool:
-    """A shop puts a members' price in the usual place too, so a label that is not understood stays in doubt."""
-    if doubt.cause not in (Cause.RIVAL, Cause.UNKNOWN_WORDS) or favourite.value not in doubt.amounts:
-        return False
-    if not favourite.has(PriceSignal.STANDS_ALONE, PriceSignal.CALLED_THE_PRICE):
-        return False
-    return doubt.cause is Cause.RIVAL or len(doubt.amounts) > 1
 
 
 def _await_others(ballot: Ballot, placed: Mapping[str, ValueCandidate], doubt: PriceDoubt | None) -> None:

@@ -36,6 +36,7 @@ _DEAREST_STANDARD = 2
 """A price for everyone is at most twice a special one."""
 _BUY_BOX = 12
 """Texts from the likeliest price. What stands farther off is another seller's, a bundle's or a charge."""
+_TEASER_LEVELS = 6
 _MOST_RIVALS = 5
 _NOTICE_TEXTS = 12
 """How far below the title a page says that it withholds the price."""
@@ -60,6 +61,11 @@ class PriceDoubt:
     """The likeliest first."""
     boxes: tuple[Box, ...]
     """The elements that show them."""
+
+    @property
+    def is_a_choice(self) -> bool:
+        """Whether one of the amounts is likely the price, so that other pages may tell which."""
+        return self.cause in (Cause.RIVAL, Cause.UNKNOWN_WORDS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,11 +135,21 @@ class Contest:
         for one in self.weighed:
             if one.shown.value == winner.shown.value or not _may_be_a_price(one, winner):
                 continue
-            if self.visible.texts_between(one.shown, winner.shown) > _BUY_BOX:
+            if self.visible.texts_between(one.shown, winner.shown) > _BUY_BOX or self._is_on_a_teaser(one, winner):
                 continue
             if self._standing(one) > least or _is_dearer_and_close(one, winner):
                 credible.append(one)
         return sorted(credible, key=self._standing, reverse=True)
+
+    def _is_on_a_teaser(self, one: RatedAmount, winner: RatedAmount) -> bool:
+        """It shares a block with a picture and a link to another page, and the likeliest price stands outside."""
+        visible = self.visible
+        for box in one.shown.box.near(_TEASER_LEVELS):
+            if box.holds(winner.shown.box):
+                return False
+            if visible.outline.inside(box, "img") and visible.links_away(box):
+                return True
+        return False
 
     def _standing(self, one: RatedAmount) -> float:
         candidate = self.weighed[one]
@@ -159,6 +175,8 @@ class Contest:
         is_understood = not self._has_unknown_words(winner)
         if rival.shown.value * _DEEPEST_CUT < winner.shown.value:
             return winner.has(PriceSignal.CALLED_THE_PRICE) or (is_understood and self._is_tag(winner))
+        if is_understood and rival.wording and rival.wording.after.startswith("/"):
+            return not is_dearer or self._is_tag(winner)
         if not is_understood or self._has_unknown_words(rival):
             return False
         if winner.has(PriceSignal.LABELLED_AS_CURRENT) and not rival.has(PriceSignal.LABELLED_AS_CURRENT):

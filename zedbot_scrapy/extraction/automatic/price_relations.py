@@ -21,6 +21,8 @@ SAME_BOX = 8
 _DEEPEST_CUT = 5
 _DEEPEST_BARE_CUT = 10
 """A still smaller amount beside a price is a fee or a rate. Two amounts with no words leave less doubt."""
+_DEAREST_EXTRA = Decimal("0.45")
+"""A plan or a service costs at most this share of the product. Half is a common sale."""
 _NOTE_TEXTS = 2
 """How far from a price tag a note on it may stand."""
 _NEVER_WAS_A_PRICE = (
@@ -161,7 +163,20 @@ def _revise_label(one: RatedAmount, neighbours: list[RatedAmount], stated: Colle
     dearer = [other for other in neighbours if other.is_plain and other.shown.value > one.shown.value]
     if any(says("everyone", other.words) for other in dearer):
         return one.adding(PriceSignal.UNDER_A_CONDITION)
+    if one.shown.value not in stated and any(_is_extra_to(one, other) for other in dearer):
+        return one.adding(PriceSignal.AMONG_THE_EXTRAS)
     return one
+
+
+def _is_extra_to(one: RatedAmount, tag: RatedAmount) -> bool:
+    """A small sum with a long label, or on a control, stands above the bare tag that the buy button follows."""
+    marks = (PriceSignal.STANDS_ALONE, PriceSignal.CLASS_SAYS_PRICE, PriceSignal.BY_THE_BUY_BUTTON)
+    if not all(map(tag.has, marks)) or tag.has(PriceSignal.ONE_OF_THE_OPTIONS):
+        return False
+    if one.shown.value > tag.shown.value * _DEAREST_EXTRA or one.shown.first > tag.shown.first:
+        return False
+    is_on_a_control = one.has(PriceSignal.ONE_OF_THE_OPTIONS) or one.shown.box.closest("button") is not None
+    return is_on_a_control or one.words.count(" ") > 1
 
 
 def _with_choices(rated: list[RatedAmount]) -> list[RatedAmount]:

@@ -31,6 +31,7 @@ from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.page.items import Item
 from zedbot_scrapy.urls.kinds import country_of
 from zedbot_scrapy.values import Context, read_stated
+from zedbot_scrapy.values.doubts import DoubtedPrice
 from zedbot_scrapy.values.money import format_money
 
 _DEFAULT_TERRITORIES = (None, "US", "GB")
@@ -120,7 +121,7 @@ def _in_doubt(price: Decision, doubt: PriceDoubt, ballot: Ballot) -> dict[str, D
     """Blank prices, and the doubt as a record holds it. Its layout is named by the places of the first two rivals."""
     places = sorted(ballot.place_of(box) for box in doubt.boxes[:2])
     layout = f"{crc32(repr(places).encode()):08x}"
-    stated = {"reason": doubt.cause.value, "amounts": list(doubt.amounts), "layout": layout}
+    stated = DoubtedPrice(doubt.cause.value, doubt.amounts, layout).to_json()
     return {
         "price": Decision(notes=(f"blank, in doubt: {doubt.cause}",), candidates=price.candidates),
         "regular_price": Decision(),

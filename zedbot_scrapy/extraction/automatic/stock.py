@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from zedbot_scrapy.extraction.automatic.evidence import DataSource, StockSignal
 from zedbot_scrapy.extraction.automatic.labels import Labelled
-from zedbot_scrapy.extraction.automatic.outline import Box, Text
+from zedbot_scrapy.extraction.automatic.outline import HEADINGS, Box, Text
 from zedbot_scrapy.extraction.automatic.signals import Decision, Signals, ValueCandidate, choose, found, signals
 from zedbot_scrapy.extraction.automatic.stated import StatedProduct, StatedValues
 from zedbot_scrapy.extraction.automatic.visible import VisiblePage
@@ -140,12 +140,36 @@ def _is_about_product(visible: VisiblePage, text: Text) -> bool:
 
 
 def _is_another_offers(visible: VisiblePage, text: Text, price: str | None) -> bool:
-    """A row with a price of its own speaks for that seller or variant."""
+    """A box to tick, or a row with a link or a price of its own, speaks for that accessory, seller or variant."""
+    label = text.box.closest("label")
+    if label is not None and visible.outline.labels_checkbox(label):
+        return not says("notify", text.text)
+    if any(_is_panel_of_accessories(visible, box) for box in text.box.near()):
+        return True
     row = text.box.closest("tr", "li")
-    if row is None or price is None or visible.holds_title(row):
+    if row is None or visible.holds_title(row):
+        return False
+    if _opens_with_link_away(visible, row, text):
+        return True
+    if price is None:
         return False
     amounts = {format_money(amount.value) for amount in visible.amounts_in(row)}
     return bool(amounts) and price not in amounts
+
+
+def _is_panel_of_accessories(visible: VisiblePage, box: Box) -> bool:
+    if not 1 < box.size <= _NOTICE_TEXTS or visible.holds_title(box):
+        return False
+    opening = visible.outline.texts[box.start]
+    return opening.box.tag in HEADINGS and says("related", opening.text)
+
+
+def _opens_with_link_away(visible: VisiblePage, row: Box, notice: Text) -> bool:
+    opening = visible.outline.texts[row.start]
+    link = opening.box.closest("a")
+    if link is None or opening is notice or row.size > _NOTICE_TEXTS or says("stock", opening.text):
+        return False
+    return visible.page.leads_away(link.get("href"))
 
 
 def _notice_signals(visible: VisiblePage, text: Text, wording: str, is_labelled: bool) -> Signals:

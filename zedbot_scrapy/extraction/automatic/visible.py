@@ -230,14 +230,23 @@ class VisiblePage:
     def _related_sections(self) -> Iterator[Box]:
         """What follows a heading such as "Others also bought", up to the next heading of its rank."""
         for heading in self.outline.tagged(*HEADINGS[1:5]):
-            words = self.outline.words(heading) if heading.size <= _CARD_HEAD and heading not in self._zones else ""
-            if len(words) > _LONGEST_HEADING or not says("related", words):
+            if heading.size > _CARD_HEAD or heading in self._zones:
                 continue
-            # The heading may share a bar with a link or two, such as "See all".
-            bar = next(box for box in heading.lineage() if box.parent is None or box.parent.end > heading.end + 2)
-            later = [box for box in self.outline.children(bar.parent or bar) if box.number > bar.last]
-            # Beside the product itself, only the next block is surely meant.
-            for box in later[:1] if bar.parent in self._zones else later:
-                if box in self._zones or box.tag in HEADINGS[: HEADINGS.index(heading.tag) + 1]:
-                    break
-                yield box
+            words = self.outline.words(heading)
+            if len(words) <= _LONGEST_HEADING and says("related", words):
+                yield from self._blocks_under(heading)
+
+    def _blocks_under(self, heading: Box) -> Iterator[Box]:
+        # The heading may share a bar with a link or two, such as "See all".
+        bar = next(box for box in heading.lineage() if box.parent is None or box.parent.end > heading.end + 2)
+        if bar not in self._zones and any(map(bar.holds, self.outline.hinted("stock"))):
+            yield bar  # It is a whole panel, with one accessory.
+            return
+        later = [box for box in self.outline.children(bar.parent or bar) if box.number > bar.last]
+        if bar.parent in self._zones:  # Beside the product itself, only the next block is surely meant.
+            later = later[:1]
+        peers = HEADINGS[: HEADINGS.index(heading.tag) + 1]
+        for box in later:
+            if box in self._zones or box.tag in peers:
+                return
+            yield box
