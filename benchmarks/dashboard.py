@@ -37,9 +37,9 @@ from zedbot_scrapy.studio import dashboard
 from zedbot_scrapy.studio import shops as shop_requests
 from zedbot_scrapy.studio.dashboard import ChangeChoice, ProductFilter
 from zedbot_scrapy.studio.messages import ById
+from zedbot_scrapy.studio.prices import positions as prices
 from zedbot_scrapy.studio.prices.matches import MatchDecision, MatchRequests, QueuePlace
-from zedbot_scrapy.studio.prices.positions import PositionFilter, PositionRequests, StatusQuery
-from zedbot_scrapy.studio.prices.updating import StandingsUpdater
+from zedbot_scrapy.studio.prices.positions import PositionFilter, StatusQuery
 from zedbot_scrapy.studio.storage import Storage
 from zedbot_scrapy.values.offer import Offer
 
@@ -111,7 +111,7 @@ def fill_matches(database: Database, size: int) -> None:
 
 def screens(storage: Storage, size: int) -> dict[str, Callable[[], object]]:
     review = MatchRequests(storage)
-    prices, last = PositionRequests(storage, StandingsUpdater()), size // PAGE_SIZE - 1
+    last = size // PAGE_SIZE - 1
 
     def product_list(**asked: object) -> object:
         return shop_requests.shops(storage.workspace), dashboard.products(
@@ -126,10 +126,14 @@ def screens(storage: Storage, size: int) -> dict[str, Callable[[], object]]:
         )
 
     def status() -> object:
-        return prices.prices_status(StatusQuery(update=True))
+        return prices.prices_status(storage.workspace, StatusQuery(update=True))
 
     def position(**asked: object) -> object:
-        return status(), prices.price_filters(), prices.positions(PositionFilter.model_validate(asked))
+        return (
+            status(),
+            prices.price_filters(storage.workspace),
+            prices.positions(storage.workspace, PositionFilter.model_validate(asked)),
+        )
 
     def decision() -> object:
         review.decide_match(MatchDecision(id=ONE_UNSURE_IN, offers=[f"p{ONE_UNSURE_IN}"], is_match=None))
@@ -153,7 +157,7 @@ def screens(storage: Storage, size: int) -> dict[str, Callable[[], object]]:
         "position, by brand": lambda: position(order="brand"),
         "position, two words": lambda: position(text="fjord kettle"),
         "position, a brand against a shop": lambda: position(brand="Oru", shop=3, gap="5"),
-        "my product": lambda: (status(), prices.my_product(ById(id=size // 4 + 1))),
+        "my product": lambda: (status(), prices.my_product(storage.workspace, ById(id=size // 4 + 1))),
         "review": lambda: (status(), review.matches(QueuePlace())),
         "review of sure matches": lambda: (status(), review.matches(QueuePlace(status="sure"))),
         "review, a decision and the next pair": decision,

@@ -24,11 +24,8 @@ from zedbot_scrapy.operations.wrappers import WouldOverwrite
 from zedbot_scrapy.studio import dashboard, shops
 from zedbot_scrapy.studio.annotator import AnnotatorRequests
 from zedbot_scrapy.studio.prices import alerts, positions, terms
-from zedbot_scrapy.studio.prices.alerts import AlertRequests
 from zedbot_scrapy.studio.prices.catalogue import CatalogueRequests
 from zedbot_scrapy.studio.prices.matches import MatchRequests
-from zedbot_scrapy.studio.prices.positions import PositionRequests
-from zedbot_scrapy.studio.prices.updating import StandingsUpdater
 from zedbot_scrapy.studio.safety import AccessControl, frame_policy
 from zedbot_scrapy.studio.storage import Storage
 from zedbot_scrapy.urls.resolving import absolute_url
@@ -43,9 +40,6 @@ Handler = Callable[..., object]
 def make_app(workspace: Workspace, port: int, token: str) -> ASGIApp:
     storage = Storage(workspace)
     annotator = AnnotatorRequests()
-    updater = StandingsUpdater()
-    updated = PositionRequests(updater)
-    previews = AlertRequests(updater)
     catalogue = CatalogueRequests()
     matches = MatchRequests(storage)
 
@@ -54,7 +48,7 @@ def make_app(workspace: Workspace, port: int, token: str) -> ASGIApp:
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
-        with closing(annotator), closing(updater):
+        with closing(annotator):
             yield
         await run_in_threadpool(stop_own_jobs, workspace)
 
@@ -95,17 +89,17 @@ def make_app(workspace: Workspace, port: int, token: str) -> ASGIApp:
         terms.set_terms,
         terms.add_rate,
         terms.remove_rate,
-        updated.prices_status,
+        positions.prices_status,
         positions.price_filters,
         positions.positions,
-        updated.position_workbook,
+        positions.position_workbook,
         positions.my_product,
         positions.decide_price,
         alerts.alerts,
         alerts.add_alert,
         alerts.remove_alert,
         alerts.test_alerts,
-        previews.preview_alerts,
+        alerts.preview_alerts,
     ]
     routes = [
         *(_route(handler, workspace) for handler in handlers),

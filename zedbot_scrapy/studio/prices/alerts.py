@@ -13,11 +13,11 @@ from zedbot_scrapy.operations.alerts import (
     remove_alert_rule,
     send_test_message,
 )
+from zedbot_scrapy.operations.updating import finish_update
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.rows import storable
 from zedbot_scrapy.studio.draft import Json
-from zedbot_scrapy.studio.messages import ById, Number, optional_number
-from zedbot_scrapy.studio.prices.updating import StandingsUpdater
+from zedbot_scrapy.studio.messages import STARTED_BY, ById, Number, optional_number
 from zedbot_scrapy.values.alerts import AlertRule, RuleKind
 
 _PREVIEWED_LINES = 400
@@ -65,16 +65,11 @@ def test_alerts(workspace: Workspace) -> Json:
     return {"faults": [(delivery.channel, delivery.fault) for delivery in send_test_message(workspace)]}
 
 
-class AlertRequests:
-    def __init__(self, updater: StandingsUpdater) -> None:
-        self._updater = updater
-
-    def preview_alerts(self, workspace: Workspace) -> Json:
-        database = workspace.require_database()
-        if catalogue_source(database):
-            self._updater.bring_up_to_date(database)
-        digest = preview_digest(workspace)
-        if digest is None:
-            return {"title": "There is nothing new.", "lines": [], "more": 0}
-        lines = digest.body.split("\n")
-        return {"title": digest.title, "lines": lines[:_PREVIEWED_LINES], "more": len(lines[_PREVIEWED_LINES:])}
+def preview_alerts(workspace: Workspace) -> Json:
+    if catalogue_source(workspace.require_database()):
+        finish_update(workspace, started_by=STARTED_BY)
+    digest = preview_digest(workspace)
+    if digest is None:
+        return {"title": "There is nothing new.", "lines": [], "more": 0}
+    lines = digest.body.split("\n")
+    return {"title": digest.title, "lines": lines[:_PREVIEWED_LINES], "more": len(lines[_PREVIEWED_LINES:])}

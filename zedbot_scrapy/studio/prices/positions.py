@@ -1,6 +1,5 @@
 """Where the user's prices stand: the table, its workbook, and one product."""
 
-from dataclasses import asdict
 from decimal import Decimal
 
 from pydantic import BaseModel, Field
@@ -13,14 +12,14 @@ from zedbot_scrapy.monitor.numbers import typed_number
 from zedbot_scrapy.operations.doubtful_prices import rule_on_price, undo_ruling
 from zedbot_scrapy.operations.positions import PositionPage, get_position, list_positions, report_of_selection
 from zedbot_scrapy.operations.review import local_user
+from zedbot_scrapy.operations.updating import finish_update, start_update, update_state
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.gaps import Order, Selection, Standing
 from zedbot_scrapy.store.rows import storable
 from zedbot_scrapy.store.watching import MatchStatus
 from zedbot_scrapy.studio.draft import Json
-from zedbot_scrapy.studio.messages import ById, Number, workbook
+from zedbot_scrapy.studio.messages import STARTED_BY, ById, Number, workbook
 from zedbot_scrapy.studio.prices.matches import match_json
-from zedbot_scrapy.studio.prices.updating import StandingsUpdater
 
 
 class StatusQuery(BaseModel):
@@ -84,19 +83,20 @@ def decide_price(workspace: Workspace, asked: PriceDecision) -> Json:
     return {}
 
 
-class PositionRequests:
-    def __init__(self, updater: StandingsUpdater) -> None:
-        self._updater = updater
+def prices_status(workspace: Workspace, asked: StatusQuery) -> Json:
+    """Answer what each of the screens begins with."""
+    source = catalogue_source(workspace.database) if workspace.has_database else None
+    if source is None:
+        return {"source": None, "to_review": 0}
+    state = start_update(workspace, started_by=STARTED_BY) if asked.update else update_state(workspace)
+    return {
+        "source": source,
+        "to_review": count_matches(workspace.database, [MatchStatus.REVIEW])[MatchStatus.REVIEW],
+        "is_updating": state.is_updating,
+        "fault": str(state.problem) if state.problem else None,
+    }
 
-    def prices_status(self, workspace: Workspace, asked: StatusQuery) -> Json:
-        """Answer what each of the screens begins with."""
-        source = catalogue_source(workspace.database) if workspace.has_database else None
-        if source is None:
-            return {"source": None, "to_review": 0}
-        state = self._updater.poll(workspace.database, start=asked.update)._asdict()
-        waiting = count_matches(workspace.database, [MatchStatus.REVIEW])[MatchStatus.REVIEW]
-        return state | {"source": asdict(source), "to_review": waiting}
 
-    def position_workbook(self, workspace: Workspace, asked: PositionFilter) -> Response:
-        self._updater.bring_up_to_date(workspace.require_database())
-        return workbook(report_of_selection(workspace, asked.selection()).sheets())
+def position_workbook(workspace: Workspace, asked: PositionFilter) -> Response:
+    finish_update(workspace, started_by=STARTED_BY)
+    return workbook(report_of_selection(workspace, asked.selection()).sheets())
