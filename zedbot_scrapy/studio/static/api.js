@@ -28,7 +28,8 @@ async function post(name, body, read, quietly) {
       throw new Refusal("The studio does not answer. Start `zedbot studio` again; a draft is kept in this browser.");
     });
     if (response.ok) return await read(response);
-    const unexplained = response.status === 413 ? "This is too large to send." : "The studio failed. Its terminal says why.";
+    const unexplained =
+      response.status === 413 ? "This is too large to send." : "The studio failed. Its terminal says why.";
     const { error, ...details } = await response.json().catch(() => ({ error: unexplained }));
     throw Object.assign(new Refusal(error), details, { status: response.status });
   } finally {
@@ -37,7 +38,8 @@ async function post(name, body, read, quietly) {
 }
 
 /** Resolves to the answer, or rejects with a Refusal. */
-export const ask = (name, body = {}, { quietly = false } = {}) => post(name, body, (response) => response.json(), quietly);
+export const ask = (name, body = {}, { quietly = false } = {}) =>
+  post(name, body, (response) => response.json(), quietly);
 
 const JOB_POLL_MILLISECONDS = 400;
 
@@ -65,9 +67,10 @@ export async function download(name, body, fileName) {
 }
 
 /** A file that the user chose, as a part of a request. */
-export const fileContent = (file) => new Promise((resolve, reject) => {
-  const reader = new FileReader();
-  reader.onload = () => resolve({ file_name: file.name, file: String(reader.result).split(",")[1] ?? "" });
-  reader.onerror = () => reject(reader.error);
-  reader.readAsDataURL(file);
-});
+export const fileContent = (file) =>
+  new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve({ file_name: file.name, file: String(reader.result).split(",")[1] ?? "" });
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(file);
+  });

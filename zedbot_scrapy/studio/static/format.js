@@ -8,7 +8,10 @@ const ACRONYMS = new Set(["id", "sku", "gtin", "mpn", "url"]);
 
 /** "regular_price" or "InStock" as words. */
 export function label(name) {
-  const words = name.replaceAll("_", " ").replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase();
+  const words = name
+    .replaceAll("_", " ")
+    .replace(/(?<=[a-z])(?=[A-Z])/g, " ")
+    .toLowerCase();
   return ACRONYMS.has(words) ? words.toUpperCase() : words.charAt(0).toUpperCase() + words.slice(1);
 }
 

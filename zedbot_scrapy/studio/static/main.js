@@ -56,7 +56,9 @@ async function content(signal) {
     link.ariaCurrent = link.getAttribute("data-section") === section ? "page" : null;
   }
   if (!screen) return empty("There is no such page", h("a", { href: "/#/shops" }, "Go to Shops"));
-  return screen(new URLSearchParams(query), signal).catch((error) => failure("This cannot be shown", error.message, section));
+  return screen(new URLSearchParams(query), signal).catch((error) =>
+    failure("This cannot be shown", error.message, section),
+  );
 }
 
 async function show() {

@@ -4,15 +4,25 @@ import { fill, h } from "./dom.js";
 import { icon } from "./icons.js";
 
 export const badge = (tone, text) => h(`span.badge.${tone}`, null, text);
-export const labelled = (text, control, hint) => h("label.labelled", null, h("span", null, text), control, hint && h("small", null, hint));
-export const checkbox = (text, attributes) => h("label.check", null, h("input", { type: "checkbox", ...attributes }), text);
+export const labelled = (text, control, hint) =>
+  h("label.labelled", null, h("span", null, text), control, hint && h("small", null, hint));
+export const checkbox = (text, attributes) =>
+  h("label.check", null, h("input", { type: "checkbox", ...attributes }), text);
 export const datasetInput = (attributes) =>
-  h("input", { pattern: String.raw`\s*[\p{L}\d_.\-]{1,100}\s*`, title: "Letters, digits, dots and hyphens, with no spaces", ...attributes });
+  h("input", {
+    pattern: String.raw`\s*[\p{L}\d_.\-]{1,100}\s*`,
+    title: "Letters, digits, dots and hyphens, with no spaces",
+    ...attributes,
+  });
 export const empty = (title, ...advice) => h("div.empty", null, h("h2", null, title), h("p", null, advice));
 export const card = (title, ...content) => h("section.card", null, title && h("h2", null, title), content);
 
 export const iconButton = (name, text, onclick, attributes) =>
-  h("button.square", { type: "button", title: text, "aria-label": text, "data-key": text, onclick, ...attributes }, icon(name));
+  h(
+    "button.square",
+    { type: "button", title: text, "aria-label": text, "data-key": text, onclick, ...attributes },
+    icon(name),
+  );
 
 /** A link to a shop. An address of any other scheme is shown as text. */
 export const outLink = (url, text = url) =>
@@ -26,7 +36,9 @@ export function actionButton(selector, text, action) {
   async function onclick({ currentTarget: button }) {
     if (button.ariaBusy) return;
     button.ariaBusy = "true";
-    await Promise.resolve().then(action).finally(() => (button.ariaBusy = null));
+    await Promise.resolve()
+      .then(action)
+      .finally(() => (button.ariaBusy = null));
   }
   return h(selector, { type: "button", "data-key": text.textContent ?? text, onclick }, text);
 }
@@ -38,7 +50,13 @@ export function actionButton(selector, text, action) {
 export function table(headings, rows) {
   const kind = (n) => (headings[n].startsWith("#") ? ".number" : "");
   const head = headings.map((text, n) => h(`th${kind(n)}`, { scope: "col" }, text.replace(/^#/, "")));
-  const body = rows.map((cells) => h("tr", null, cells.map((cell, n) => h(`td${kind(n)}`, { "data-heading": head[n].textContent }, cell))));
+  const body = rows.map((cells) =>
+    h(
+      "tr",
+      null,
+      cells.map((cell, n) => h(`td${kind(n)}`, { "data-heading": head[n].textContent }, cell)),
+    ),
+  );
   return h("div.table.stacking", null, h("table", null, h("thead", null, h("tr", null, head)), h("tbody", null, body)));
 }
 
@@ -78,7 +96,13 @@ export function dialog(title, submitText, action, ...content) {
 
 /** One that makes an `offer`, which is a button, stays until it is answered. */
 export function toast(message, tone = "good", offer = null) {
-  const element = h(`div.toast.${tone}`, null, h("p", null, message), offer, iconButton("close", "Dismiss", () => element.remove()));
+  const element = h(
+    `div.toast.${tone}`,
+    null,
+    h("p", null, message),
+    offer,
+    iconButton("close", "Dismiss", () => element.remove()),
+  );
   fill(document.getElementById("toasts"), element);
   if (!offer) setTimeout(() => element.remove(), tone === "bad" ? 20000 : 7000);
 }

@@ -8,7 +8,12 @@ import { editRules } from "./options.js";
 import { hueOf } from "./overlay.js";
 import { currentPage, edit, session } from "./session.js";
 
-const accept = (names) => edit("preview", {}, { alter: (draft) => (draft.suggested = draft.suggested.filter((name) => !names.includes(name))) });
+const accept = (names) =>
+  edit(
+    "preview",
+    {},
+    { alter: (draft) => (draft.suggested = draft.suggested.filter((name) => !names.includes(name))) },
+  );
 const remove = (addresses) => edit("set_rules", { layout: currentPage().layout, addresses, rules: [] });
 
 /** A page's score, toned by whether the crawl would treat the page as the user means it to. */
@@ -21,13 +26,36 @@ export function scoreBadge(sample) {
 
 function verdict(page, sample) {
   const { schema, threshold } = session.preview;
-  const mark = ({ target }) => edit("sort_pages", {}, {
-    alter: (draft) => (draft.pages.find(({ id }) => id === sample.id).has_record = !target.checked),
-  });
-  const skipped = sample.has_record ? `A crawl skips this page: it needs ${percent(threshold)}` : "A crawl skips this page";
-  return h("div.verdict", null,
-    h("div", null, h("strong", null, page.kept ? `A crawl keeps ${page.kept > 1 ? count(page.kept, "record") : "this record"}` : skipped), scoreBadge(sample)),
-    checkbox(`This is not a ${schema.name} page`, { checked: !sample.has_record, onchange: mark, "data-key": "no record" }));
+  const mark = ({ target }) =>
+    edit(
+      "sort_pages",
+      {},
+      {
+        alter: (draft) => (draft.pages.find(({ id }) => id === sample.id).has_record = !target.checked),
+      },
+    );
+  const skipped = sample.has_record
+    ? `A crawl skips this page: it needs ${percent(threshold)}`
+    : "A crawl skips this page";
+  return h(
+    "div.verdict",
+    null,
+    h(
+      "div",
+      null,
+      h(
+        "strong",
+        null,
+        page.kept ? `A crawl keeps ${page.kept > 1 ? count(page.kept, "record") : "this record"}` : skipped,
+      ),
+      scoreBadge(sample),
+    ),
+    checkbox(`This is not a ${schema.name} page`, {
+      checked: !sample.has_record,
+      onchange: mark,
+      "data-key": "no record",
+    }),
+  );
 }
 
 function notices(page) {
@@ -37,19 +65,36 @@ function notices(page) {
   const remedy = !wrapper.render && h("button.small", { onclick: turnOn }, "Run JavaScript");
   return [
     page.fault && h("div.notice.bad", null, h("p", null, `A crawl cannot fetch this page: ${page.fault}.`)),
-    page.is_shell && remedy && h("div.notice.warn", null, h("p", null, "This page looks empty until its scripts have run."), remedy),
-    scripted && h("div.notice.warn", null,
-      h("p", null, h("strong", null, "Shown only after JavaScript has run: "), `${scripted}. `, !remedy && "The crawl will run it too."),
-      remedy),
-    suggested.length > 0 && h("div.notice.info", null,
-      h("p", null, h("strong", null, count(suggested.length, "field")), " filled in for you"),
-      h("button.small", { onclick: () => remove(suggested.map((name) => [name])) }, "Discard"),
-      h("button.small.primary", { onclick: () => accept(suggested) }, "Accept all")),
+    page.is_shell &&
+      remedy &&
+      h("div.notice.warn", null, h("p", null, "This page looks empty until its scripts have run."), remedy),
+    scripted &&
+      h(
+        "div.notice.warn",
+        null,
+        h(
+          "p",
+          null,
+          h("strong", null, "Shown only after JavaScript has run: "),
+          `${scripted}. `,
+          !remedy && "The crawl will run it too.",
+        ),
+        remedy,
+      ),
+    suggested.length > 0 &&
+      h(
+        "div.notice.info",
+        null,
+        h("p", null, h("strong", null, count(suggested.length, "field")), " filled in for you"),
+        h("button.small", { onclick: () => remove(suggested.map((name) => [name])) }, "Discard"),
+        h("button.small.primary", { onclick: () => accept(suggested) }, "Accept all"),
+      ),
   ];
 }
 
 function shownValue(field) {
-  if (field.reason) return h(field.optional || field.path.includes(".") ? "div.value.muted" : "div.value.error", null, field.reason);
+  if (field.reason)
+    return h(field.optional || field.path.includes(".") ? "div.value.muted" : "div.value.error", null, field.reason);
   if (field.children.length) return null;
   const text = field.is_group ? oneLine(currentPage().records[0]?.[field.name]) : oneLine(field.values);
   return h("div.value", { title: text.slice(0, 1000) }, text);
@@ -60,17 +105,36 @@ function row(field, pageView) {
   const isSuggested = session.draft.suggested.includes(field.path);
   const size = field.children.length ? field.marks.length : field.values.length;
   const light = (isLit) => () => pageView.light(isLit ? field : null);
-  return h("li.field", { "data-field": field.path, style: { "--hue": hueOf(session.preview.schema, field.path) } },
-    h("div.own", { onmouseenter: light(true), onmouseleave: light(false), onfocusin: light(true), onfocusout: light(false) },
-      h("div.head", null,
-        h("button.name", { title: "Show on the page", "data-key": name, onclick: () => pageView.light(field, true) }, h(isSuggested ? "i.dot.hollow" : "i.dot"), label(field.name)),
+  return h(
+    "li.field",
+    { "data-field": field.path, style: { "--hue": hueOf(session.preview.schema, field.path) } },
+    h(
+      "div.own",
+      { onmouseenter: light(true), onmouseleave: light(false), onfocusin: light(true), onfocusout: light(false) },
+      h(
+        "div.head",
+        null,
+        h(
+          "button.name",
+          { title: "Show on the page", "data-key": name, onclick: () => pageView.light(field, true) },
+          h(isSuggested ? "i.dot.hollow" : "i.dot"),
+          label(field.name),
+        ),
         field.multiple && size > 0 && h("small", null, `× ${size}`),
         h("code", { title: field.rule }, field.rule),
         isSuggested && iconButton("check", `Accept ${name}`, () => accept([field.path])),
         iconButton("options", `Options of ${name}`, () => editRules(field, name)),
-        iconButton("close", `Remove ${name}`, () => remove([field.address]))),
-      shownValue(field)),
-    field.children.length > 0 && h("ul", null, field.children.map((child) => row(child, pageView))));
+        iconButton("close", `Remove ${name}`, () => remove([field.address])),
+      ),
+      shownValue(field),
+    ),
+    field.children.length > 0 &&
+      h(
+        "ul",
+        null,
+        field.children.map((child) => row(child, pageView)),
+      ),
+  );
 }
 
 /** What the record has beyond the named fields, such as the currency that the price shows. */
@@ -80,19 +144,41 @@ function derived({ records, fields }) {
   return names.length > 0 && h("div.derived", null, h("strong", null, "Also in the record"), names.map(entry));
 }
 
-const advice = () => h("div.advice", null,
-  h("h2", null, "Click what you want"),
-  h("ul", null,
-    h("li", null, "Click a value on the page, and say which field it is."),
-    h("li", null, "Select a part of a text to take only that part."),
-    h("li", null, "For a list, click one entry and then another.")));
+const advice = () =>
+  h(
+    "div.advice",
+    null,
+    h("h2", null, "Click what you want"),
+    h(
+      "ul",
+      null,
+      h("li", null, "Click a value on the page, and say which field it is."),
+      h("li", null, "Select a part of a text to take only that part."),
+      h("li", null, "For a list, click one entry and then another."),
+    ),
+  );
 
 export function showFields(panel, pageView) {
   const page = currentPage();
   const sample = session.draft.pages.find(({ id }) => id === session.pageId);
   const hasRules = page.fields.length > 0 || page.records.length > 0;
-  const rows = sample.has_record || page.kept
-    ? [h("ul.fields", null, page.fields.map((field) => row(field, pageView))), derived(page)]
-    : h("p.advice.muted", null, "Pages like this one give no record. If it should give one, untick the box above.");
-  fill(panel, hasRules && verdict(page, sample), lostPages(), notices(page), hasRules && surveyNotice(), hasRules ? rows : advice());
+  const rows =
+    sample.has_record || page.kept
+      ? [
+          h(
+            "ul.fields",
+            null,
+            page.fields.map((field) => row(field, pageView)),
+          ),
+          derived(page),
+        ]
+      : h("p.advice.muted", null, "Pages like this one give no record. If it should give one, untick the box above.");
+  fill(
+    panel,
+    hasRules && verdict(page, sample),
+    lostPages(),
+    notices(page),
+    hasRules && surveyNotice(),
+    hasRules ? rows : advice(),
+  );
 }

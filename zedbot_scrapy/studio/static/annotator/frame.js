@@ -5,7 +5,8 @@ import { h, SVG } from "../dom.js";
 
 const HTML = "http://www.w3.org/1999/xhtml";
 const STYLE = "* { cursor: crosshair !important; user-select: text !important; scroll-behavior: auto !important }";
-const PLAIN_STYLE = "body { font: 15px/1.5 system-ui } img { max-width: 160px; max-height: 160px } svg { max-height: 24px }";
+const PLAIN_STYLE =
+  "body { font: 15px/1.5 system-ui } img { max-width: 160px; max-height: 160px } svg { max-height: 24px }";
 
 export class Frame {
   /** The page's nodes by the server's numbers, and back. */
@@ -16,7 +17,12 @@ export class Frame {
   constructor(pageId, isPlain) {
     this.pageId = pageId;
     this.isPlain = isPlain;
-    this.element = h("iframe", { src: `/frame/${pageId}`, sandbox: "allow-same-origin", title: "The shop's page", tabindex: "-1" });
+    this.element = h("iframe", {
+      src: `/frame/${pageId}`,
+      sandbox: "allow-same-origin",
+      title: "The shop's page",
+      tabindex: "-1",
+    });
     const loaded = new Promise((resolve) => this.element.addEventListener("load", resolve, { once: true }));
     this.ready = Promise.all([ask("page", { name: pageId }), loaded]).then(([page]) => this.#build(page));
   }
@@ -26,10 +32,14 @@ export class Frame {
     const page = this.document;
     if (!page) return;
     page.head.append(Object.assign(page.createElement("base"), { href: base }));
-    const own = [page.head.firstChild, Object.assign(page.createElement("style"), { textContent: STYLE + (this.isPlain ? PLAIN_STYLE : "") })];
+    const own = [
+      page.head.firstChild,
+      Object.assign(page.createElement("style"), { textContent: STYLE + (this.isPlain ? PLAIN_STYLE : "") }),
+    ];
     for (const [number, parentNumber, tagOrText, attributes] of nodes) {
       const parent = this.nodes.get(parentNumber);
-      if (parentNumber !== null && (!parent || (this.isPlain && attributes && /^(style|link)$/.test(tagOrText)))) continue;
+      if (parentNumber !== null && (!parent || (this.isPlain && attributes && /^(style|link)$/.test(tagOrText))))
+        continue;
       const node = attributes ? this.#element(tagOrText, attributes, parent) : page.createTextNode(tagOrText);
       // A form's fields shadow its methods, so the method comes from the prototype.
       if (parent) Node.prototype.appendChild.call(parent, node);
@@ -49,17 +59,26 @@ export class Frame {
     const isSvg = tag === "svg" || (parent?.namespaceURI === SVG && parent.localName !== "foreignObject");
     const element = this.document.createElementNS(isSvg ? SVG : HTML, /^[a-z][\w-]*$/i.test(tag) ? tag : "span");
     for (const [name, value] of Object.entries(attributes)) {
-      if (/^[a-z_][\w:.-]*$/i.test(name) && !(this.isPlain && /^(style|hidden)$/.test(name))) element.setAttribute(name, value);
+      if (/^[a-z_][\w:.-]*$/i.test(name) && !(this.isPlain && /^(style|hidden)$/.test(name)))
+        element.setAttribute(name, value);
     }
     return element;
   }
 
   /** The box around some nodes, in the frame's viewport; null if none of them shows. */
   boxOf(nodes) {
-    const boxes = nodes.filter(Boolean).map((node) => this.#rectangle(node)).filter((box) => box.width && box.height);
+    const boxes = nodes
+      .filter(Boolean)
+      .map((node) => this.#rectangle(node))
+      .filter((box) => box.width && box.height);
     if (!boxes.length) return null;
     const edge = (choose, side) => choose(...boxes.map((box) => box[side]));
-    return { left: edge(Math.min, "left"), top: edge(Math.min, "top"), right: edge(Math.max, "right"), bottom: edge(Math.max, "bottom") };
+    return {
+      left: edge(Math.min, "left"),
+      top: edge(Math.min, "top"),
+      right: edge(Math.max, "right"),
+      bottom: edge(Math.max, "bottom"),
+    };
   }
 
   #rectangle(node) {

@@ -26,17 +26,30 @@ export class PageView {
   #overlay = h("div.overlay", { "aria-hidden": "true" });
   #prompt = h("div.prompt", { role: "status" });
   #speech = h("span.unseen", { "aria-live": "polite" });
-  #viewport = h("div.viewport", {
-    tabindex: "0",
-    role: "application",
-    "aria-label": "The page. Up and down move, left widens, Enter chooses.",
-    onkeydown: (event) => event.target === this.#viewport && this.#onKey(event),
-  }, this.#overlay, this.#speech);
+  #viewport = h(
+    "div.viewport",
+    {
+      tabindex: "0",
+      role: "application",
+      "aria-label": "The page. Up and down move, left widens, Enter chooses.",
+      onkeydown: (event) => event.target === this.#viewport && this.#onKey(event),
+    },
+    this.#overlay,
+    this.#speech,
+  );
 
-  tools = h("div.tools", null,
-    h("input", { type: "search", placeholder: "Find text on the page", "aria-label": "Find text on the page", onkeydown: (event) => this.#onFind(event) }),
+  tools = h(
+    "div.tools",
+    null,
+    h("input", {
+      type: "search",
+      placeholder: "Find text on the page",
+      "aria-label": "Find text on the page",
+      onkeydown: (event) => this.#onFind(event),
+    }),
     checkbox("Show hidden parts", { onchange: (event) => this.#setPlain(event.target.checked) }),
-    this.#prompt);
+    this.#prompt,
+  );
 
   element = this.#viewport;
 
@@ -44,7 +57,9 @@ export class PageView {
     const observer = new ResizeObserver(() => this.#redraw());
     observer.observe(this.#viewport);
     signal.addEventListener("abort", () => observer.disconnect());
-    document.addEventListener("pointerdown", (event) => this.#menu?.contains(event.target) || this.#closeMenu(), { signal });
+    document.addEventListener("pointerdown", (event) => this.#menu?.contains(event.target) || this.#closeMenu(), {
+      signal,
+    });
   }
 
   update(isBackground) {
@@ -87,10 +102,11 @@ export class PageView {
   /** Start at the record and not at the shop's menus, once the styles have given the page its shape. */
   async #revealRecord(frame) {
     const links = [...frame.document.querySelectorAll("link")].filter((link) => !link.sheet);
-    const settled = (link) => new Promise((resolve) => {
-      link.addEventListener("load", resolve);
-      link.addEventListener("error", resolve);
-    });
+    const settled = (link) =>
+      new Promise((resolve) => {
+        link.addEventListener("load", resolve);
+        link.addEventListener("error", resolve);
+      });
     await Promise.all(links.map(settled));
     const first = frame.nodes.get(currentPage()?.fields[0]?.marks[0]?.[0]);
     if (first && frame === this.#frame && !frame.document.documentElement.scrollTop) frame.reveal(first);
@@ -113,7 +129,8 @@ export class PageView {
     };
     if (event.key in moves) this.#moveTo(moves[event.key]() ?? this.#cursor);
     else if (event.key === "Enter" && this.#cursor) this.#choose(this.#cursor);
-    else if (event.key in PAGE_TURNS) this.#frame.element.contentWindow.scrollBy(0, PAGE_TURNS[event.key] * this.#viewport.clientHeight);
+    else if (event.key in PAGE_TURNS)
+      this.#frame.element.contentWindow.scrollBy(0, PAGE_TURNS[event.key] * this.#viewport.clientHeight);
     else if (event.key === "Escape") this.#awaitSecond(null);
     else return;
     event.preventDefault();
@@ -133,7 +150,9 @@ export class PageView {
     const { numbers } = this.#frame;
     if (!numbers.has(this.#cursor)) return among.find((node) => this.#frame.boxOf([node])?.top >= 0);
     const from = numbers.get(this.#cursor);
-    return direction > 0 ? among.find((node) => numbers.get(node) > from) : among.findLast((node) => numbers.get(node) < from);
+    return direction > 0
+      ? among.find((node) => numbers.get(node) > from)
+      : among.findLast((node) => numbers.get(node) < from);
   }
 
   #moveTo(node) {
@@ -153,7 +172,8 @@ export class PageView {
     const click = (wanted) => ({ page: session.pageId, node: this.#frame.numbers.get(node), part: wanted });
     if (this.#firstEntry) return this.#teach(this.#firstEntry.path, [this.#firstEntry.click, click(part)]);
     const fields = flattened(currentPage().fields);
-    const holds = (field) => field.is_group && field.marks.flat().some((number) => this.#frame.nodes.get(number)?.contains(node));
+    const holds = (field) =>
+      field.is_group && field.marks.flat().some((number) => this.#frame.nodes.get(number)?.contains(node));
     const { element, focus } = fieldMenu({
       node,
       part,
@@ -170,14 +190,19 @@ export class PageView {
     const place = () => this.#place(element, this.#frame.boxOf([node]) ?? { left: 0, right: 0, top: 0, bottom: 0 });
     place();
     // It grows when the user goes back from a group to all fields.
-    new ResizeObserver(() => element.offsetTop + element.offsetHeight > this.#viewport.clientHeight && place()).observe(element);
+    new ResizeObserver(() => element.offsetTop + element.offsetHeight > this.#viewport.clientHeight && place()).observe(
+      element,
+    );
     focus();
   }
 
   /** Below the node if there is room, or else beside it, where it hides the least of the text that follows. */
   #place(menu, box) {
     const gap = 10;
-    const spare = { x: this.#viewport.clientWidth - menu.offsetWidth - gap, y: this.#viewport.clientHeight - menu.offsetHeight - gap };
+    const spare = {
+      x: this.#viewport.clientWidth - menu.offsetWidth - gap,
+      y: this.#viewport.clientHeight - menu.offsetHeight - gap,
+    };
     const before = box.left - menu.offsetWidth - gap;
     const beside = before >= gap || box.right + gap > spare.x ? before : box.right + gap;
     const [left, top] = box.bottom + gap <= spare.y ? [box.left, box.bottom + gap] : [beside, box.top];
@@ -205,11 +230,20 @@ export class PageView {
 
   #awaitSecond(firstEntry) {
     this.#firstEntry = firstEntry;
-    fill(this.#prompt, firstEntry && [
-      icon("pointer"),
-      h("p", null, "Now click ", h("strong", null, firstEntry.path.map(label).join(" › ")), " in another entry of the list."),
-      h("button.small", { onclick: () => this.#awaitSecond(null) }, "The list is right"),
-    ]);
+    fill(
+      this.#prompt,
+      firstEntry && [
+        icon("pointer"),
+        h(
+          "p",
+          null,
+          "Now click ",
+          h("strong", null, firstEntry.path.map(label).join(" › ")),
+          " in another entry of the list.",
+        ),
+        h("button.small", { onclick: () => this.#awaitSecond(null) }, "The list is right"),
+      ],
+    );
   }
 
   #redraw() {

@@ -16,21 +16,35 @@ async function keepTests(name) {
 
 function tellSaved({ name, path, passed, failed }) {
   const { has_start: hasStart } = session.preview;
-  const command = hasStart ? `Crawl it with: zedbot crawl ${name}` : `It has no start address. Read a saved page with: zedbot extract --site ${name} FILE`;
+  const command = hasStart
+    ? `Crawl it with: zedbot crawl ${name}`
+    : `It has no start address. Read a saved page with: zedbot extract --site ${name} FILE`;
   const faults = surveyFaults().map(({ text }) => text);
   if (failed) faults.push(`It fails on ${count(failed, "kept page")}. See why with: zedbot test ${name}`);
   const { pages } = session.draft;
-  const offer = pages.some(({ url }) => !passed.includes(url)) && actionButton("button.small", `Keep ${count(pages.length, "page")} for tests`, () => keepTests(name));
+  const offer =
+    pages.some(({ url }) => !passed.includes(url)) &&
+    actionButton("button.small", `Keep ${count(pages.length, "page")} for tests`, () => keepTests(name));
   toast([`Saved as ${path}`, command, ...faults].join("\n"), faults.length ? "bad" : "good", offer);
 }
 
 function askWhichToKeep(name, message) {
   const isOwn = name.trim().toLowerCase() === session.saved?.name;
   const openTheirs = () => reopen(session.saved.name).then(() => element.close());
-  const element = dialog(isOwn ? "The file has changed" : "Replace the saved wrapper?", "Replace", async () => tellSaved(await save(name, true)),
+  const element = dialog(
+    isOwn ? "The file has changed" : "Replace the saved wrapper?",
+    "Replace",
+    async () => tellSaved(await save(name, true)),
     h("p", null, message),
-    isOwn && h("p", null, "Replace it with your draft, cancel and save under another name, or ",
-      h("button.link", { type: "button", onclick: openTheirs }, "open the newer file"), " and lose your changes."));
+    isOwn &&
+      h(
+        "p",
+        null,
+        "Replace it with your draft, cancel and save under another name, or ",
+        h("button.link", { type: "button", onclick: openTheirs }, "open the newer file"),
+        " and lose your changes.",
+      ),
+  );
 }
 
 async function saveOrAsk(name) {
@@ -49,7 +63,12 @@ function askForStart(name) {
     if (url.value) await edit("preview", {}, { alter: (draft) => (draft.wrapper.start_urls = [url.value]) });
     await saveOrAsk(name);
   }
-  dialog("Where does the crawl start?", "Save", action, labelled("Address of the shop", url, "Leave it empty if the wrapper is only for saved pages."));
+  dialog(
+    "Where does the crawl start?",
+    "Save",
+    action,
+    labelled("Address of the shop", url, "Leave it empty if the wrapper is only for saved pages."),
+  );
 }
 
 export const saveWrapper = (name) => (session.preview.has_start || session.saved ? saveOrAsk(name) : askForStart(name));

@@ -4,12 +4,12 @@ import { fill, h } from "../dom.js";
 import { actionButton, empty, iconButton, toast } from "../widgets.js";
 import { showFields } from "./fields.js";
 import { lostPages } from "./notices.js";
+import { PageView } from "./page-view.js";
 import { addButton, showComparison, showTabs } from "./pages.js";
 import { saveWrapper } from "./saving.js";
 import { isUnsaved, redo, rename, resume, session, showPage, undo } from "./session.js";
 import { editSettings } from "./settings.js";
 import { sourceView } from "./source.js";
-import { PageView } from "./page-view.js";
 import { trialView } from "./trial.js";
 
 const keys = (text, meaning) => h("span", null, h("kbd", null, text), meaning);
@@ -18,7 +18,12 @@ function pointingView(signal) {
   const pageView = new PageView(signal);
   const tabs = h("div.tabs", { role: "group", "aria-label": "Sample pages" });
   const panel = h("aside.panel", { "aria-label": "Fields" });
-  const foot = h("div.foot", null, pageView.tools, h("div.keys", null, keys("↑↓", "move"), keys("←", "wider"), keys("Enter", "choose")));
+  const foot = h(
+    "div.foot",
+    null,
+    pageView.tools,
+    h("div.keys", null, keys("↑↓", "move"), keys("←", "wider"), keys("Enter", "choose")),
+  );
   const ontaught = ({ detail: path }) => {
     const row = panel.querySelector(`[data-field="${CSS.escape(path)}"]`);
     row?.scrollIntoView({ block: "nearest" });
@@ -28,7 +33,11 @@ function pointingView(signal) {
   const blank = h("div.sheet");
 
   function update(isBackground) {
-    fill(blank, lostPages(), empty("No page is open", "Add a page of the shop to see what the wrapper reads.", h("br"), addButton()));
+    fill(
+      blank,
+      lostPages(),
+      empty("No page is open", "Add a page of the shop to see what the wrapper reads.", h("br"), addButton()),
+    );
     [work.hidden, blank.hidden] = [!session.pageId, Boolean(session.pageId)];
     if (!session.pageId) return;
     showTabs(tabs);
@@ -49,15 +58,24 @@ export async function annotatorScreen(_, signal) {
     JSON: source.element,
     "Trial crawl": trialView(() => switchTo("Annotate"), signal),
   };
-  const name = h("input.wrapper-name", { value: session.draft.name, "aria-label": "Wrapper name", spellcheck: "false", oninput: () => rename(name.value) });
+  const name = h("input.wrapper-name", {
+    value: session.draft.name,
+    "aria-label": "Wrapper name",
+    spellcheck: "false",
+    oninput: () => rename(name.value),
+  });
   const switcher = h("div.switcher", { role: "group", "aria-label": "View" });
   const commands = h("div.buttons");
   const saveButton = actionButton("button", "Save", save);
 
   function switchTo(chosen) {
     for (const [text, view] of Object.entries(views)) view.hidden = text !== chosen;
-    fill(switcher, Object.keys(views).map((text) =>
-      h("button", { "aria-pressed": String(text === chosen), "data-key": text, onclick: () => switchTo(text) }, text)));
+    fill(
+      switcher,
+      Object.keys(views).map((text) =>
+        h("button", { "aria-pressed": String(text === chosen), "data-key": text, onclick: () => switchTo(text) }, text),
+      ),
+    );
   }
 
   function openPage(id) {
@@ -75,11 +93,13 @@ export async function annotatorScreen(_, signal) {
     pointing.update(event?.detail.isBackground);
     source.update();
     showComparison(comparison, openPage);
-    fill(commands,
+    fill(
+      commands,
       iconButton("undo", "Undo", undo, { "aria-disabled": String(!session.past.length) }),
       iconButton("redo", "Redo", redo, { "aria-disabled": String(!session.future.length) }),
       h("button", { onclick: editSettings, "data-key": "settings" }, "Settings"),
-      saveButton);
+      saveButton,
+    );
     saveButton.classList.toggle("primary", isUnsaved());
   }
 
@@ -96,5 +116,10 @@ export async function annotatorScreen(_, signal) {
   addEventListener("keydown", onShortcut, { signal });
   switchTo("Annotate");
   update();
-  return h("div.annotator", null, h("div.toolbar", null, name, switcher, commands), h("div.views", null, Object.values(views)));
+  return h(
+    "div.annotator",
+    null,
+    h("div.toolbar", null, name, switcher, commands),
+    h("div.views", null, Object.values(views)),
+  );
 }

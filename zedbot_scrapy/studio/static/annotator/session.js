@@ -64,7 +64,9 @@ function survey() {
       toast(`The rules could not be tried on other pages. ${error.message}`, "bad");
       return { survey: [] };
     })
-    .then(({ survey }) => inTurn(async () => isCurrent() && adopt(await ask("try_survey", { draft: { ...session.draft, survey } }), true)))
+    .then(({ survey }) =>
+      inTurn(async () => isCurrent() && adopt(await ask("try_survey", { draft: { ...session.draft, survey } }), true)),
+    )
     .finally(() => {
       if (!isCurrent()) return;
       session.surveying = null;
@@ -78,22 +80,25 @@ function startOver(answer, saved) {
   adopt(answer);
 }
 
-export const begin = (wrapper, source) => inTurn(async () => startOver(await ask("open", { draft: { wrapper }, ...source }), null));
+export const begin = (wrapper, source) =>
+  inTurn(async () => startOver(await ask("open", { draft: { wrapper }, ...source }), null));
 
 /** With `source`, that page is added and shown. */
-export const reopen = (name, source) => inTurn(async () => {
-  const { revision, ...answer } = await ask("reopen", { name });
-  const saved = { name, state: stateOf(answer.draft), revision };
-  startOver(source ? await ask("open", { draft: answer.draft, ...source }) : answer, saved);
-});
+export const reopen = (name, source) =>
+  inTurn(async () => {
+    const { revision, ...answer } = await ask("reopen", { name });
+    const saved = { name, state: stateOf(answer.draft), revision };
+    startOver(source ? await ask("open", { draft: answer.draft, ...source }) : answer, saved);
+  });
 
 /** Take up the stored draft after a reload. Pages that the server has lost are fetched again. */
-export const resume = () => inTurn(async () => {
-  const stored = storedDraft();
-  if (session.draft || !stored) return;
-  session.pageId = stored.pageId;
-  startOver(await ask("refetch", { draft: stored.draft }), stored.saved);
-});
+export const resume = () =>
+  inTurn(async () => {
+    const stored = storedDraft();
+    if (session.draft || !stored) return;
+    session.pageId = stored.pageId;
+    startOver(await ask("refetch", { draft: stored.draft }), stored.saved);
+  });
 
 /**
  * One step that can be undone. `alter` changes a copy of the draft first. With `amend`, it redoes the last step.
@@ -101,24 +106,28 @@ export const resume = () => inTurn(async () => {
  * @param {object} [body]
  * @param {{ alter?: (draft: any) => void, amend?: boolean }} [options]
  */
-export const edit = (request, body, { alter, amend } = {}) => inTurn(async () => {
-  const before = amend ? session.past.at(-1) : session.draft;
-  const draft = { ...structuredClone(before), survey: session.draft.survey };
-  alter?.(draft);
-  const answer = await ask(request, { draft, ...body });
-  if (!amend) session.past = [...session.past, before].slice(-MOST_UNDO);
-  session.future = [];
-  adopt(answer);
-  return answer;
-});
+export const edit = (request, body, { alter, amend } = {}) =>
+  inTurn(async () => {
+    const before = amend ? session.past.at(-1) : session.draft;
+    const draft = { ...structuredClone(before), survey: session.draft.survey };
+    alter?.(draft);
+    const answer = await ask(request, { draft, ...body });
+    if (!amend) session.past = [...session.past, before].slice(-MOST_UNDO);
+    session.future = [];
+    adopt(answer);
+    return answer;
+  });
 
-const travel = (from, to) => inTurn(async () => {
-  if (!session[from].length) return;
-  const answer = await ask("refetch", { draft: { ...session[from].at(-1), name: session.draft.name, survey: session.draft.survey } });
-  session[from].pop();
-  session[to].push(session.draft);
-  adopt(answer);
-});
+const travel = (from, to) =>
+  inTurn(async () => {
+    if (!session[from].length) return;
+    const answer = await ask("refetch", {
+      draft: { ...session[from].at(-1), name: session.draft.name, survey: session.draft.survey },
+    });
+    session[from].pop();
+    session[to].push(session.draft);
+    adopt(answer);
+  });
 
 export const undo = () => travel("past", "future");
 export const redo = () => travel("future", "past");

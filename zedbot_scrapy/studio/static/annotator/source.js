@@ -5,7 +5,12 @@ import { form } from "../widgets.js";
 import { edit, session } from "./session.js";
 
 export function sourceView() {
-  const text = h("textarea.code", { "aria-label": "The wrapper as JSON", spellcheck: "false", wrap: "off", oninput: () => setEdited(true) });
+  const text = h("textarea.code", {
+    "aria-label": "The wrapper as JSON",
+    spellcheck: "false",
+    wrap: "off",
+    oninput: () => setEdited(true),
+  });
   const buttons = [h("button", { type: "button", onclick: revert }, "Revert"), h("button.primary", null, "Apply")];
   let isEdited = false;
 
@@ -39,6 +44,12 @@ export function sourceView() {
     }
   }
 
-  const element = form("form.source", apply, h("h1", null, "The wrapper as JSON"), text, h("div.buttons", null, buttons));
+  const element = form(
+    "form.source",
+    apply,
+    h("h1", null, "The wrapper as JSON"),
+    text,
+    h("div.buttons", null, buttons),
+  );
   return { element, update: () => isEdited || revert(), isEdited: () => isEdited };
 }

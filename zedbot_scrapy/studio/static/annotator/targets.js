@@ -17,7 +17,8 @@ export function targetAt(frame, { target, clientX: x, clientY: y }) {
   const text = [...target.childNodes].find((node) => isText(node) && node.data.trim() && isHit(node));
   if (text) return meaning(text);
   // Shops lay zoom lenses and links over their pictures.
-  const picture = !target.textContent.trim() && frame.document.elementsFromPoint(x, y).find((node) => node.localName === "img");
+  const picture =
+    !target.textContent.trim() && frame.document.elementsFromPoint(x, y).find((node) => node.localName === "img");
   return picture || (frame.numbers.has(target) && !target.matches("html, body") ? target : null);
 }
 

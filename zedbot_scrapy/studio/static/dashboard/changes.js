@@ -11,7 +11,8 @@ const KINDS = { "": "All changes", price: "Prices", stock: "Stock", new: "New pr
 const SIZES = [1, 2, 5, 10, 20, 50];
 
 const priceOf = (offer) => (money(offer) || "no price") + (offer.regular_price ? ` (was ${offer.regular_price})` : "");
-const stockOf = ({ availability, stock }) => [availability && label(availability), stock].filter((part) => part != null).join(", ") || "unknown";
+const stockOf = ({ availability, stock }) =>
+  [availability && label(availability), stock].filter((part) => part != null).join(", ") || "unknown";
 const fromTo = (before, after) => [h("span.muted", null, before), " → ", h("strong", null, after)];
 
 export function describe({ kind, before, after, percent }) {
@@ -20,7 +21,10 @@ export function describe({ kind, before, after, percent }) {
   if (kind === "stock") return [badge("plain", "Stock"), fromTo(stockOf(before ?? {}), stockOf(after ?? {}))];
   const rise = Number(percent);
   if (!rise) return [badge("plain", "Price"), fromTo(priceOf(before ?? {}), priceOf(after ?? {}))];
-  return [badge(rise > 0 ? "warn" : "good", `${rise > 0 ? "+" : "−"}${Math.abs(rise).toFixed(1)}%`), fromTo(before.price, money(after))];
+  return [
+    badge(rise > 0 ? "warn" : "good", `${rise > 0 ? "+" : "−"}${Math.abs(rise).toFixed(1)}%`),
+    fromTo(before.price, money(after)),
+  ];
 }
 
 export const variantNote = ({ variant }) => variant && h("small", null, isolated(variant));
@@ -38,8 +42,15 @@ const unreadNote = ({ shop_id: id, shop, reason }) =>
 function results({ changes, unread }, shopsAsked) {
   const notice = unread.length > 0 && h("div.notice.warn", null, h("div", null, unread.map(unreadNote)));
   if (changes.length) return [notice, table(["Product", "Shop", "Change", "When"], changes.map(row))];
-  if (unread.length && unread.length === shopsAsked) return [notice, empty("Not read", "Nothing is known of changes in this time.")];
-  return [notice, empty(unread.length ? "No changes in the other shops" : "No changes", "Each crawl is compared with the one before it.")];
+  if (unread.length && unread.length === shopsAsked)
+    return [notice, empty("Not read", "Nothing is known of changes in this time.")];
+  return [
+    notice,
+    empty(
+      unread.length ? "No changes in the other shops" : "No changes",
+      "Each crawl is compared with the one before it.",
+    ),
+  ];
 }
 
 export async function changesScreen(parameters, signal) {
@@ -48,11 +59,19 @@ export async function changesScreen(parameters, signal) {
     night: choice("Night", [["", "Every night"], ...nights.map((night) => [night, day(night)])]),
     shop: shopChoice(shops),
     kind: choice("Kind of change", Object.entries(KINDS)),
-    direction: choice("Direction", [["", "Up and down"], ["down", "Cheaper"], ["up", "Dearer"]]),
+    direction: choice("Direction", [
+      ["", "Up and down"],
+      ["down", "Cheaper"],
+      ["up", "Dearer"],
+    ]),
     size: choice("Size", [["", "Any size"], ...SIZES.map((size) => [size, `${size}% or more`])]),
   };
   const draw = (answer) => results(answer, controls.shop.value ? 1 : shops.length);
   const workbook = { request: "changes_workbook", fileName: "changes.xlsx" };
-  const { elements } = await listing({ screen: "changes", request: "changes", controls, draw, workbook }, parameters, signal);
+  const { elements } = await listing(
+    { screen: "changes", request: "changes", controls, draw, workbook },
+    parameters,
+    signal,
+  );
   return h("div.page", null, h("h1", null, "Changes"), elements);
 }

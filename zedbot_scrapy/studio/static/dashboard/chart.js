@@ -22,7 +22,8 @@ function ticks(high, leastStep, low = 0) {
   return Array.from({ length: Math.max(Math.ceil(high / step) - first, 1) + 1 }, (_, n) => (first + n) * step);
 }
 
-const scale = (values, from, to) => (value) => from + ((value - values[0]) / (values.at(-1) - values[0] || 1)) * (to - from);
+const scale = (values, from, to) => (value) =>
+  from + ((value - values[0]) / (values.at(-1) - values[0] || 1)) * (to - from);
 const plain = (value) => value.toLocaleString("en");
 
 function chart({ title, xs, ys, formatX, caption, legend = null }, drawn) {
@@ -30,16 +31,22 @@ function chart({ title, xs, ys, formatX, caption, legend = null }, drawn) {
   const figure = h("figure.chart", null, picture, legend);
 
   function draw(width) {
-    const [left, right, bottom] = [12 + DIGIT_WIDTH * Math.max(...ys.map((value) => plain(value).length)), width - MARGIN.right, HEIGHT - MARGIN.bottom];
+    const [left, right, bottom] = [
+      12 + DIGIT_WIDTH * Math.max(...ys.map((value) => plain(value).length)),
+      width - MARGIN.right,
+      HEIGHT - MARGIN.bottom,
+    ];
     const [x, y] = [scale(xs, left, right), scale(ys, bottom, MARGIN.top)];
-    fill(picture,
+    fill(
+      picture,
       ys.map((value) => [
         svg("line", { x1: left, x2: right, y1: y(value), y2: y(value) }),
         svg("text", { x: left - 8, y: y(value) + 4, "text-anchor": "end" }, plain(value)),
       ]),
       xs.map((value) => svg("text", { x: x(value), y: bottom + 17, "text-anchor": "middle" }, formatX(value))),
       svg("text", { x: (left + right) / 2, y: HEIGHT - 3, "text-anchor": "middle" }, caption),
-      drawn(x, y));
+      drawn(x, y),
+    );
   }
 
   new ResizeObserver(([{ contentRect }]) => draw(contentRect.width)).observe(figure);
@@ -49,7 +56,13 @@ function chart({ title, xs, ys, formatX, caption, legend = null }, drawn) {
 /** Products found against pages fetched. */
 export function curveChart(points) {
   const [fetches, found] = points.at(-1);
-  const frame = { title: `${found} products from ${fetches} fetches`, xs: ticks(fetches, 1), ys: ticks(found, 1), formatX: plain, caption: "Fetches" };
+  const frame = {
+    title: `${found} products from ${fetches} fetches`,
+    xs: ticks(fetches, 1),
+    ys: ticks(found, 1),
+    formatX: plain,
+    caption: "Fetches",
+  };
   return chart(frame, (x, y) => {
     const line = `M${points.map(([across, up]) => `${x(across)},${y(up)}`).join("L")}`;
     return [svg("path", { class: "area", d: `${line}V${y(0)}Z` }), svg("path", { class: "line", d: line })];
@@ -58,12 +71,25 @@ export function curveChart(points) {
 
 function line({ name, steps, end, colour, isYardstick }, currency, start, x, y) {
   const isDrawn = (step) => step?.price != null && (step.currency ?? "") === currency;
-  const stretch = (step, n) => (isDrawn(step) ? `${isDrawn(steps[n - 1]) ? "L" : "M"}${x(step.time)},${y(step.price)}H${x(steps[n + 1]?.time ?? end)}` : "");
-  const dot = (step) => svg("circle", { cx: x(step.time), cy: y(step.price), r: 3.5 }, svg("title", null, `${name}: ${money(step)} from ${new Date(step.time).toLocaleString()}`));
-  return svg("g", { style: { "--colour": colour } },
-    isYardstick && isDrawn(steps[0]) && svg("path", { class: "line assumed", d: `M${x(start)},${y(steps[0].price)}H${x(steps[0].time)}` }),
+  const stretch = (step, n) =>
+    isDrawn(step)
+      ? `${isDrawn(steps[n - 1]) ? "L" : "M"}${x(step.time)},${y(step.price)}H${x(steps[n + 1]?.time ?? end)}`
+      : "";
+  const dot = (step) =>
+    svg(
+      "circle",
+      { cx: x(step.time), cy: y(step.price), r: 3.5 },
+      svg("title", null, `${name}: ${money(step)} from ${new Date(step.time).toLocaleString()}`),
+    );
+  return svg(
+    "g",
+    { style: { "--colour": colour } },
+    isYardstick &&
+      isDrawn(steps[0]) &&
+      svg("path", { class: "line assumed", d: `M${x(start)},${y(steps[0].price)}H${x(steps[0].time)}` }),
     svg("path", { class: "line", d: steps.map(stretch).join("") }),
-    steps.length <= MOST_DOTS && steps.filter(isDrawn).map(dot));
+    steps.length <= MOST_DOTS && steps.filter(isDrawn).map(dot),
+  );
 }
 
 /**
@@ -73,17 +99,32 @@ function line({ name, steps, end, colour, isYardstick }, currency, start, x, y) 
  */
 export function priceCharts(series, { fromZero = true } = {}) {
   const timeOf = (text) => Number(parseTime(text));
-  const coloured = series.map(({ steps, end, ...rest }, n) =>
-    ({ ...rest, steps: steps.map((step) => ({ ...step, time: timeOf(step.at) })), end: timeOf(end), colour: COLOURS[n % COLOURS.length] }));
-  const priced = coloured.flatMap((each) => each.steps.filter(({ price }) => price != null).map((step) => ({ ...step, of: each })));
+  const coloured = series.map(({ steps, end, ...rest }, n) => ({
+    ...rest,
+    steps: steps.map((step) => ({ ...step, time: timeOf(step.at) })),
+    end: timeOf(end),
+    colour: COLOURS[n % COLOURS.length],
+  }));
+  const priced = coloured.flatMap((each) =>
+    each.steps.filter(({ price }) => price != null).map((step) => ({ ...step, of: each })),
+  );
   const start = Math.min(...priced.map(({ time }) => time));
   const span = Math.max(...coloured.map(({ end }) => end - start), ...priced.map(({ time }) => time - start), HOUR);
   /** @type {Intl.DateTimeFormatOptions} */
-  const format = span > 3 * DAY ? { day: "numeric", month: "short" } : { weekday: "short", hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
+  const format =
+    span > 3 * DAY
+      ? { day: "numeric", month: "short" }
+      : { weekday: "short", hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
   return [...Map.groupBy(priced, ({ currency }) => currency ?? "")].map(([currency, steps]) => {
     const shown = [...Map.groupBy(steps, ({ of }) => of)];
     const entry = ([each, own]) =>
-      h("li", { style: { "--colour": each.colour } }, h("i"), isolated(each.name), h("strong", null, each.steps.at(-1).time === own.at(-1).time && money(own.at(-1))));
+      h(
+        "li",
+        { style: { "--colour": each.colour } },
+        h("i"),
+        isolated(each.name),
+        h("strong", null, each.steps.at(-1).time === own.at(-1).time && money(own.at(-1))),
+      );
     const [low, high] = [Math.min, Math.max].map((choose) => choose(...steps.map(({ price }) => price)));
     const frame = {
       title: `Price history${currency && ` in ${currency}`}`,

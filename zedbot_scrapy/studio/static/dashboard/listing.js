@@ -15,22 +15,33 @@ const TYPING_MILLISECONDS = 200;
  */
 export async function listing({ screen, request, controls, draw, workbook = null }, parameters, signal) {
   const [results, pager] = [h("div.card.flush"), h("div.pager")];
-  const filters = () => Object.fromEntries(Object.entries(controls).map(([name, { value }]) => [name, value]).filter(([, value]) => value));
+  const filters = () =>
+    Object.fromEntries(
+      Object.entries(controls)
+        .map(([name, { value }]) => [name, value])
+        .filter(([, value]) => value),
+    );
   let [asked, typing, current] = [0, null, 0];
 
   function remember(page, isNewEntry) {
-    const address = `#/${screen}?${new URLSearchParams({ ...filters(), ...(page ? { page } : {}) })}`.replace(/\?$/, "");
+    const address = `#/${screen}?${new URLSearchParams({ ...filters(), ...(page ? { page } : {}) })}`.replace(
+      /\?$/,
+      "",
+    );
     if (isNewEntry) history.pushState(null, "", address);
     else history.replaceState(history.state, "", address);
   }
 
   function showPager({ page, total, page_size: size }) {
     const [first, last] = [page * size + 1, Math.min((page + 1) * size, total)];
-    const turn = (name, text, to, isOpen) => iconButton(name, text, () => isOpen && load(to, true), { "aria-disabled": String(!isOpen) });
-    fill(pager,
+    const turn = (name, text, to, isOpen) =>
+      iconButton(name, text, () => isOpen && load(to, true), { "aria-disabled": String(!isOpen) });
+    fill(
+      pager,
       h("span.muted", { role: "status" }, total ? `${number(first)}–${number(last)} of ${number(total)}` : "None"),
       turn("back", "Previous page", page - 1, page > 0),
-      turn("next", "Next page", page + 1, last < total));
+      turn("next", "Next page", page + 1, last < total),
+    );
   }
 
   async function load(page, isNewEntry = false) {
@@ -46,7 +57,8 @@ export async function listing({ screen, request, controls, draw, workbook = null
   for (const [name, control] of Object.entries(controls)) {
     const given = parameters.get(name);
     if (given) control.value = given;
-    if (control.selectedIndex < 0) throw new Error(`This address asks for “${given}” as ${control.ariaLabel.toLowerCase()}, and there is none.`);
+    if (control.selectedIndex < 0)
+      throw new Error(`This address asks for “${given}” as ${control.ariaLabel.toLowerCase()}, and there is none.`);
     control.addEventListener("input", () => {
       clearTimeout(typing);
       if (control.matches("select")) return load(0, true);
@@ -54,6 +66,13 @@ export async function listing({ screen, request, controls, draw, workbook = null
     });
   }
   await load(Number(parameters.get("page")?.match(/^\d{1,9}$/) ?? 0));
-  const save = workbook && actionButton("button", h("span.worded", null, icon("download"), "XLSX"), () => download(workbook.request, filters(), workbook.fileName));
-  return { elements: [h("div.filters", null, Object.values(controls), save, pager), results], refresh: () => load(current) };
+  const save =
+    workbook &&
+    actionButton("button", h("span.worded", null, icon("download"), "XLSX"), () =>
+      download(workbook.request, filters(), workbook.fileName),
+    );
+  return {
+    elements: [h("div.filters", null, Object.values(controls), save, pager), results],
+    refresh: () => load(current),
+  };
 }

@@ -4,7 +4,16 @@ import { fill, h } from "../dom.js";
 import { ago, label, moment } from "../format.js";
 import { badge, isolated } from "../widgets.js";
 
-const TONES = { healthy: "good", degraded: "warn", broken: "bad", unreachable: "bad", blocked: "bad", failed: "bad", interrupted: "bad", running: "live" };
+const TONES = {
+  healthy: "good",
+  degraded: "warn",
+  broken: "bad",
+  unreachable: "bad",
+  blocked: "bad",
+  failed: "bad",
+  interrupted: "bad",
+  running: "live",
+};
 const STATE_WORDS = { running: "Crawling", paused: "Unfinished", abandoned: "Unfinished" };
 const [BUSY_MILLISECONDS, IDLE_MILLISECONDS] = [1000, 10000];
 
@@ -12,8 +21,14 @@ const [BUSY_MILLISECONDS, IDLE_MILLISECONDS] = [1000, 10000];
 export const stateBadge = (state) => badge(TONES[state] ?? "plain", STATE_WORDS[state] ?? label(state));
 export const when = (time) => h("time", { title: moment(time) }, ago(time));
 export const number = (value) => value.toLocaleString("en");
-export const stock = (availability) => availability && badge(availability === "InStock" ? "good" : "plain", label(availability));
-export const tiles = (...entries) => h("dl.tiles", null, entries.map(([name, value]) => h("div.card", null, h("dt", null, name), h("dd", null, value))));
+export const stock = (availability) =>
+  availability && badge(availability === "InStock" ? "good" : "plain", label(availability));
+export const tiles = (...entries) =>
+  h(
+    "dl.tiles",
+    null,
+    entries.map(([name, value]) => h("div.card", null, h("dt", null, name), h("dd", null, value))),
+  );
 export const productLink = (id, name) => h("a.strong", { href: `#/product?id=${id}` }, isolated(name || "Unnamed"));
 
 /** Several shops may share a wrapper's name, so the host leads. */
@@ -27,12 +42,24 @@ export function idOf(text, noun) {
 
 /** `options` are pairs of a value and its words. */
 export const choice = (name, options) =>
-  h("select", { "aria-label": name }, options.map(([value, text]) => h("option", { value: String(value) }, text)));
+  h(
+    "select",
+    { "aria-label": name },
+    options.map(([value, text]) => h("option", { value: String(value) }, text)),
+  );
 
 export const searchInput = (name, attributes) =>
-  h("input", { type: "search", placeholder: "Name, brand or code", "aria-label": name, dir: "auto", maxlength: 500, ...attributes });
+  h("input", {
+    type: "search",
+    placeholder: "Name, brand or code",
+    "aria-label": name,
+    dir: "auto",
+    maxlength: 500,
+    ...attributes,
+  });
 
-export const shopChoice = (shops) => choice("Shop", [["", "All shops"], ...shops.map(({ id, name, host }) => [id, shopName(name, host)])]);
+export const shopChoice = (shops) =>
+  choice("Shop", [["", "All shops"], ...shops.map(({ id, name, host }) => [id, shopName(name, host)])]);
 
 /**
  * An element that follows the server until `signal` aborts: closely while `isBusy(answer)`, and otherwise now and then.
@@ -55,7 +82,11 @@ export async function live(signal, load, draw, isBusy) {
   }
 
   const stale = h("div.notice.bad", { role: "alert" });
-  const poll = () => refresh({ quietly: true }).then(() => stale.remove(), (error) => element.prepend(fill(stale, `This is out of date. ${error.message}`)));
+  const poll = () =>
+    refresh({ quietly: true }).then(
+      () => stale.remove(),
+      (error) => element.prepend(fill(stale, `This is out of date. ${error.message}`)),
+    );
   signal.addEventListener("abort", () => clearTimeout(timer));
   await refresh();
   return { element, refresh };

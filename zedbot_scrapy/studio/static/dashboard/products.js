@@ -21,11 +21,21 @@ export async function productsScreen(parameters, signal) {
   const controls = {
     text: searchInput("Search products", { autofocus: true }),
     shop: shopChoice(shops),
-    gone: choice("Listed or gone", [["", "Listed and gone"], [false, "Listed"], [true, "Gone"]]),
+    gone: choice("Listed or gone", [
+      ["", "Listed and gone"],
+      [false, "Listed"],
+      [true, "Gone"],
+    ]),
   };
-  const draw = ({ products }) => (products.length
-    ? table(["Product", "Shop", "Brand", "SKU", "#Price", "Availability"], products.map(row))
-    : empty("No products", controls.text.value ? "None has all these words in its name, brand or codes." : "They appear when a crawl has finished."));
+  const draw = ({ products }) =>
+    products.length
+      ? table(["Product", "Shop", "Brand", "SKU", "#Price", "Availability"], products.map(row))
+      : empty(
+          "No products",
+          controls.text.value
+            ? "None has all these words in its name, brand or codes."
+            : "They appear when a crawl has finished.",
+        );
   const { elements } = await listing({ screen: "products", request: "products", controls, draw }, parameters, signal);
   return h("div.page", null, h("h1", null, "Products"), elements);
 }

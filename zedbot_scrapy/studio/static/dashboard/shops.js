@@ -16,8 +16,19 @@ function note(shop) {
 }
 
 const row = (shop) => [
-  [h("a.strong", { href: `#/shop?id=${shop.id}`, "data-key": `shop ${shop.id}` }, shop.settings.title ?? (shop.host || shop.name)), shop.host !== shop.name && h("small", null, shop.name)],
-  [stateBadge(stateOf(shop)), shop.health && ["running", "paused"].includes(shop.activity) && stateBadge(shop.activity), shop.settings.is_paused && badge("plain", "Paused")],
+  [
+    h(
+      "a.strong",
+      { href: `#/shop?id=${shop.id}`, "data-key": `shop ${shop.id}` },
+      shop.settings.title ?? (shop.host || shop.name),
+    ),
+    shop.host !== shop.name && h("small", null, shop.name),
+  ],
+  [
+    stateBadge(stateOf(shop)),
+    shop.health && ["running", "paused"].includes(shop.activity) && stateBadge(shop.activity),
+    shop.settings.is_paused && badge("plain", "Paused"),
+  ],
   note(shop) && h("span.muted", null, note(shop)),
   number(shop.products),
   when(shop.last_run.ended_at ?? shop.last_run.started_at),
@@ -25,14 +36,30 @@ const row = (shop) => [
 ];
 
 function addShop() {
-  const url = h("input", { placeholder: "https://shop.example", "aria-label": "Address of a shop", inputmode: "url", required: true });
+  const url = h("input", {
+    placeholder: "https://shop.example",
+    "aria-label": "Address of a shop",
+    inputmode: "url",
+    required: true,
+  });
   const add = async () => location.assign(`#/shop?id=${(await ask("add_shop", { url: url.value })).shop_id}`);
   return form("form.inline", add, url, h("button.primary", null, "Add shop"));
 }
 
 function overview({ shops, database }) {
   if (!shops.length) {
-    return h("div.card", null, empty("No shop has been crawled yet", "Add one by its address, or ", h("a", { href: "#/" }, "make a wrapper"), ".", h("br"), h("small", null, database)));
+    return h(
+      "div.card",
+      null,
+      empty(
+        "No shop has been crawled yet",
+        "Add one by its address, or ",
+        h("a", { href: "#/" }, "make a wrapper"),
+        ".",
+        h("br"),
+        h("small", null, database),
+      ),
+    );
   }
   const ailing = shops.filter(urgency).length;
   return [
@@ -40,12 +67,33 @@ function overview({ shops, database }) {
       ["Shops", number(shops.length)],
       ["Need attention", h(ailing ? "span.error" : "span", null, number(ailing))],
       ["Products", number(shops.reduce((sum, shop) => sum + shop.products, 0))],
-      ["Last run", when(shops.map((shop) => shop.last_run.started_at).sort().at(-1))]),
-    h("div.card.flush", null, table(["Shop", "Health", "Finding", "#Products", "Last run", "Dataset"], shops.toSorted((a, b) => urgency(b) - urgency(a)).map(row))),
+      [
+        "Last run",
+        when(
+          shops
+            .map((shop) => shop.last_run.started_at)
+            .sort()
+            .at(-1),
+        ),
+      ],
+    ),
+    h(
+      "div.card.flush",
+      null,
+      table(
+        ["Shop", "Health", "Finding", "#Products", "Last run", "Dataset"],
+        shops.toSorted((a, b) => urgency(b) - urgency(a)).map(row),
+      ),
+    ),
   ];
 }
 
 export async function shopsScreen(_, signal) {
-  const { element } = await live(signal, (options) => ask("shops", {}, options), overview, ({ shops }) => shops.some(isCrawling));
+  const { element } = await live(
+    signal,
+    (options) => ask("shops", {}, options),
+    overview,
+    ({ shops }) => shops.some(isCrawling),
+  );
   return h("div.page", null, h("div.intro", null, h("h1", null, "Shops"), addShop()), element);
 }

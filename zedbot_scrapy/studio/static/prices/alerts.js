@@ -32,7 +32,10 @@ function ruleForm({ options, usual_hours: usualHours }, shops, brands, refresh) 
 
   function showFields() {
     amount.placeholder = kind.value === "floor" ? "My cost" : "Any difference";
-    fill(fields, options[kind.value].map((name) => labelled(...controls[name])));
+    fill(
+      fields,
+      options[kind.value].map((name) => labelled(...controls[name])),
+    );
   }
   async function add() {
     const given = options[kind.value].map((name) => [name, controls[name][1].value]).filter(([, value]) => value);
@@ -42,45 +45,109 @@ function ruleForm({ options, usual_hours: usualHours }, shops, brands, refresh) 
   }
   kind.addEventListener("input", showFields);
   showFields();
-  return form("form.card", add, h("h2", null, "A new rule"), labelled("Tell me when", kind), fields, h("div.buttons", null, h("button.primary", null, "Add rule")));
+  return form(
+    "form.card",
+    add,
+    h("h2", null, "A new rule"),
+    labelled("Tell me when", kind),
+    fields,
+    h("div.buttons", null, h("button.primary", null, "Add rule")),
+  );
 }
 
 function channelsCard({ channels, fault }) {
-  const list = h("ul.rows", { "aria-live": "polite" }, channels.map((name) => h("li", null, name)));
-  const outcome = ([name, why]) => h("li", null, h("div", null, name, why && h("small.error", null, why)), why ? badge("bad", "Not reached") : badge("good", "Sent"));
+  const list = h(
+    "ul.rows",
+    { "aria-live": "polite" },
+    channels.map((name) => h("li", null, name)),
+  );
+  const outcome = ([name, why]) =>
+    h(
+      "li",
+      null,
+      h("div", null, name, why && h("small.error", null, why)),
+      why ? badge("bad", "Not reached") : badge("good", "Sent"),
+    );
   const test = async () => fill(list, (await ask("test_alerts")).faults.map(outcome));
-  const setting = ["Whoever runs ZedBot puts their addresses, for mail, Slack, Teams or a webhook, in ", h("code", null, "ZEDBOT_ALERT_URLS"), ", and has ", h("code", null, "zedbot alert"), " run each night."];
-  return card(null,
-    h("div.intro", null, h("h2", null, "Channels"), channels.length > 0 && actionButton("button", "Send a test message", test)),
-    channels.length ? list : h(fault ? "div.notice.bad" : "div.notice.warn", null, fault ?? "No channel is set, so nothing is sent yet."),
-    h("small", null, setting));
+  const setting = [
+    "Whoever runs ZedBot puts their addresses, for mail, Slack, Teams or a webhook, in ",
+    h("code", null, "ZEDBOT_ALERT_URLS"),
+    ", and has ",
+    h("code", null, "zedbot alert"),
+    " run each night.",
+  ];
+  return card(
+    null,
+    h(
+      "div.intro",
+      null,
+      h("h2", null, "Channels"),
+      channels.length > 0 && actionButton("button", "Send a test message", test),
+    ),
+    channels.length
+      ? list
+      : h(fault ? "div.notice.bad" : "div.notice.warn", null, fault ?? "No channel is set, so nothing is sent yet."),
+    h("small", null, setting),
+  );
 }
 
 function digestCard(text) {
   async function preview() {
     const { title, lines, more } = await ask("preview_alerts");
-    fill(text, h("strong", null, title), lines.length > 0 && h("pre.digest", null, lines.map((line) => h("div", null, line))), more > 0 && h("small", null, `And ${count(more, "more line")}.`));
+    fill(
+      text,
+      h("strong", null, title),
+      lines.length > 0 &&
+        h(
+          "pre.digest",
+          null,
+          lines.map((line) => h("div", null, line)),
+        ),
+      more > 0 && h("small", null, `And ${count(more, "more line")}.`),
+    );
   }
-  return card(null, h("div.intro", null, h("h2", null, "The next digest"), actionButton("button", "Preview", preview)), text);
+  return card(
+    null,
+    h("div.intro", null, h("h2", null, "The next digest"), actionButton("button", "Preview", preview)),
+    text,
+  );
 }
 
-export const alertsScreen = pricesScreen("alerts", async () => {
-  const [facts, { shops }, { brands }] = await Promise.all([ask("alerts"), ask("shops"), ask("price_filters")]);
-  const [list, digest] = [h("div"), h("div.following")];
-  const preview = digestCard(digest);
-  const refresh = async () => showRules(await ask("alerts"));
+export const alertsScreen = pricesScreen(
+  "alerts",
+  async () => {
+    const [facts, { shops }, { brands }] = await Promise.all([ask("alerts"), ask("shops"), ask("price_filters")]);
+    const [list, digest] = [h("div"), h("div.following")];
+    const preview = digestCard(digest);
+    const refresh = async () => showRules(await ask("alerts"));
 
-  function showRules({ rules }) {
-    const entry = ([id, text]) => h("li", null, h("div", null, text), iconButton("close", `Remove: ${text}`, () => ask("remove_alert", { id }).finally(refresh)));
-    fill(list, rules.length ? h("ul.rows", null, rules.map(entry)) : h("p.muted", null, "None yet. Each event is told once, in one digest."));
-    fill(digest);
-    preview.hidden = !rules.length;
-  }
+    function showRules({ rules }) {
+      const entry = ([id, text]) =>
+        h(
+          "li",
+          null,
+          h("div", null, text),
+          iconButton("close", `Remove: ${text}`, () => ask("remove_alert", { id }).finally(refresh)),
+        );
+      fill(
+        list,
+        rules.length
+          ? h("ul.rows", null, rules.map(entry))
+          : h("p.muted", null, "None yet. Each event is told once, in one digest."),
+      );
+      fill(digest);
+      preview.hidden = !rules.length;
+    }
 
-  showRules(facts);
-  return {
-    elements: h("div.halves", null,
-      h("div", null, card("Rules", list), ruleForm(facts, shops, brands, refresh)),
-      h("div", null, channelsCard(facts), preview)),
-  };
-}, { needsCatalogue: false });
+    showRules(facts);
+    return {
+      elements: h(
+        "div.halves",
+        null,
+        h("div", null, card("Rules", list), ruleForm(facts, shops, brands, refresh)),
+        h("div", null, channelsCard(facts), preview),
+      ),
+    };
+  },
+  { needsCatalogue: false },
+);

@@ -9,8 +9,18 @@ import { pricesScreen } from "./section.js";
 
 const MOST_MEGABYTES = 24;
 const REQUIRED = ["id"];
-const ENCODINGS = { "utf-8": "UTF-8", "windows-1252": "Western (Windows)", "windows-1250": "Central European", "windows-1251": "Cyrillic", shift_jis: "Japanese", gb18030: "Chinese" };
-const ADVICE = { encoding: "Choose its encoding below, or save it as CSV UTF-8.", decimal: "Choose the decimal mark below." };
+const ENCODINGS = {
+  "utf-8": "UTF-8",
+  "windows-1252": "Western (Windows)",
+  "windows-1250": "Central European",
+  "windows-1251": "Cyrillic",
+  shift_jis: "Japanese",
+  gb18030: "Chinese",
+};
+const ADVICE = {
+  encoding: "Choose its encoding below, or save it as CSV UTF-8.",
+  decimal: "Choose the decimal mark below.",
+};
 const [AUTOMATIC, UNREAD] = ["automatic", "unread"];
 
 /** A new screen clears the toasts, so this one waits for it. */
@@ -21,7 +31,11 @@ function loaded({ message }) {
 
 function effectOf({ new: added, changed, unchanged, removed }) {
   const counts = `${number(added)} new, ${number(changed)} changed, ${number(unchanged)} unchanged.`;
-  return [counts, removed > 0 && h("strong.error", null, ` ${count(removed, "loaded product")} that this file lacks will be set aside.`)];
+  return [
+    counts,
+    removed > 0 &&
+      h("strong.error", null, ` ${count(removed, "loaded product")} that this file lacks will be set aside.`),
+  ];
 }
 
 /** The card in which a file that has been sent is read again at each change. */
@@ -29,7 +43,11 @@ async function confirmation(upload, fileName, hasCatalogue) {
   let columns = {};
   const options = {
     currency: h("input", { placeholder: "Such as EUR", maxlength: 10 }),
-    decimal: choice("Decimal mark", [["", "As the file shows"], [".", "Point: 1,299.90"], [",", "Comma: 1.299,90"]]),
+    decimal: choice("Decimal mark", [
+      ["", "As the file shows"],
+      [".", "Point: 1,299.90"],
+      [",", "Comma: 1.299,90"],
+    ]),
     encoding: choice("Encoding", Object.entries(ENCODINGS)),
     sheet: h("input", { placeholder: "The first with products" }),
   };
@@ -37,14 +55,23 @@ async function confirmation(upload, fileName, hasCatalogue) {
   const [verdict, fields, summary] = [h("div.following"), h("div.columns-read"), h("p", { role: "status" })];
   const confirmed = checkbox("This file is all that I sell now. Set the others aside.", {});
   const confirming = h("div", { hidden: true }, confirmed);
-  const choices = () => ({ upload, columns, keep: keep.control.checked, confirmed: confirmed.control.checked, ...Object.fromEntries(Object.entries(options).map(([name, { value }]) => [name, value])) });
+  const choices = () => ({
+    upload,
+    columns,
+    keep: keep.control.checked,
+    confirmed: confirmed.control.checked,
+    ...Object.fromEntries(Object.entries(options).map(([name, { value }]) => [name, value])),
+  });
   const load = actionButton("button.primary", "Load", async () => (await reading) && store());
   /** `layout` names the file's headings, under which the browser keeps the choices for the next such file. */
   let [asked, reading, layout] = [0, null, null];
 
   async function store() {
     const answer = await outcome(await ask("load_catalogue", choices()));
-    localStorage.setItem(layout, JSON.stringify({ columns, currency: options.currency.value, decimal: options.decimal.value }));
+    localStorage.setItem(
+      layout,
+      JSON.stringify({ columns, currency: options.currency.value, decimal: options.decimal.value }),
+    );
     loaded(answer);
   }
 
@@ -52,14 +79,21 @@ async function confirmation(upload, fileName, hasCatalogue) {
   function recall(headings) {
     const [previous, names] = [layout, headings.map(({ heading }) => heading)];
     layout = `columns ${JSON.stringify(names)}`;
-    const earlier = layout !== previous && names.length > 0 && !Object.keys(columns).length && JSON.parse(localStorage.getItem(layout));
+    const earlier =
+      layout !== previous &&
+      names.length > 0 &&
+      !Object.keys(columns).length &&
+      JSON.parse(localStorage.getItem(layout));
     if (earlier) ({ columns, currency: options.currency.value, decimal: options.decimal.value } = earlier);
     return Boolean(earlier);
   }
 
   function columnChoice(field, { headings, read, option }) {
-    const automatic = field in columns || !read ? "Find by its heading" : read[field]?.heading ?? "Not found";
-    const listed = headings.map(({ heading, example }, n) => [n, example ? `${heading}: ${example.slice(0, 40)}` : heading]);
+    const automatic = field in columns || !read ? "Find by its heading" : (read[field]?.heading ?? "Not found");
+    const listed = headings.map(({ heading, example }, n) => [
+      n,
+      example ? `${heading}: ${example.slice(0, 40)}` : heading,
+    ]);
     const select = choice(`Column of ${label(field)}`, [[AUTOMATIC, automatic], [UNREAD, "Do not read"], ...listed]);
     const chosen = headings.findIndex(({ heading }) => heading === columns[field]);
     select.value = columns[field] === "" ? UNREAD : chosen < 0 ? AUTOMATIC : chosen;
@@ -79,13 +113,45 @@ async function confirmation(upload, fileName, hasCatalogue) {
       read?.[field] && `${number(read[field].filled)} of ${number(products)}`,
       read?.[field] && h("span.example", null, isolated(read[field].example)),
     ];
-    fill(verdict,
-      fault && h("div.notice.bad", { role: "alert" }, fault, " ", ADVICE[option] ?? (answer.fields.includes(option) && `Choose the column of ${label(option)} below.`)),
-      answer.lacks_currency && h("div.notice.warn", null, "Some prices name no currency. Give it below, unless all your competitors use the same one as you."),
-      answer.is_without_tax && h("div.notice.warn", null, "The prices are without tax. Give its rate in your own terms."),
-      answer.links > 0 && h("div.notice", null, `${count(answer.links, "link")} to competitors will be confirmed when their pages have been crawled.`),
-      answer.notes?.length > 0 && h("div.notice.warn", null, h("div", null, answer.notes.map((note) => h("div", null, note)))));
-    fill(fields, (read || headings.length > 0) && table(["Field", "Column", "#Filled", "First value"], answer.fields.map(row)));
+    fill(
+      verdict,
+      fault &&
+        h(
+          "div.notice.bad",
+          { role: "alert" },
+          fault,
+          " ",
+          ADVICE[option] ?? (answer.fields.includes(option) && `Choose the column of ${label(option)} below.`),
+        ),
+      answer.lacks_currency &&
+        h(
+          "div.notice.warn",
+          null,
+          "Some prices name no currency. Give it below, unless all your competitors use the same one as you.",
+        ),
+      answer.is_without_tax &&
+        h("div.notice.warn", null, "The prices are without tax. Give its rate in your own terms."),
+      answer.links > 0 &&
+        h(
+          "div.notice",
+          null,
+          `${count(answer.links, "link")} to competitors will be confirmed when their pages have been crawled.`,
+        ),
+      answer.notes?.length > 0 &&
+        h(
+          "div.notice.warn",
+          null,
+          h(
+            "div",
+            null,
+            answer.notes.map((note) => h("div", null, note)),
+          ),
+        ),
+    );
+    fill(
+      fields,
+      (read || headings.length > 0) && table(["Field", "Column", "#Filled", "First value"], answer.fields.map(row)),
+    );
     fill(summary, answer.effect && effectOf(answer.effect));
     for (const [name, control] of Object.entries(options)) control.ariaInvalid = option === name || null;
     confirming.hidden = !answer.effect?.needs_confirming;
@@ -103,23 +169,44 @@ async function confirmation(upload, fileName, hasCatalogue) {
   }
 
   // These two change the headings themselves.
-  for (const control of [options.encoding, options.sheet]) control.addEventListener("change", () => ([columns, layout] = [{}, null]));
-  await (reading = read());
-  return h("section.card", { onchange: () => (reading = read()) },
+  for (const control of [options.encoding, options.sheet])
+    control.addEventListener("change", () => ([columns, layout] = [{}, null]));
+  reading = read();
+  await reading;
+  return h(
+    "section.card",
+    { onchange: () => (reading = read()) },
     h("div.intro", null, h("div", null, h("h2", null, "Confirm the columns of ", isolated(fileName)), summary), load),
     hasCatalogue && keep,
     confirming,
     verdict,
     fields,
-    h("div.options", null,
-      labelled("Currency of the file", options.currency, "Of prices that name none."), labelled("Decimal mark", options.decimal),
-      /\.xlsx$/i.test(fileName) ? labelled("Worksheet", options.sheet) : labelled("Encoding", options.encoding)));
+    h(
+      "div.options",
+      null,
+      labelled("Currency of the file", options.currency, "Of prices that name none."),
+      labelled("Decimal mark", options.decimal),
+      /\.xlsx$/i.test(fileName) ? labelled("Worksheet", options.sheet) : labelled("Encoding", options.encoding),
+    ),
+  );
 }
 
 function followShop(shops) {
-  const shop = choice("My shop", shops.map(({ id, name, host }) => [id, shopName(name, host)]));
-  dialog("Use a crawled shop as my catalogue", "Use this shop", async () => loaded(await ask("load_own_shop", { id: Number(shop.value), confirmed: true })),
-    h("p", null, "Its products take the place of your catalogue, and follow its crawls from night to night. It is then no competitor."), shop);
+  const shop = choice(
+    "My shop",
+    shops.map(({ id, name, host }) => [id, shopName(name, host)]),
+  );
+  dialog(
+    "Use a crawled shop as my catalogue",
+    "Use this shop",
+    async () => loaded(await ask("load_own_shop", { id: Number(shop.value), confirmed: true })),
+    h(
+      "p",
+      null,
+      "Its products take the place of your catalogue, and follow its crawls from night to night. It is then no competitor.",
+    ),
+    shop,
+  );
 }
 
 function chooseMyShop(shops, sentence) {
@@ -132,29 +219,65 @@ function chooseMyShop(shops, sentence) {
   dialog("Which shop is mine?", "Save", store, h("p", null, "Your own shop is left out of your competitors."), host);
 }
 
-export const catalogueScreen = pricesScreen("catalogue", async (_parameters, _signal, { source }) => {
-  const [status, { shops }] = await Promise.all([ask("catalogue"), ask("shops")]);
-  const [stocked, chosen] = [shops.filter((shop) => shop.products), h("div.following")];
+export const catalogueScreen = pricesScreen(
+  "catalogue",
+  async (_parameters, _signal, { source }) => {
+    const [status, { shops }] = await Promise.all([ask("catalogue"), ask("shops")]);
+    const [stocked, chosen] = [shops.filter((shop) => shop.products), h("div.following")];
 
-  const ownShop = h("p.muted", null, status.own_shop);
+    const ownShop = h("p.muted", null, status.own_shop);
 
-  async function send(file) {
-    fill(chosen);
-    if (file.size > MOST_MEGABYTES * 1e6) throw new Refusal(`The limit here is ${MOST_MEGABYTES} MB. Load the file in parts, or with \`zedbot load\`.`);
-    const { upload } = await ask("send_catalogue", await fileContent(file));
-    fill(chosen, await confirmation(upload, file.name, Boolean(source)));
-  }
-  const input = h("input", { type: "file", hidden: true, onchange: () => send(input.files[0]).finally(() => (input.value = "")) });
-  const ondrop = (event) => (event.preventDefault(), event.dataTransfer.files.length && send(event.dataTransfer.files[0]));
+    async function send(file) {
+      fill(chosen);
+      if (file.size > MOST_MEGABYTES * 1e6)
+        throw new Refusal(`The limit here is ${MOST_MEGABYTES} MB. Load the file in parts, or with \`zedbot load\`.`);
+      const { upload } = await ask("send_catalogue", await fileContent(file));
+      fill(chosen, await confirmation(upload, file.name, Boolean(source)));
+    }
+    const input = h("input", {
+      type: "file",
+      hidden: true,
+      onchange: () => send(input.files[0]).finally(() => (input.value = "")),
+    });
+    async function ondrop(event) {
+      event.preventDefault();
+      if (event.dataTransfer.files.length) await send(event.dataTransfer.files[0]);
+    }
 
-  const start = h("section.card", { ondrop, ondragover: (event) => event.preventDefault() }, h("div.intro", null,
-    h("div", null,
-      h("h2", null, source ? [count(status.products, "product"), " from ", isolated(source.name), ", loaded ", when(source.loaded_at)] : "Your own products"),
-      h("p.muted", null, "Drop a CSV, an XLSX workbook or a merchant feed here. Loading again updates by id."),
-      source && ownShop),
-    source && shops.length > 0 && h("button", { onclick: () => chooseMyShop(shops, ownShop) }, "Say which shop is mine…"),
-    stocked.length > 0 && h("button", { onclick: () => followShop(stocked) }, "Use a crawled shop…"),
-    h("button.primary", { onclick: () => input.click() }, "Choose a file…"),
-    input));
-  return { elements: [start, chosen] };
-}, { needsCatalogue: false });
+    const start = h(
+      "section.card",
+      { ondrop, ondragover: (event) => event.preventDefault() },
+      h(
+        "div.intro",
+        null,
+        h(
+          "div",
+          null,
+          h(
+            "h2",
+            null,
+            source
+              ? [
+                  count(status.products, "product"),
+                  " from ",
+                  isolated(source.name),
+                  ", loaded ",
+                  when(source.loaded_at),
+                ]
+              : "Your own products",
+          ),
+          h("p.muted", null, "Drop a CSV, an XLSX workbook or a merchant feed here. Loading again updates by id."),
+          source && ownShop,
+        ),
+        source &&
+          shops.length > 0 &&
+          h("button", { onclick: () => chooseMyShop(shops, ownShop) }, "Say which shop is mine…"),
+        stocked.length > 0 && h("button", { onclick: () => followShop(stocked) }, "Use a crawled shop…"),
+        h("button.primary", { onclick: () => input.click() }, "Choose a file…"),
+        input,
+      ),
+    );
+    return { elements: [start, chosen] };
+  },
+  { needsCatalogue: false },
+);

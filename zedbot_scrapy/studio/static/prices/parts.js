@@ -7,7 +7,8 @@ import { badge, isolated } from "../widgets.js";
 const signed = (figure) => figure.replace("-", "−");
 
 /** Above zero, I am undercut. */
-export const gapBadge = (gap) => gap != null && badge(gap > 0 ? "bad" : gap < 0 ? "good" : "plain", `${gap > 0 ? "+" : ""}${signed(gap)}%`);
+export const gapBadge = (gap) =>
+  gap != null && badge(gap > 0 ? "bad" : gap < 0 ? "good" : "plain", `${gap > 0 ? "+" : ""}${signed(gap)}%`);
 export const margin = (share) => share != null && h(share < 0 ? "span.error" : "span", null, `${signed(share)}%`);
 export const rank = (standing) => standing && `${standing.place} of ${standing.shops}`;
 export const myProductLink = (id, name) => h("a.strong", { href: `#/my-product?id=${id}` }, isolated(name));
@@ -22,7 +23,8 @@ export function picture({ image, url }) {
   function onload({ target: frame }) {
     const page = frame.contentDocument;
     const element = Object.assign(page.createElement("img"), { alt: "", src: image, onerror: () => frame.remove() });
-    element.style.cssText = "position: fixed; inset: 0; width: 100%; height: 100%; background: #fff; object-fit: contain";
+    element.style.cssText =
+      "position: fixed; inset: 0; width: 100%; height: 100%; background: #fff; object-fit: contain";
     page.body.append(element);
   }
   const src = `/picture?${new URLSearchParams({ page: url ?? image })}`;
