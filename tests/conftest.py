@@ -7,7 +7,6 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.crawler import Crawler
-from tests.migrating import remember_migrations
 from tests.postgres import Postgres
 from tests.warm import warm_python
 from zedbot_scrapy.configuration import read_configuration
@@ -18,7 +17,6 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
-remember_migrations()
 
 
 def pytest_collection_finish():

@@ -13,7 +13,6 @@ import tempfile
 import threading
 from contextlib import suppress
 from importlib import import_module
-from pathlib import Path
 
 _LIBRARIES = ["alembic.command", "alembic.config", "httpx", "scrapy.cmdline", "scrapy.core.downloader.handlers.http11"]
 _DEPRECATED = ["scrapy.extensions.statsmailer"]
@@ -29,7 +28,7 @@ def preload():
                 import_module(module.name)
     assert "twisted.internet.reactor" not in sys.modules, "Each process must install a reactor of its own."
     compile_patterns()
-    migrate_once()
+    open_a_database()
     gc.freeze()
     gc.set_threshold(10_000)
 
@@ -46,10 +45,9 @@ def compile_patterns():
             extract(shop.reply(path).body, shop.url + path, wrapper)
 
 
-def migrate_once():
+def open_a_database():
     from zedbot_scrapy.store.database import Database
 
-    runpy.run_path(str(Path(__file__).parents[1] / "migrating.py"))["remember_migrations"]()
     with tempfile.TemporaryDirectory() as folder:
         Database(f"sqlite:///{folder}/first.db").close()
 

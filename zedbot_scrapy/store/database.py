@@ -16,7 +16,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from zedbot_scrapy.configuration import DEFAULT_DATABASE, active_configuration
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.store.migrations.upgrade import latest_revision, stored_revision, upgrade
+from zedbot_scrapy.store.migrations.upgrade import bring_up_to_date, latest_revision, stored_revision
 from zedbot_scrapy.store.sqlite_copies import copy_to_file
 from zedbot_scrapy.store.tables.base import metadata
 
@@ -152,7 +152,7 @@ class Database:
                     connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
                 elif active_configuration().copy_before_upgrade:
                     self._keep_copy(stored_revision(connection))
-                upgrade(connection)
+                bring_up_to_date(connection)
 
     def _keep_copy(self, revision: str | None) -> None:
         """Leave a way back to the release that wrote the database. The caller's lock keeps all writers out."""
