@@ -25,6 +25,7 @@ FEW = {51, 55, 58}
 """Products that neither the rotation nor a sample reaches."""
 TONIGHT = datetime(2026, 3, 2)
 YESTERDAY = "2026-03-01T00:00:00+00:00"
+SOLD_OUT = "<b>Sold out</b>"
 RULES = {"selector": "li", "children": {"url": "a", "price": ".price"}}
 
 
@@ -52,6 +53,8 @@ class Shop:
     def entry(self, number):
         price = self.prices[number]
         entry = {"url": url(number), "name": self.names[number], "price": str(price), "availability": "InStock"}
+        if self.tags.get(number) == SOLD_OUT:
+            entry["availability"] = "OutOfStock"
         if self.has_sizes:
             entry["variants"] = [{"name": "Low", "price": str(price)}, {"name": "Tall", "price": str(price + 5)}]
         return entry
@@ -139,6 +142,10 @@ def three_badges(shop):
     shop.tags = dict.fromkeys(FEW, '<span class="price">€{}</span> <b>Agotado</b>')
 
 
+def plain_tiles(shop):
+    shop.tags = {}
+
+
 def sale_behind_cached_tiles(shop):
     shop.tags = {number: shop.tag(number) for number in shop.prices}
     sale(shop)
@@ -167,6 +174,8 @@ NIGHTS = {
     "unknown words on three tiles": ({}, three_badges, FEW, LEAST_CHECKED),
     "cached tiles": ({}, sale_behind_cached_tiles, EVERY, 0),
     "a teaser that never had the price": ({"teasers": TEASER}, nothing, set(), LEAST_CHECKED),
+    "sold out, with no price": ({"tags": dict.fromkeys(FEW, SOLD_OUT)}, nothing, set(), LEAST_CHECKED),
+    "back in stock": ({"tags": dict.fromkeys(FEW, SOLD_OUT)}, plain_tiles, FEW, LEAST_CHECKED),
     "a sale in an endpoint": (ENDPOINT, sale, set(), SAMPLE),
     "new titles in an endpoint": (ENDPOINT, three_titles, FEW, LEAST_CHECKED),
 }

@@ -23,6 +23,9 @@ class Seed(IntEnum):
     KNOWN_LISTING = 6
     NEW_PRODUCT = 7
     """An endpoint or the user says that it is one."""
+    SEARCH = 8
+    CANDIDATE = 9
+    """Its name is like that of one of the user's products."""
 
 
 SEEDS = frozenset(Seed)

@@ -13,11 +13,13 @@ from zedbot_scrapy.store.scopes import ShopScope, scope_of, watched_hosts, watch
 
 
 def keep_to_scopes(database: Database, shops: Sequence[ShopCrawl]) -> None:
-    """Let each shop that is a watch list read only its watched pages."""
+    """Let each shop that is a watch list read only its watched pages, and each targeted one stay so."""
     watched = set(watched_hosts(database))
     for shop in shops:
         if _is_watch_list(database, shop, has_pages=shop.host in watched):
             shop.arguments["watched"] = "1"
+        elif scope_of(database, shop.host) is ShopScope.MINE:
+            shop.arguments["mine"] = "1"
 
 
 def within_scopes(database: Database, shops: Sequence[ShopCrawl]) -> list[ShopCrawl]:

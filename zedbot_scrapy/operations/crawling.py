@@ -43,6 +43,8 @@ class CrawlRequest:
     url: str | None = None
     """Where the one wrapper starts, in place of its own addresses."""
     quick: bool = False
+    mine: bool = False
+    """Read only what may match the catalogue, tonight and on later nights."""
     fresh: bool = False
     render: bool = False
     strategy: str | None = None
@@ -109,7 +111,7 @@ class CrawlWatcher(Watcher):
 @configured
 def crawl(workspace: Workspace, request: CrawlRequest, watcher: Watcher) -> CrawlResult:
     """Crawl each shop in a process of its own, and return when all have ended. One shop's trouble stops no other."""
-    shops = _choose_shops(workspace, request, watcher)
+    shops = choose_shops(workspace, request, watcher)
     runner = _runner(workspace, request, watcher)
     if isinstance(watcher, CrawlWatcher) and _starts_default_database(workspace, shops):
         watcher.new_database(Path(workspace.database_file or "").resolve())
@@ -192,7 +194,9 @@ def _check(request: CrawlRequest) -> None:
         _with_format(output)
 
 
-def _choose_shops(workspace: Workspace, request: CrawlRequest, watcher: Watcher) -> list[ShopCrawl]:
+def choose_shops(workspace: Workspace, request: CrawlRequest, watcher: Watcher) -> list[ShopCrawl]:
+    """Return the shops that a request means, or raise what is wrong with it."""
+    _check(request)
     arguments = _spider_arguments(request)
     settings = BaseSettings(dict(request.settings))
     watched = read_watch_list(str(request.watch_list)) if request.watch_list else []
@@ -215,7 +219,7 @@ def _choose_shops(workspace: Workspace, request: CrawlRequest, watcher: Watcher)
 
 def _spider_arguments(request: CrawlRequest) -> dict[str, str]:
     texts = {"url": request.url, "strategy": request.strategy}
-    switches = {"render": request.render, "fresh": request.fresh, "quick": request.quick}
+    switches = {"render": request.render, "fresh": request.fresh, "quick": request.quick, "mine": request.mine}
     arguments = {name: text for name, text in texts.items() if text}
     return arguments | {name: "1" for name, is_on in switches.items() if is_on}
 

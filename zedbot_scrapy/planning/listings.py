@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+ROTATION_NIGHTS = 30
+"""By default, every known page is read within so many nights."""
 _PRODUCTS_A_RETRY = 100
 """Dead links may be thousands, so a night asks again for one for every so many products."""
 _FEWEST_RETRIES = 2

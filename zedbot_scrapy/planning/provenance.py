@@ -95,8 +95,8 @@ def provenance_of(record: Mapping[str, Any], sightings: Sequence[Sighting], earl
     offer = Offer.from_json(_watched(record))
     prices = [amount_of(entry.get("price")) for entry in entries] if offer.price else []
     priced = [sighting for sighting in sightings if sighting.source is not OfferSource.SITEMAP]
-    true = [sighting for sighting in priced if _is_true(sighting, prices)]
-    untrue = [sighting for sighting in priced if not _is_true(sighting, prices)]
+    true = [sighting for sighting in priced if _is_true(sighting, offer, prices)]
+    untrue = [sighting for sighting in priced if not _is_true(sighting, offer, prices)]
     still_true = earlier.appearances if state == earlier.state and name == earlier.name else ()
     from_endpoint = [sighting for sighting in true if sighting.source is OfferSource.ENDPOINT]
     lastmods = [sighting.appearance.wording for sighting in sightings if sighting.source is OfferSource.SITEMAP]
@@ -123,9 +123,11 @@ def _as_variant(entry: Mapping[str, Any]) -> Variant:
     return Variant(texts.get("name"), texts.get("sku"), texts.get("gtin"), Offer())
 
 
-def _is_true(sighting: Sighting, prices: Sequence[Decimal | None]) -> bool:
-    """A product whose price is on request has none in either place."""
-    return any(map(sighting.shows, prices)) if prices else not sighting.shown
+def _is_true(sighting: Sighting, page: Offer, prices: Sequence[Decimal | None]) -> bool:
+    """A source with no price is true to a page with none, or if both say that the product is sold out."""
+    if sighting.shown:
+        return any(map(sighting.shows, prices))
+    return not prices or (sighting.offer.is_sold_out and page.is_sold_out)
 
 
 def _watched(entry: Mapping[str, Any]) -> dict[str, Any]:

@@ -57,11 +57,11 @@ def plan_quick_run(known: Known, seen: Seen) -> Plan:
     vouched = unchanged + [each for group in changed_groups if _holds(group, seen) for each in group.members]
     carried = {each.product.key for each in vouched if not _needs_page(each)} - in_rotation
     # Samples of changes come first, since they decide the most. Pages that are read anyway count towards the others.
-    read = (
-        _samples(changed_groups, seen)
-        or [product for key, product in known.products.items() if key not in carried and _is_waiting(key, seen)]
-        or _samples(unchanged_groups, seen)
-    )
+    read = _samples(changed_groups, seen)
+    if not read:
+        read = [product for key, product in known.products.items() if key not in carried and _is_waiting(key, seen)]
+    if not read:
+        read = _samples(unchanged_groups, seen)
     optional = (product.key for product in read if not product.must_be_read and not product.is_matched)
     return Plan(
         read=read,
@@ -93,7 +93,8 @@ def _compare_with_trusted_sources(
         ignored = unproved.union(distrusted)
         comparisons = {}
         for key, product in known.products.items():
-            if comparison := compare(product, seen.sightings.get(key, ()), ignored):
+            comparison = compare(product, seen.sightings.get(key, ()), ignored)
+            if comparison is not None:
                 comparisons[key] = comparison
         disagreements = _disagreements(comparisons, seen)
         if not disagreements:

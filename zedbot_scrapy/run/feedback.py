@@ -41,6 +41,7 @@ class FrontierFeedback:
             discovery.note_nothing(link)
             if content.sitemap is not None:
                 self._frontier.add_seeds(Seed.SITEMAP, content.sitemap.sitemaps)
+            if content.sitemap is not None and discovery.reads_links:
                 visit.listing = discovery.add_listed(link, content.sitemap.pages)
         else:
             discovery.note_miss(link, is_dead=answer.is_dead)

@@ -16,6 +16,7 @@ from w3lib.url import file_uri_to_path
 from zedbot_scrapy import limits
 from zedbot_scrapy.errors import WrapperError, ZedBotError
 from zedbot_scrapy.health.shops import is_wrapper_file
+from zedbot_scrapy.planning.listings import ROTATION_NIGHTS
 from zedbot_scrapy.run.rendering.setup import with_rendering
 from zedbot_scrapy.run.strategies import policy_named
 from zedbot_scrapy.sources.watch_list import read_watch_list
@@ -29,7 +30,6 @@ from zedbot_scrapy.wrapper.loading import Wrapper, automatic_wrapper, load_wrapp
 from zedbot_scrapy.wrapper.specs import PRIVATE_KEYS
 
 _MAX_AGE_HOURS = 12
-_ROTATION_NIGHTS = 30
 _LARGEST_NUMBER = 1_000_000
 _BARE_ADDRESS = re.compile(r"(localhost|[\w-]+(\.[\w-]+)+)(:\d+)?([/?].*)?")
 
@@ -48,8 +48,10 @@ class Job:
     depth_limit: int = 0
     url_length: int = limits.URL_LENGTH
     quick: bool = False
+    mine: bool = False
+    """It reads only what may match the user's catalogue."""
     watched: Sequence[str] = ()
-    rotation_nights: int = _ROTATION_NIGHTS
+    rotation_nights: int = ROTATION_NIGHTS
     home: str | None = None
     """The shop's address, where the crawl starts at its feed."""
     has_own_pipelines: bool = False
@@ -99,12 +101,14 @@ class Job:
     @property
     def mode(self) -> RunMode:
         spec = self.wrapper.spec
-        if self.watched and not self.quick:
+        if self.watched and not self.quick and not self.mine:
             return RunMode.WATCH
         if spec.feed or self.feed_shop_host or self.start_urls[0].startswith("file:"):
             return RunMode.FEED
         if spec.endpoint and not spec.has_page_rules:
             return RunMode.FEED
+        if self.mine and self.can_be_quick:
+            return RunMode.MINE
         is_quick = self.quick and self.can_be_quick and self.strategy == "focused" and not self.fresh
         return RunMode.QUICK if is_quick else RunMode.WHOLE
 
@@ -127,6 +131,7 @@ def make_job(
     fresh: Any = False,
     render: Any = None,
     quick: Any = False,
+    mine: Any = False,
     urls: str | None = None,
     watched: Any = False,
     seller: str | None = None,
@@ -154,7 +159,7 @@ def make_job(
         start_urls = [masked(given_url)]
     sites = {site_of(each) for each in (*start_urls, home or "")}
     pages = [each for each in read_watch_list(urls) if site_of(each) in sites] if urls else []
-    if urls and not pages and not is_on("quick", quick):
+    if urls and not pages and not is_on("quick", quick) and not is_on("mine", mine):
         raise ZedBotError(f"The watch list has no address on {site_of(home or start_urls[0])}.")
     return Job(
         *(wrapper, start_urls, strategy, _threshold(settings, wrapper), is_on("fresh", fresh), _ticket),
@@ -162,13 +167,14 @@ def make_job(
         depth_limit=int(_number(settings, "DEPTH_LIMIT", 0, "links")),
         url_length=int(_number(settings, "URLLENGTH_LIMIT", limits.URL_LENGTH, "characters")) or sys.maxsize,
         quick=is_on("quick", quick),
+        mine=is_on("mine", mine),
         watched=pages,
         keeps_to_watch_list=is_on("watched", watched),
         asked_seller=seller or None,
         has_wrapper=bool(site),
         given_url=given_url,
         samples_feed=is_on("ZEDBOT_FEED_SAMPLE", settings.get("ZEDBOT_FEED_SAMPLE", True)),
-        rotation_nights=max(int(_number(settings, "ZEDBOT_ROTATION_NIGHTS", _ROTATION_NIGHTS, "nights")), 1),
+        rotation_nights=max(int(_number(settings, "ZEDBOT_ROTATION_NIGHTS", ROTATION_NIGHTS, "nights")), 1),
         home=home,
         has_own_pipelines=any("zedbot_scrapy." not in str(name) for name in settings.getdict("ITEM_PIPELINES")),
     )

@@ -29,7 +29,8 @@ def open_run(database: Database, shop_id: int, job: Job) -> tuple[StoredRun, boo
     is_same_plan = (run.fingerprint, run.watch_list) == (plan.fingerprint, plan.watch_list)
     # A quick run can finish a whole crawl, but it has passed over links that a whole crawl needs.
     is_too_quick = run.mode is RunMode.QUICK and plan.mode is RunMode.WHOLE
-    if is_same_plan and not is_too_quick:
+    has_other_scope = (run.mode is RunMode.MINE) != (plan.mode is RunMode.MINE)
+    if is_same_plan and not is_too_quick and not has_other_scope:
         logger.info("Resuming %s after %d fetches and %d records.", name, run.fetches, run.records)
         return run, True
     logger.warning("Starting %s afresh: it was paused with another wrapper, start URL or option.", name)

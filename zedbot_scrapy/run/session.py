@@ -47,6 +47,7 @@ class Session:
         with ExitStack() as on_failure:
             self.database = on_failure.enter_context(Database(database_url))
             job = feed_shops.before_reading(job, self.database)
+            job = watching.with_stored_scope(job, self.database)
             self.job = watching.with_stored_pages(job, self.database)
             self.shop_id = ensure_shop(self.database, self.job.shop)
             self._lease = Lease(self.database, self.shop_id)

@@ -18,7 +18,7 @@ from zedbot_scrapy.identity.variants import variants_of
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.page.text import ancestors
 from zedbot_scrapy.sources.tile_text import TileText, read_tile_text, significant_digits
-from zedbot_scrapy.sources.tiles import Tile
+from zedbot_scrapy.sources.tiles import Tile, priceless_tiles
 from zedbot_scrapy.urls.address import Address, digest, parse_address
 from zedbot_scrapy.values import Context, read_stated
 from zedbot_scrapy.values.availability import OUT_OF_STOCK
@@ -141,10 +141,16 @@ def sight_tiles(
     found = {tile.node.mem_id: _FoundTile(tile.node, tile.address, _NO_OFFER) for tile in tiles}
     for tile in _read_by_rules(page, tiles, layouts, locale):
         found[tile.node.mem_id] = tile
+    priced_count = len(found)
+    for priceless in priceless_tiles(page, tiles):
+        found.setdefault(priceless.node.mem_id, _FoundTile(priceless.node, priceless.address, _NO_OFFER))
     texts = [read_tile_text(tile.node, tile.address.url) for tile in found.values()]
-    sold_out = _sold_out(texts, Context.of(page, locale)) if layouts else set()
+    needs_stock = bool(layouts) or len(found) > priced_count
+    sold_out = _sold_out(texts, Context.of(page, locale)) if needs_stock else set()
     sightings = {}
     for number, (tile, text) in enumerate(zip(found.values(), texts, strict=True)):
+        if number >= priced_count and number not in sold_out:  # It may be a banner.
+            continue
         offer = tile.offer
         if number in sold_out and offer.availability is None:
             offer = replace(offer, availability=OUT_OF_STOCK)

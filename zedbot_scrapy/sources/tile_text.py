@@ -74,6 +74,11 @@ def read_tile_text(tile: LexborNode, url: str) -> TileText:
     )
 
 
+def title_of(tile: LexborNode, url: str) -> str:
+    title = _title_among(_lines_of(tile), url)
+    return title.text if title else ""
+
+
 def significant_digits(amount: object) -> str:
     """The same for `1.299,00` and `1299`, so that amounts compare however a shop writes them."""
     digits = (str(int(char)) for char in str(amount) if char.isdecimal())

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
@@ -10,7 +10,8 @@ from selectolax.lexbor import LexborNode
 from zedbot_scrapy.page.css import css_string
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.page.text import ancestors
-from zedbot_scrapy.urls.address import Address
+from zedbot_scrapy.urls.address import Address, parse_address
+from zedbot_scrapy.urls.resolving import absolute_url
 from zedbot_scrapy.values.currency import SIGN
 
 _PRICE_TAGS = "[class*=price i]"
@@ -47,6 +48,23 @@ def find_tiles(page: Page, links: Mapping[int, Address]) -> list[Tile]:
             tile = _tile(_widened(core, holders, links), links)
             tiles[tile.node.mem_id] = tile
     return list(tiles.values())
+
+
+def priceless_tiles(page: Page, tiles: Sequence[Tile]) -> list[Tile]:
+    """The blocks that stand in a row with tiles and have no price, as those of sold-out products may."""
+    priced = {tile.node.mem_id for tile in tiles}
+    rows = {tile.node.parent.mem_id: tile.node for tile in tiles if tile.node.parent is not None}
+    found = []
+    for example in rows.values():
+        assert example.parent is not None
+        for node in example.parent.iter():
+            if node.tag != example.tag or node.mem_id in priced:
+                continue
+            urls = {link.mem_id: absolute_url(page.base_url, link.attrs.sget("href")) for link in node.css("a[href]")}
+            links = {link: parse_address(url) for link, url in urls.items() if url}
+            if links and _is_small(node, _anchors(node, links), links):
+                found.append(_tile(node, links))
+    return found
 
 
 def _price_tags(page: Page) -> Iterator[LexborNode]:

@@ -25,6 +25,8 @@ from zedbot_scrapy.store.tables.crawls import links, records, runs
 from zedbot_scrapy.store.tables.shop_products import products
 from zedbot_scrapy.urls.resolving import site_of
 
+_PARTIAL_MODES = (RunMode.WATCH, RunMode.MINE)
+"""Their runs answer only for the pages that they have asked for."""
 _KNOWN = select(*products.c["id", "key", "page_url", "name", "codes", "gone_at", "missed"])
 
 
@@ -62,7 +64,7 @@ def reconcile(database: Database, shop_id: int, run_id: int, fields: Fields) -> 
     fetches = Fetches(run_fetches(database, run_id))
     with database.read() as connection:
         mode = RunMode(connection.execute(select(runs.c.mode).where(runs.c.id == run_id)).scalar_one())
-    earlier = {} if mode == RunMode.WATCH else pages.earlier_listings(database, shop_id)
+    earlier = {} if mode in _PARTIAL_MODES else pages.earlier_listings(database, shop_id)
     coverage = Coverage(fetches, earlier, is_whole=mode == RunMode.WHOLE)
     comparison = _compare(database, shop_id, run_id, fetches, mode)
     missing = comparison.missing
@@ -122,7 +124,7 @@ def _compare(database: Database, shop_id: int, run_id: int, fetches: Fetches, mo
     for row in each_row(database, _KNOWN.where(products.c.shop_id == shop_id), products.c.id):
         comparison.holders[hash(row.codes)] += 1
         if unmatched.pop(_place_of(row), None) is None:
-            if mode == RunMode.WATCH and fetches.follow(row.page_url).end is None:
+            if mode in _PARTIAL_MODES and fetches.follow(row.page_url).end is None:
                 continue
             comparison.missing.append(row)
         if row.gone_at is None:

@@ -12,6 +12,7 @@ from zedbot_scrapy.store.tables.alerts import alert_rules
 from zedbot_scrapy.store.tables.crawls import pages, runs, shops
 from zedbot_scrapy.store.tables.pricing import gaps, shop_terms
 from zedbot_scrapy.store.tables.shop_products import products
+from zedbot_scrapy.store.tables.targeting import searched_links
 
 Ids = Sequence[int] | Select[int]
 
@@ -30,7 +31,7 @@ def forget_shop(database: Database, shop_id: int) -> None:
 def delete_shop(connection: Connection, shop_id: int) -> None:
     delete_products(connection, select(products.c.id).where(products.c.shop_id == shop_id).correlate(None))
     delete_runs(connection, select(runs.c.id).where(runs.c.shop_id == shop_id).correlate(None))
-    for table in (pages, gaps, shop_terms, alert_rules):
+    for table in (pages, searched_links, gaps, shop_terms, alert_rules):
         connection.execute(delete(table).where(table.c.shop_id == shop_id))
     forget_scope(connection, shop_id)
     connection.execute(delete(shops).where(shops.c.id == shop_id))

@@ -55,7 +55,7 @@ class _Publisher:
     def publish(self, reconciliation: Reconciliation) -> None:
         moves = [{"product": product_id, "key": key} for product_id, key in reconciliation.moved.items()]
         self._in_parts(moves, _update_products)
-        if reconciliation.mode not in (RunMode.WATCH, RunMode.FEED):
+        if reconciliation.mode in (RunMode.WHOLE, RunMode.QUICK):
             remember_pages(self._database, self._shop.id, self._run.id, reconciliation.coverage)
         self._store_records()
         self._in_parts(reconciliation.with_state(State.GONE), self._mark_gone)

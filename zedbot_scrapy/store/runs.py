@@ -20,6 +20,7 @@ class RunMode(StrEnum):
     WHOLE = "whole"
     QUICK = "quick"
     FEED = "feed"
+    MINE = "mine"
     WATCH = "watch"
     """Such runs stand beside the others: they end no paused crawl, and teach the next one nothing."""
 

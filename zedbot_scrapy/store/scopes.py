@@ -16,6 +16,8 @@ class ShopScope(StrEnum):
     """How much of a shop is read when every shop is crawled."""
 
     WHOLE = "whole"
+    MINE = "mine"
+    """Only what may match the user's catalogue."""
     WATCH_LIST = "watch_list"
 
 

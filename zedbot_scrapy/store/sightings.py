@@ -12,7 +12,7 @@ from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.rows import in_batches
 from zedbot_scrapy.store.tables.crawls import links
 
-_PAGES_AT_ONCE = 10
+_PAGES_AT_ONCE = 4
 """Each has a whole listing's or sitemap's entries."""
 
 
@@ -27,6 +27,17 @@ class SightedPage:
 
 def sightings_to_json(sightings: Sequence[Sighting], samples: Sequence[TileSample]) -> dict[str, Any]:
     return {"sightings": [sighting.to_json() for sighting in sightings], "samples": samples}
+
+
+def finds_to_json(finds: dict[str, Any]) -> dict[str, Any]:
+    """A targeted run stores what it found in place of sightings."""
+    return {"finds": finds}
+
+
+def run_finds(database: Database, run_id: int) -> Iterator[dict[str, Any]]:
+    for row in _rows(database, run_id):
+        if "finds" in row.sightings:
+            yield row.sightings["finds"]
 
 
 def run_sightings(database: Database, run_id: int) -> Iterator[SightedPage]:

@@ -1,9 +1,13 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from zedbot_scrapy.errors import ZedBotError
+
+if TYPE_CHECKING:
+    from zedbot_scrapy.operations.crawling import CrawlRequest
+    from zedbot_scrapy.operations.workspace import Workspace
 
 WAYS_OUT = {
     "url-needs-wrapper": "Write it as in: zedbot crawl opencart --url https://...",
@@ -23,6 +27,12 @@ def command(
         typer.Option(
             "--quick", help="Take prices from listings and the shop's own data, and open only the pages in doubt."
         ),
+    ] = False,
+    mine: Annotated[
+        bool, typer.Option("--mine", help="Read only what may match your catalogue. Later nights remember it.")
+    ] = False,
+    estimate: Annotated[
+        bool, typer.Option("--estimate", help="Say what each way would cost in pages and hours, and crawl nothing.")
     ] = False,
     watch_list: Annotated[
         Path | None,
@@ -75,6 +85,7 @@ def command(
         watch_list=watch_list,
         url=url,
         quick=quick,
+        mine=mine,
         fresh=fresh,
         render=render,
         strategy=strategy,
@@ -86,6 +97,10 @@ def command(
         scrapyd_project=project,
         settings=settings,
     )
+    with open_workspace(settings.get("ZEDBOT_DATABASE")) as workspace:
+        _show_costs(workspace, request, is_asked=estimate)
+    if estimate:
+        return
     watcher = LiveTable()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: watcher.stop())
@@ -99,6 +114,20 @@ def command(
     if result.was_stopped:
         raise typer.Exit(_INTERRUPTED)
     raise typer.Exit(0 if result.is_sound else 1)
+
+
+def _show_costs(workspace: "Workspace", request: "CrawlRequest", *, is_asked: bool) -> None:
+    """Unasked, they are shown for a new shop that is about to be read whole."""
+    from zedbot_scrapy.cli.costs import costs_in_words
+    from zedbot_scrapy.cli.terminal import say
+    from zedbot_scrapy.operations.costs import estimate_new_shops, estimate_shops
+
+    if is_asked:
+        for estimate in estimate_shops(workspace, request):
+            say(costs_in_words(estimate))
+    elif not request.mine and not request.watch_list and not request.scrapyd:
+        for estimate in estimate_new_shops(workspace, request):
+            say(costs_in_words(estimate), stderr=True)
 
 
 def _settings(pairs: list[str]) -> dict[str, str]:

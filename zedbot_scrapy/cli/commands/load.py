@@ -82,8 +82,10 @@ def _without_none(texts: list[str]) -> tuple[str, ...]:
 
 
 def _load(workspace: "Workspace", source: str, choices: "LoadChoices") -> None:
+    from zedbot_scrapy.cli.costs import costs_in_words
     from zedbot_scrapy.cli.terminal import say
     from zedbot_scrapy.operations.catalogue import catalogue_status, is_address, load_file, load_url
+    from zedbot_scrapy.operations.stored_costs import estimate_larger_shops
 
     is_url = is_address(source)
     load = load_url(workspace, source, choices) if is_url else load_file(workspace, Path(source), choices)
@@ -101,6 +103,8 @@ def _load(workspace: "Workspace", source: str, choices: "LoadChoices") -> None:
     status = catalogue_status(workspace)
     if status.is_own_shop_guessed:
         _show_own_shop(status)
+    for estimate in estimate_larger_shops(workspace):
+        say(costs_in_words(estimate))
 
 
 def _reload(workspace: "Workspace", confirmed: bool, dry_run: bool) -> None:

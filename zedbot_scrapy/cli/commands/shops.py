@@ -17,7 +17,9 @@ def command(
     name: Annotated[str | None, typer.Option(help='Your own name for the shop. "" takes it away.')] = None,
     pause: Annotated[bool, typer.Option("--pause", help="Leave the shop out of `crawl --all`.")] = False,
     resume: Annotated[bool, typer.Option("--resume", help="Take a paused shop in again.")] = False,
-    scope: Annotated[str | None, typer.Option(help="How much of it a night reads, as whole or watch-list.")] = None,
+    scope: Annotated[
+        str | None, typer.Option(help="How much of it a night reads, as whole, mine or watch-list.")
+    ] = None,
     delay: Annotated[str | None, typer.Option(metavar="SECONDS", help='Between requests, or "default".')] = None,
     days: Annotated[str | None, typer.Option(help="When `crawl --all` takes it: mon,thu or mon-fri or all.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON array, with an object a shop.")] = False,

@@ -6,13 +6,14 @@ A Scrapy engine runs once a process, so the work happens in a child.
 import json
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
 from zedbot_scrapy.errors import PageError, ZedBotError
 from zedbot_scrapy.page.document import Page
+from zedbot_scrapy.planning.costs import ShopSize
 from zedbot_scrapy.run.project import scrapy_environment
 from zedbot_scrapy.urls.resolving import absolute_url, site_of
 from zedbot_scrapy.wrapper.loading import Wrapper, automatic_wrapper
@@ -28,6 +29,21 @@ class Fetched:
     page: Page | None
     fault: str | None
     """Why there is no page."""
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    """What a few fetches tell of a shop."""
+
+    size: ShopSize | None
+    delay: float
+    """The seconds between two requests, which its robots.txt may have raised."""
+
+
+def survey_shop(url: str, wrapper: Wrapper, settings: Mapping[str, str]) -> Survey:
+    """`settings` are those that the crawl would have, such as its proxy."""
+    [row] = _work({"survey": url, "settings": dict(settings), **_crawl_options(wrapper)})
+    return Survey(ShopSize(**row["size"]) if row["size"] else None, row["delay"])
 
 
 def fetch(urls: Sequence[str], wrapper: Wrapper | None = None, delay: float | None = None) -> Iterator[Fetched]:

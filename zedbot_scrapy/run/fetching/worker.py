@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import AsyncIterator, Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from twisted.python.failure import Failure
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.frontier.scope import Scope
+from zedbot_scrapy.run.fetching.survey import SurveySpider
 from zedbot_scrapy.run.manners import be_polite
 from zedbot_scrapy.run.project import NO_DELIVERY, project_settings
 from zedbot_scrapy.run.requests import TASK, apply_wrapper_settings, build_request
@@ -79,12 +81,29 @@ def _send_crawled(response: Response) -> None:
 
 
 def _fetch(task: dict[str, Any], settings: Settings) -> None:
+    wrapper = _prepare(task, settings)
+    process = AsyncCrawlerProcess(settings)
+    _run(process, process.create_crawler(FetchSpider), urls=task["urls"], wrapper=wrapper)
+
+
+def _survey(task: dict[str, Any], settings: Settings) -> None:
+    settings.setdict(task["settings"], "cmdline")
+    wrapper = _prepare(task, settings)
+    process = AsyncCrawlerProcess(settings)
+    crawler = process.create_crawler(SurveySpider)
+    _run(process, crawler, url=task["survey"], wrapper=wrapper)
+    assert isinstance(crawler.spider, SurveySpider)
+    size = crawler.spider.size
+    asked = [slot.get("delay", 0) for slot in crawler.engine.downloader.per_slot_settings.values()]
+    _send(size=asdict(size) if size else None, delay=max([settings.getfloat("DOWNLOAD_DELAY"), *asked]))
+
+
+def _prepare(task: dict[str, Any], settings: Settings) -> Wrapper:
     wrapper = load_wrapper(task["wrapper"], name=task["name"])
     settings.setdict(_NO_LIMITS, "cmdline")  # Each address must get its answer.
     apply_wrapper_settings(settings, wrapper)
     be_polite(settings)
-    process = AsyncCrawlerProcess(settings)
-    _run(process, process.create_crawler(FetchSpider), urls=task["urls"], wrapper=wrapper)
+    return wrapper
 
 
 def _sample(task: dict[str, Any], settings: Settings) -> None:
@@ -113,7 +132,12 @@ def main() -> None:
     try:
         settings = project_settings()
         settings.setdict(NO_DELIVERY | {"LOG_LEVEL": "ERROR"}, "cmdline")
-        (_sample if "sample" in task else _fetch)(task, settings)
+        if "sample" in task:
+            _sample(task, settings)
+        elif "survey" in task:
+            _survey(task, settings)
+        else:
+            _fetch(task, settings)
     except ZedBotError as error:
         _send(error=str(error))
 

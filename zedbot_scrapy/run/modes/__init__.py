@@ -1,4 +1,4 @@
-"""What a run asks for, and when: the whole shop, tonight's changes, a feed, or a list of pages."""
+"""What a run asks for, and when: the whole shop, tonight's changes, the user's range, a feed, or a list of pages."""
 
 from zedbot_scrapy.run.modes.base import Mode, RunParts
 from zedbot_scrapy.run.modes.feed import FeedMode
@@ -18,7 +18,14 @@ _MODES: dict[RunMode, type[Mode]] = {
 
 
 def open_mode(parts: RunParts) -> Mode:
-    name, earlier = parts.run.mode, parts.earlier
+    name = parts.run.mode
+    earlier = parts.earlier
     # Only its answer shows that a start URL is a feed. When that fails, its products' pages must not all be fetched.
     was_feed = earlier is not None and earlier.mode == RunMode.FEED and earlier.fingerprint == parts.run.fingerprint
-    return _MODES[RunMode.FEED if was_feed and name is not RunMode.WATCH else name](parts)
+    if was_feed and name is not RunMode.WATCH:
+        return FeedMode(parts)
+    if name is RunMode.MINE:
+        from zedbot_scrapy.run.modes.targeted.mode import TargetedMode  # Only it needs numpy and scipy.
+
+        return TargetedMode(parts)
+    return _MODES[name](parts)

@@ -1,0 +1,1 @@
+"""Read only what may match the user's catalogue."""

@@ -1,0 +1,71 @@
+"""The names that a shop gives its products away from their pages: in addresses, sitemaps, endpoints and tiles."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from zedbot_scrapy.identity.variants import variants_of
+from zedbot_scrapy.sources.sitemaps import Sitemap
+from zedbot_scrapy.sources.tile_text import title_of
+from zedbot_scrapy.sources.tiles import Tile
+from zedbot_scrapy.vocabulary import words
+
+_STEP_ENDS = re.compile(r"[/?&=;]")
+_EXTENSION = re.compile(r"\.(?:html?|php|aspx?|jsp)$", re.IGNORECASE)
+_BARE_ID = re.compile(r"(?:[a-z]{0,2}|[a-z]+[-_])\d*|index|\w*_id|[\da-f-]{16,}", re.IGNORECASE)
+"""Such as `p123`, `item-7`, `product_id` or a UUID."""
+_WORD = re.compile(r"[^\W_]+")
+_FEWEST_WORDS = 2
+_CODES = ("gtin", "mpn", "sku")
+
+
+class NamedPage(NamedTuple):
+    """A page's address, and a name or a code of the product that it is said to show."""
+
+    url: str
+    name: str
+
+
+def name_in_address(url: str) -> str:
+    """The words of the last step that is more than a number. It is empty where there is none."""
+    path = url.partition("://")[2].partition("/")[2].partition("#")[0]
+    for written in reversed(_STEP_ENDS.split(path)):
+        step = _EXTENSION.sub("", unquote(written))
+        if not _BARE_ID.fullmatch(step) and step.lower() not in words("url_product"):
+            return " ".join(_WORD.findall(step))
+    return ""
+
+
+def names_in_sitemap(sitemap: Sitemap) -> Iterator[NamedPage]:
+    """The entries that have a name, each by its address or its image's title, whichever says more."""
+    for url in sitemap.pages:
+        name = max(sitemap.titles.get(url, ""), name_in_address(url), key=_word_count)
+        if _word_count(name) >= _FEWEST_WORDS:
+            yield NamedPage(url, name)
+
+
+def name_of_tile(tile: Tile) -> NamedPage:
+    """A tile may show a picture and a price alone, or cut its title short."""
+    url = tile.address.url
+    image = tile.node.css_first("img[alt]")
+    picture = image.attrs.sget("alt") if image is not None else ""
+    title = title_of(tile.node, url)
+    is_cut = title.endswith(("...", "…"))
+    if is_cut or _word_count(title) < _FEWEST_WORDS:
+        title = max(title, picture, name_in_address(url), key=len)
+    return NamedPage(url, title)
+
+
+def names_of_record(record: Mapping[str, Any]) -> list[str]:
+    """A record's name with its brand, and its own and its variants' codes."""
+    name = str(record.get("name") or "")
+    brand = str(record.get("brand") or "")
+    names = [name if brand.casefold() in name.casefold() else f"{brand} {name}"]
+    for entry in (record, *variants_of(record)):
+        names += [str(entry[code]) for code in _CODES if entry.get(code)]
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def _word_count(text: str) -> int:
+    return len(text.split())
