@@ -70,9 +70,9 @@ def test_a_guess_that_repeats_settles_nothing_but_pages_with_one_amount_do(read)
     memory = ShopMemory()
     deposit = '<p class="price">€60.00</p><p class="note">Tryggingargjald €25.00</p>'
     for number in range(12):
-        assert "price" not in read(page(deposit, f"Stool {number}"), f"https://shop.example/{number}", memory)
+        assert "price_doubt" in read(page(deposit, f"Stool {number}"), f"https://shop.example/p/{number}", memory)
     for number in range(20, 25):
-        read(page(f'<p class="price">€{number}.00</p>', f"Stool {number}"), f"https://shop.example/{number}", memory)
+        read(page(f'<p class="price">€{number}.00</p>', f"Stool {number}"), f"https://shop.example/p/{number}", memory)
     assert read(page(deposit), memory=memory)["price"] == "60.00"
 
 
