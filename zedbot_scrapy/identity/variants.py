@@ -84,6 +84,8 @@ def pair_variants(old: Sequence[Variant], new: Sequence[Variant], product_name: 
                 continue
             if _is_same_variant(old[partners[0]], new[positions[0]], product_name):
                 pairs[positions[0]] = partners[0]
+        if len(pairs) == len(new):
+            return pairs
     # Twins that nothing tells apart are known only for as long as they stay as they are.
     twins = _positions(old, pairs.values(), _whole_mark)
     for mark, positions in _positions(new, pairs.keys(), _whole_mark).items():
@@ -129,23 +131,27 @@ def offer_name(product: str, variant: str | None, siblings: Sequence[str | None]
     return f"{product} - {variant}"
 
 
-def _shared_terms(product: Offer, variants: Sequence[Offer]) -> Offer:
-    unstated = [name for name in _SHARED_TERMS if all(getattr(variant, name) is None for variant in variants)]
-    terms = {name: getattr(product, name) for name in unstated}
-    shared = Offer(currency=product.currency, tax_included=product.tax_included, **terms)
+def _shared_terms(product: Offer, variants: Sequence[Offer]) -> dict[str, Any]:
+    """Collect the fields of a product's offer that hold for each variant which does not state its own."""
+    names = ["currency", "tax_included"]
+    for name in _SHARED_TERMS:
+        if getattr(product, name) is not None and all(getattr(variant, name) is None for variant in variants):
+            names.append(name)
     # A product that is sold out is so in every size. One that is in stock need not be.
     if product.is_sold_out and not any(variant.states_stock for variant in variants):
-        return shared.with_stock_of(product)
-    return shared
+        names += ["availability", "stock", "stock_seen_at", "stock_source"]
+    return {name: getattr(product, name) for name in names}
 
 
-def _whole_offer(own: Offer, shared: Offer, product: Offer, fetched_at: datetime) -> Offer:
-    offer = shared.updated_by(own)
-    if offer.price_seen_at is None:
-        offer = replace(offer, price_seen_at=product.price_seen_at, price_source=product.price_source)
-    if offer.states_stock and offer.stock_seen_at is None:
-        offer = replace(offer, stock_seen_at=product.stock_seen_at, stock_source=product.stock_source)
-    return offer.seen(fetched_at)
+def _whole_offer(own: Offer, shared: Mapping[str, Any], product: Offer, fetched_at: datetime) -> Offer:
+    added = {name: value for name, value in shared.items() if getattr(own, name) is None}
+    if own.price_seen_at is None:
+        added["price_seen_at"] = product.price_seen_at or fetched_at
+        added["price_source"] = product.price_source
+    if own.states_stock and own.stock_seen_at is None:
+        added["stock_seen_at"] = product.stock_seen_at or fetched_at
+        added["stock_source"] = product.stock_source
+    return replace(own, **added)
 
 
 def _is_same_variant(old: Variant, new: Variant, product_name: str) -> bool:

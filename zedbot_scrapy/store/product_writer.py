@@ -198,7 +198,7 @@ def _is_outdated(product: _Product) -> bool:
 
 def _with_last_stock(offer: Offer, before: Offer, seen_at: datetime) -> Offer:
     """A blank says nothing of the stock, so the last word on it stays, with its own time."""
-    if offer.states_stock:
+    if offer.states_stock or not before.states_stock:
         return offer
     if before.is_sold_out and before.stock_seen_at and seen_at - before.stock_seen_at > _NOTICE_HOLDS_FOR:
         return offer

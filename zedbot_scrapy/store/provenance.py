@@ -93,9 +93,7 @@ def listed_products(database: Database, shop_id: int) -> Iterator[ListedProduct]
     for batch in in_batches(database, query, products.c.key):
         for row in batch:
             provenance = Provenance.from_json(row.provenance)
-            yield ListedProduct(
-                row.id, row.key, row.url, row.page_url, row.name, row.price, row.missed or 0, provenance
-            )
+            yield ListedProduct(row.id, row.key, row.url, row.page_url, row.name, row.price, row.missed, provenance)
 
 
 def last_readings(database: Database, shop_id: int, keys: Sequence[str]) -> dict[str, tuple[str, str | None]]:

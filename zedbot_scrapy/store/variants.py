@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, bindparam, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, func, insert, select, update
 
 from zedbot_scrapy.identity.codes import padded_gtin
 from zedbot_scrapy.identity.variants import Variant, pair_variants
@@ -15,7 +15,6 @@ from zedbot_scrapy.store.tables.shop_products import products, variants
 from zedbot_scrapy.values.offer import Offer
 
 _UPDATE = update(variants).where(variants.c.id == bindparam("variant"))
-_INSERT = insert(variants).returning(variants.c.id, sort_by_parameter_order=True)
 
 
 class FoundVariants(NamedTuple):
@@ -67,8 +66,7 @@ def store_variants(
                 nights[product_id].append(VariantNight(old.id, old.variant, old.variant.offer, None))
     _update(connection, [night for of_product in nights.values() for night in of_product], at)
     if added:
-        rows = [_columns(variant) | {"product_id": product_id, "first_seen": at} for product_id, variant in added]
-        for variant_id, (product_id, variant) in zip(connection.scalars(_INSERT, rows).all(), added, strict=True):
+        for variant_id, (product_id, variant) in zip(_insert(connection, added, at), added, strict=True):
             nights[product_id].append(VariantNight(variant_id, variant, None, variant.offer))
     return nights
 
@@ -119,11 +117,20 @@ def _pair(tonight: FoundVariants, earlier: Sequence[_Stored]) -> dict[int, _Stor
 def _kept(old: _Stored, variant: Variant, *, has_past: bool) -> VariantNight:
     if old.is_gone:
         return VariantNight(old.id, variant, old.variant.offer if has_past else None, variant.offer)
-    offer = variant.offer
     # Most drop-downs speak of a size's stock only while it is sold out, so their silence ends that.
-    if not offer.states_stock and not old.variant.offer.is_sold_out:
-        offer = offer.with_stock_of(old.variant.offer)
-    return VariantNight(old.id, replace(variant, offer=offer), old.variant.offer, offer)
+    if not variant.offer.states_stock and old.variant.offer.states_stock and not old.variant.offer.is_sold_out:
+        variant = replace(variant, offer=variant.offer.with_stock_of(old.variant.offer))
+    return VariantNight(old.id, variant, old.variant.offer, variant.offer)
+
+
+def _insert(connection: Connection, added: Sequence[tuple[int, Variant]], at: datetime) -> Sequence[int]:
+    """Return the new ids in order. Asking the insert itself for them would make SQLite write one row at a time."""
+    rows = [_columns(variant) | {"product_id": product_id, "first_seen": at} for product_id, variant in added]
+    last_id = connection.scalar(select(func.max(variants.c.id))) or 0
+    connection.execute(insert(variants), rows)
+    product_ids = {product_id for product_id, _ in added}
+    query = select(variants.c.id).where(variants.c.id > last_id, variants.c.product_id.in_(product_ids))
+    return connection.scalars(query.order_by(variants.c.id)).all()
 
 
 def _update(connection: Connection, nights: Sequence[VariantNight], at: datetime) -> None:
