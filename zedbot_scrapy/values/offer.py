@@ -5,13 +5,16 @@ from dataclasses import dataclass, fields, replace
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from enum import StrEnum
-from functools import partial
+from functools import lru_cache, partial
+from operator import attrgetter
 from typing import Any, Self, TypeVar
 
 from zedbot_scrapy.values.availability import UNAVAILABLE
 from zedbot_scrapy.values.money import amount_of
 
 _Member = TypeVar("_Member", bound=StrEnum)
+_RECENT_MOMENTS = 256
+"""A product's price, stock and variants mostly share one time, which is slow to read and to write."""
 
 
 class OfferSource(StrEnum):
@@ -82,7 +85,7 @@ class Offer:
 
     def to_json(self) -> dict[str, Any]:
         """The fields that are stated, as a record holds them."""
-        return {name: _as_json(value) for name, value in self._stated().items()}
+        return {name: value if type(value) is str else _as_json(value) for name, value in self._stated().items()}
 
     def updated_by(self, newer: "Offer") -> Self:
         """This offer with the fields that `newer` states."""
@@ -140,27 +143,32 @@ class Offer:
         return (self.price / earlier.price - 1) * 100
 
     def _stated(self) -> dict[str, Any]:
-        values = {name: getattr(self, name) for name in OFFER_FIELDS}
-        return {name: value for name, value in values.items() if value is not None}
+        return {name: value for name, value in zip(OFFER_FIELDS, _VALUES(self), strict=True) if value is not None}
 
 
 OFFER_FIELDS = tuple(field.name for field in fields(Offer))
+_VALUES = attrgetter(*OFFER_FIELDS)
 _STAMPS = ("price_seen_at", "price_source", "stock_seen_at", "stock_source")
 
 
 def _as_json(value: object) -> object:
     match value:
-        case Doubt():
-            return {"reason": value.reason, "amounts": [_as_json(amount) for amount in value.amounts]}
-        case datetime():
-            return value.replace(tzinfo=UTC).isoformat(timespec="seconds")
-        case date():
-            return value.isoformat()
         case Decimal():
             return f"{value:f}"
+        case datetime():
+            return _written_moment(value)
+        case date():
+            return value.isoformat()
+        case Doubt():
+            return {"reason": value.reason, "amounts": [_as_json(amount) for amount in value.amounts]}
         case StrEnum():
             return value.value
     return value
+
+
+@lru_cache(maxsize=_RECENT_MOMENTS)
+def _written_moment(moment: datetime) -> str:
+    return moment.replace(tzinfo=UTC).isoformat(timespec="seconds")
 
 
 def _text(value: object) -> str | None:
@@ -185,10 +193,13 @@ def _member(kind: type[_Member], value: object) -> _Member | None:
 
 
 def read_moment(value: object) -> datetime | None:
-    if not isinstance(value, str):
-        return None
+    return _parsed_moment(value) if isinstance(value, str) else None
+
+
+@lru_cache(maxsize=_RECENT_MOMENTS)
+def _parsed_moment(text: str) -> datetime | None:
     try:
-        moment = datetime.fromisoformat(value)
+        moment = datetime.fromisoformat(text)
         return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
     except (ValueError, OverflowError):
         return None
