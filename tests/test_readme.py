@@ -20,7 +20,7 @@ def commands_for(shop):
 def write_products(product):
     workbook = Workbook()
     workbook.active.append(["id", "name", "price", "currency", "gtin"])
-    workbook.active.append(["A1", product.name, 999, "EUR", product.gtin])
+    workbook.active.append(["A1", product.name, 79, "EUR", product.gtin])
     workbook.save("products.xlsx")
 
 

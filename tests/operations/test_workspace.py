@@ -1,6 +1,8 @@
 """Operations use their workspace's settings, give results that pydantic can write, and name no flag."""
 
+import ast
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -8,13 +10,18 @@ import pytest
 from pydantic import TypeAdapter
 
 from tests.nights import catalogue, night, run_command
-from tests.support import write_json
+from tests.support import ROOT, write_json
 from zedbot_scrapy.configuration import Configuration, read_configuration
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.files import replacing
 from zedbot_scrapy.operations import status
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.operations.wrappers import list_wrappers, save_wrapper
+
+FLAG = re.compile(r"(?<![\w-])(--[a-z]{2,}|-[aosO] \S)")
+WAYS_IN = ("cli", "commands")
+PROGRAM_STARTERS = ("run/launch.py", "run/rendering/setup.py", "store/postgresql_dumps.py")
+"""These hold the flags of other programs."""
 
 
 def test_two_workspaces_in_one_process_keep_to_their_own_folders():
@@ -61,3 +68,18 @@ def test_a_file_is_replaced_whole_or_not_at_all_and_keeps_its_mode_and_link():
         stream.write(b"new")
     assert (file.read_text(), file.stat().st_mode & 0o777, link.is_symlink()) == ("new", 0o600, True)
     assert sorted(path.name for path in Path().iterdir()) == ["link.json", "real.json"]
+
+
+def test_no_text_of_the_core_names_a_flag():
+    package = ROOT / "zedbot_scrapy"
+    found = []
+    for path in package.rglob("*.py"):
+        name = path.relative_to(package)
+        source = path.read_text("utf-8")
+        if name.parts[0] in WAYS_IN or str(name) in PROGRAM_STARTERS or not FLAG.search(source):
+            continue
+        tree = ast.parse(source)
+        docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+        texts = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant) and node not in docstrings]
+        found += [f"{name}: {text}" for text in texts if isinstance(text, str) and FLAG.search(text)]
+    assert found == []

@@ -96,7 +96,11 @@ def kept_paths(wrapper: Wrapper) -> list[Path]:
 def read_fixture(path: Path) -> Fixture:
     for half in (path, path.with_suffix(".json")):
         if not half.is_file():
-            raise WrapperError(f"{half} is missing. Keep the page again with --save, or delete its other file.")
+            raise WrapperError(
+                f"{half} is missing.",
+                code="kept-page-incomplete",
+                advice="Keep the page again, or delete its other file",
+            )
     stored = files.read_object(path.with_suffix(".json"))
     url = stored.get("url")
     records = stored.get("records")
