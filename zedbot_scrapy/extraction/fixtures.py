@@ -30,6 +30,8 @@ _MOST_SAMPLES = 8
 
 @dataclass(frozen=True, slots=True)
 class Fixture:
+    """A kept page, with the records that it should give."""
+
     path: Path
     """Of the page."""
     page: Page
@@ -38,6 +40,8 @@ class Fixture:
 
 @dataclass(frozen=True, slots=True)
 class Difference:
+    """One value that differs from the expected one."""
+
     record: int
     field: str
     """A path such as `variants[2].price`. Empty where a whole record came or went."""
@@ -84,7 +88,10 @@ def varied_pages(wrapper: Wrapper, pages: Iterable[Page]) -> list[Page]:
         record = next(iter(records_of(wrapper, page)), {})
         kinds.setdefault((frozenset(record), record.get("availability")), page)
     barren = kinds.pop((frozenset(), None), None)
-    return [*kinds.values()][: _MOST_SAMPLES - 1] + ([barren] if barren else [])
+    varied = list(kinds.values())[: _MOST_SAMPLES - 1]
+    if barren:
+        varied.append(barren)
+    return varied
 
 
 def kept_paths(wrapper: Wrapper) -> list[Path]:

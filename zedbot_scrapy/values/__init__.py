@@ -25,12 +25,13 @@ Value = str | int | float
 _TAG = re.compile(r"</[a-z]+>|<br\s*/?>", re.IGNORECASE)
 _REPEATED_TYPES = frozenset({"money", "currency", "availability", "number"})
 _LONGEST_REMEMBERED = 200
+_MONTHS = 12
 
 
 def _read_text(text: str, context: Context) -> str:
-    if context.machine and _TAG.search(text) and (body := LexborHTMLParser(text).body):
-        return text_of(body)
-    return tidy(text)
+    is_html = context.machine and _TAG.search(text)
+    body = LexborHTMLParser(text).body if is_html else None
+    return text_of(body) if body else tidy(text)
 
 
 def _read_html(text: str, context: Context) -> str:
@@ -46,6 +47,13 @@ def _read_url(text: str, context: Context) -> str:
     raise Unreadable("not a web address")
 
 
+def _may_swap_day_and_month(text: str) -> bool:
+    numeric = re.search(r"(?<!\d)(\d\d?)/(\d\d?)/\d", text)
+    if numeric is None or numeric[1] == numeric[2]:
+        return False
+    return max(map(int, numeric.groups())) <= _MONTHS
+
+
 def _read_date(text: str, context: Context) -> str:
     iso = re.search(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)", text)
     if iso:
@@ -53,8 +61,7 @@ def _read_date(text: str, context: Context) -> str:
             return date.fromisoformat(iso[0]).isoformat()
         except ValueError:
             raise Unreadable("not a date") from None
-    numeric = re.search(r"(?<!\d)(\d\d?)/(\d\d?)/\d", text)
-    if numeric and not context.locale.territory and numeric[1] != numeric[2] and max(map(int, numeric.groups())) < 13:
+    if not context.locale.territory and _may_swap_day_and_month(text):
         raise Unreadable("day and month are ambiguous without a locale")
     import dateparser  # Slow to import, and few wrappers have dates.
     from dateparser.data.languages_info import language_order
@@ -111,9 +118,12 @@ def stated_text(value: Item | str, leaf_type: str) -> str:
     """The text of a value in markup. It is a `Shown` if it was written for people."""
     if isinstance(value, Item):
         paths = ("contentUrl", "url") if leaf_type == "url" else ("name", "value")
-        is_reference = leaf_type in ("url", "availability")
-        return next(filter(None, map(value.text, paths)), (is_reference and value.id) or "")
-    if not isinstance(value, Shown) or not value.html or not (body := LexborHTMLParser(value.html).body):
+        reference = value.id if leaf_type in ("url", "availability") else None
+        return next(filter(None, map(value.text, paths)), reference or "")
+    if not isinstance(value, Shown) or not value.html:
+        return value
+    body = LexborHTMLParser(value.html).body
+    if not body:
         return value
     image = body.css_first("body > img")
     if image is not None:

@@ -44,6 +44,8 @@ _ODD_MARK = re.compile(r"^(\D{0,4}[0-9]+(?:[., ][0-9]{3})*)(?:[.,] | [.,] ?|·|:
 
 @dataclass(frozen=True, slots=True)
 class Amount:
+    """A number in a text, with the currency sign that belongs to it."""
+
     value: Decimal
     sign: str | None
     start: int
@@ -68,7 +70,9 @@ def normalise_amounts(text: str) -> str:
 
 def with_decimals(whole: str, decimals: str) -> str:
     """A number that can be read in one way only: its marks differ, and it does not end in three digits."""
-    return f"{whole}{',' if '.' in whole else '.'}{decimals}{'0' * (len(decimals) == 3)}"
+    mark = "," if "." in whole else "."
+    padding = "0" if len(decimals) == 3 else ""
+    return f"{whole}{mark}{decimals}{padding}"
 
 
 def find_amounts(text: str, context: Context) -> list[Amount]:
@@ -98,10 +102,14 @@ def _continues(head: Amount, rest: Amount, text: str) -> bool:
     """As in `1万5000円`, `2 millones 500 mil` and `12 zł 99 gr`."""
     between = text[head.end : rest.start]
     if head.scale > 1:
-        return between == "" or (between == " " and (rest.scale > 1 or head.sign is None))
+        if between == " ":
+            return rest.scale > 1 or head.sign is None
+        return between == ""
     is_whole = head.sign is not None and head.value == int(head.value)
-    is_its_change = is_whole and rest.scale < 1 > rest.value and is_same_currency(head, rest)
-    return is_its_change and not SIGN.sub("", between).strip(". ")
+    is_small_change = rest.scale < 1 and rest.value < 1
+    if not is_whole or not is_small_change:
+        return False
+    return is_same_currency(head, rest) and not SIGN.sub("", between).strip(". ")
 
 
 def _doubt_of_sum(head: Amount, rest: Amount, text: str) -> str | None:
@@ -123,7 +131,9 @@ def _single_amounts(text: str, context: Context) -> Iterator[Amount]:
         multiplier = _multiplier(text, end)
         end = multiplier.end() if multiplier else end
         before = _sign_before(text, start, taken)
-        sign = before[0] if before and before[0] not in _ONLY_AFTER and _is_sign(before[0], number, context) else None
+        sign = None
+        if before and before[0] not in _ONLY_AFTER and _is_sign(before[0], number, context):
+            sign = before[0]
         after = None if sign else _sign_after(text, end)
         if after and _is_sign(after[0], number, context):
             sign = after[0]
@@ -138,10 +148,18 @@ def _single_amounts(text: str, context: Context) -> Iterator[Amount]:
             scale = Decimal(_SCALES[multiplier[1]] * _SCALES.get(multiplier[2], 1))
             doubt = "ambiguous multiplier" if not after and _may_be_a_word(multiplier, context) else amount.doubt
             amount = replace(amount, value=value * scale, scale=scale, doubt=doubt)
-        elif sign is None and (minor := _MINOR_AFTER.match(text, end)) and _is_minor_unit(minor, context):
-            scale = 1 / Decimal(MINOR_UNITS[minor[1]])
-            amount = Amount(value * scale, minor[1], start, minor.end(), scale)
+        elif sign is None:
+            amount = _in_minor_units(amount, text, context) or amount
         yield amount
+
+
+def _in_minor_units(number: Amount, text: str, context: Context) -> Amount | None:
+    """The amount that a number with no sign stands for, if pence, cents or their like follow it."""
+    minor = _MINOR_AFTER.match(text, number.end)
+    if minor is None or not _is_minor_unit(minor, context):
+        return None
+    scale = 1 / Decimal(MINOR_UNITS[minor[1]])
+    return Amount(number.value * scale, minor[1], number.start, minor.end(), scale)
 
 
 def _sign_before(text: str, at: int, floor: int) -> re.Match[str] | None:
@@ -152,8 +170,13 @@ def _sign_before(text: str, at: int, floor: int) -> re.Match[str] | None:
 def _sign_after(text: str, at: int) -> re.Match[str] | None:
     """In `2 $15.00` the sign belongs to the number that it touches."""
     gap = _BEFORE_SIGN.match(text, at)
-    sign = SIGN.match(text, at) or (gap and SIGN.match(text, gap.end()))
-    return None if not sign or (text[sign.start() - 1] == " " and text[sign.end() : sign.end() + 1].isdigit()) else sign
+    sign = SIGN.match(text, at)
+    if sign is None and gap:
+        sign = SIGN.match(text, gap.end())
+    if sign is None:
+        return None
+    touches_the_next = text[sign.start() - 1] == " " and text[sign.end() : sign.end() + 1].isdigit()
+    return None if touches_the_next else sign
 
 
 def _multiplier(text: str, at: int) -> re.Match[str] | None:
@@ -171,13 +194,17 @@ def _multiplier(text: str, at: int) -> re.Match[str] | None:
 
 def _may_be_a_word(multiplier: re.Match[str], context: Context) -> bool:
     """`£12 bin` is no Turkish thousand, and `£12m` may be by the metre."""
-    is_short_word = multiplier[1].isascii() and 1 < len(multiplier[1]) <= _LONGEST_ABBREVIATION
-    return multiplier[1] == "m" or (is_short_word and multiplier[0][0] == " " and context.locale.language == "en")
+    word = multiplier[1]
+    if word == "m":
+        return True
+    is_short_word = word.isascii() and 1 < len(word) <= _LONGEST_ABBREVIATION
+    return is_short_word and multiplier[0].startswith(" ") and context.locale.language == "en"
 
 
 def _is_minor_unit(found: re.Match[str], context: Context) -> bool:
     """Abroad, `85 p` is roubles and `24 ct` a count. English may be a theme's default, so it rules out less."""
-    if home_currency(context) in codes_of(sign := found[1]):
+    sign = found[1]
+    if home_currency(context) in codes_of(sign):
         return True
     is_distinct = not sign.isascii() or len(sign) > _LONGEST_ABBREVIATION or len(found[0]) == 1
     return is_distinct and context.locale.language == "en"

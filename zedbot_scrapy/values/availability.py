@@ -12,8 +12,16 @@ OUT_OF_STOCK = "OutOfStock"
 UNAVAILABLE = frozenset({OUT_OF_STOCK, "SoldOut", "Discontinued"})
 
 _SCHEMA_NAMES = (
-    *(IN_STOCK, *UNAVAILABLE, "PreOrder", "PreSale", "BackOrder", "MadeToOrder", "LimitedAvailability"),
-    *("InStoreOnly", "OnlineOnly", "Reserved"),
+    IN_STOCK,
+    *UNAVAILABLE,
+    "PreOrder",
+    "PreSale",
+    "BackOrder",
+    "MadeToOrder",
+    "LimitedAvailability",
+    "InStoreOnly",
+    "OnlineOnly",
+    "Reserved",
 )
 _TOKENS = {name.lower(): name for name in _SCHEMA_NAMES} | {
     "true": IN_STOCK,
@@ -34,8 +42,9 @@ _NUMERIC_DATE = r"(?<![\d.,])(?:\d\d?[./-]\d\d?[./-]\d\d|\d\d?[./]\d\d(?![\d ]*[
 
 def read_availability(text: str, context: Context) -> str:
     text = " ".join(text.lower().split())
-    if " " not in text and (name := _TOKENS.get(re.sub("[_-]", "", short_name(text)))):
-        return name
+    token = None if " " in text else re.sub("[_-]", "", short_name(text))
+    if token in _TOKENS:
+        return _TOKENS[token]
     if re.fullmatch(r"-?[0-9]{1,9}", text):
         return IN_STOCK if int(text) > 0 else OUT_OF_STOCK
     statements = _statements(text) if pattern(*_STATES).search(text) else []

@@ -27,7 +27,14 @@ def without_remark(code: str) -> str:
 def code_in(text: str) -> str | None:
     """The code that a text begins with, unless it reads like words. A rule's code is taken as it stands."""
     code = without_remark(text.strip(" .,;"))
-    is_unlike_words = any(map(str.isdigit, code)) or (
-        " " not in code and (any(map(str.isupper, code[1:])) or "-" in code)
-    )
-    return code if is_unlike_words and _CODE.fullmatch(code) and code.upper() != "N/A" else None
+    if code.upper() == "N/A" or not _CODE.fullmatch(code):
+        return None
+    return code if _is_unlike_words(code) else None
+
+
+def _is_unlike_words(code: str) -> bool:
+    if any(map(str.isdigit, code)):
+        return True
+    if " " in code:
+        return False
+    return "-" in code or any(map(str.isupper, code[1:]))

@@ -15,6 +15,8 @@ class Unreadable(Exception):
 
 @dataclass(frozen=True)
 class Context:
+    """The address, the locale and the currency with which a page's texts are read."""
+
     base_url: str = ""
     language: str | None = None
     """The wrapper's locale or, failing that, the page's language."""

@@ -44,12 +44,13 @@ _CACHED = 10_000
 def image_source(image: LexborNode, *, largest: bool = False) -> str | None:
     """Its `src` where that is a real picture. With `largest`, a zoomed one or the widest of a set comes first."""
     get = image.attrs.sget
-    zoomed, lazy = ([get(name) for name in table("attributes")[kind]] for kind in ("zoom_image", "lazy_image"))
+    zoomed = [get(name) for name in table("attributes")["zoom_image"]]
+    lazy = [get(name) for name in table("attributes")["lazy_image"]]
     parent = image.parent
     holders = [image, *(parent.css("source") if parent is not None and parent.tag == "picture" else ())]
     sets = [_set_members(holder.attrs.sget(name)) for holder in holders for name in ("data-srcset", "srcset")]
     if largest:
-        sources = [*zoomed, *(max(members)[1] for members in sets if members[1:]), *lazy, get("src")]
+        sources = [*zoomed, *(max(members)[1] for members in sets if len(members) > 1), *lazy, get("src")]
     else:
         sources = [get("src"), *zoomed, *lazy]
     sources += [max(members)[1] for members in sets if members]

@@ -55,7 +55,8 @@ def _ordinary(item: Item, page: Page) -> Item:
         variant = variant.but({"offers": [*_one_offer(variant, page)]})
         changes["hasVariant"] = [variant]
         if choice_of(page, variant, *variant.items("offers")) >= Choice.PATH:
-            changes |= {name: own for name in ("offers", *CODE_PROPERTIES) if (own := variant.properties.get(name))}
+            own = variant.properties
+            changes |= {name: own[name] for name in ("offers", *CODE_PROPERTIES) if own.get(name)}
     return item.but(changes) if changes else item
 
 
@@ -71,7 +72,9 @@ def _one_offer(product: Item, page: Page) -> list[Item]:
 
 def _chosen(items: list[Item], other_half: str, page: Page) -> list[Item]:
     """The variant that the page singles out, or else the first."""
-    return [max(items, key=lambda item: choice_of(page, item, *item.items(other_half)[:1]))] if items[1:] else items
+    if len(items) <= 1:
+        return items
+    return [max(items, key=lambda item: choice_of(page, item, *item.items(other_half)[:1]))]
 
 
 def offers_of(product: Item) -> list[Item]:
@@ -114,7 +117,7 @@ def _priced(offer: Item) -> Item | None:
         return offer
     listed = [price for price in offer.items("priceSpecification") if not _is_closed(price)]
     best = _best_price(offer, listed)
-    if listed[1:]:
+    if len(listed) > 1:
         listed.sort(key=lambda price: (price is not best, *_drawbacks(price)))
     terms = {name: values for name, values in best.properties.items() if name not in ("name", "url", "description")}
     currency = offer.get("priceCurrency") or offer.get("priceSpecification.priceCurrency")
@@ -128,7 +131,7 @@ def _best_price(offer: Item, listed: list[Item]) -> Item:
     # A specification of the offer's own amount says what kind of price that is, and so stands for it.
     if "price" in offer.properties and (own is None or own not in map(_amount, payable)):
         payable.append(Item(properties={"price": offer.properties["price"]}))
-    if payable[1:]:
+    if len(payable) > 1:
         payable.sort(
             key=lambda each: (*_drawbacks(each), _PAID_PRICES.index(each.term("priceType")), _amount(each) != own)
         )
@@ -141,9 +144,11 @@ def _amount(priced: Item) -> Decimal | None:
 
 def _is_closed(terms: Item) -> bool:
     """A charge, a part of the price, a lease or a members' price is never the product's price."""
-    is_part = terms.term("priceComponentType") not in ("", "Subscription")
-    is_lease = terms.term("businessFunction") == "LeaseOut" or "leaseLength" in terms.properties
-    return bool(terms.types & _CHARGES) or is_part or is_lease or "validForMemberTier" in terms.properties
+    if terms.types & _CHARGES or "validForMemberTier" in terms.properties:
+        return True
+    if terms.term("priceComponentType") not in ("", "Subscription"):
+        return True
+    return terms.term("businessFunction") == "LeaseOut" or "leaseLength" in terms.properties
 
 
 def _drawbacks(terms: Item) -> tuple[bool, ...]:
@@ -170,16 +175,22 @@ def _is_per_measure(price: Item) -> bool:
 
 def _is_out_of_date(terms: Item) -> bool:
     today = date.today().isoformat()
-    start, *ends = (terms.text(name) or "" for name in ("validFrom", "validThrough", "priceValidUntil"))
-    return bool(_DATE.match(start) and start[:10] > today) or any(_DATE.match(end) and end < today for end in ends)
+    start = _DATE.match(terms.text("validFrom") or "")
+    if start and start[0] > today:
+        return True
+    ends = _texts([terms], "validThrough", "priceValidUntil")
+    return any(_DATE.match(end) and end < today for end in ends)
 
 
 def choice_of(page: Page, *variant: Item) -> Choice:
     """How the page singles out a variant, given as its product, its offer or both."""
-    links = [url for item in variant if (text := item.text("url")) and (url := absolute_url(page.base_url, text))]
-    traits, codes, names = (_texts(variant, *properties) for properties in (TRAITS, ["sku"], ["name"]))
+    urls = (absolute_url(page.base_url, text) for text in _texts(variant, "url"))
+    links = [url for url in urls if url]
+    traits = _texts(variant, *TRAITS)
+    codes = _texts(variant, "sku")
+    names = _texts(variant, "name")
     chosen = choices_in(page.url)
-    asked = [choices for url in links if (choices := choices_in(url))]
+    asked = list(filter(None, map(choices_in, links)))
     if asked:
         if any(choices.items() <= chosen.items() for choices in asked):
             return Choice.QUERY
@@ -192,7 +203,8 @@ def choice_of(page: Page, *variant: Item) -> Choice:
 
 
 def _texts(items: Iterable[Item], *properties: str) -> list[str]:
-    return [text for item in items for name in properties if (text := item.text(name))]
+    texts = (item.text(name) for item in items for name in properties)
+    return [text for text in texts if text]
 
 
 def _all_named(traits: list[str], choices: Iterable[str]) -> bool:

@@ -37,7 +37,8 @@ _SMALL_AMOUNT_DIGITS = 4
 
 def read_money(text: str, context: Context) -> str:
     """One amount, or the low end of a range. Of several unrelated amounts, none is guessed."""
-    if context.machine and _MACHINE_NUMBER.fullmatch(text := text.strip()):
+    text = text.strip()
+    if context.machine and _MACHINE_NUMBER.fullmatch(text):
         if text.startswith("-"):
             raise Unreadable("negative amount")
         return format_money(_without_noise(Decimal(text), context.currency))
@@ -50,9 +51,10 @@ def read_money(text: str, context: Context) -> str:
     if re.fullmatch(r"[-−][^\w\s]?", text[: first.start]) and text[first.start].isdigit():
         raise Unreadable("negative amount")
     position = amounts.index(first)
-    if position and (low := _low_end(text, amounts[position - 1], first)) is not None:
-        return format_money(low)
-    if len(others) == 1 and (low := _low_end(text, first, others[0])) is not None:
+    low = _low_end(text, amounts[position - 1], first) if position else None
+    if low is None and len(others) == 1:
+        low = _low_end(text, first, others[0])
+    if low is not None:
         return format_money(low)
     if any(other.value != first.value for other in others):
         raise Unreadable("several amounts")
@@ -133,13 +135,18 @@ def read_currency(text: str, context: Context) -> str:
 def read_number(text: str, context: Context) -> int | float:
     """The first number in the text."""
     text = " ".join(text.split())
-    if context.machine and _MACHINE_NUMBER.fullmatch(text):
-        value = Decimal(text)
-    elif (number := NUMBER.search(text)) and (parsed := read_decimal(number[0], None, context)) is not None:
-        value = -parsed if re.search(r"(?<!\w)[-−]$", text[: number.start()]) else parsed
-    else:
-        raise Unreadable("no number")
+    is_machines = context.machine and _MACHINE_NUMBER.fullmatch(text)
+    value = Decimal(text) if is_machines else _first_number(text, context)
     return int(value) if value == int(value) else float(value)
+
+
+def _first_number(text: str, context: Context) -> Decimal:
+    number = NUMBER.search(text)
+    value = read_decimal(number[0], None, context) if number else None
+    if number is None or value is None:
+        raise Unreadable("no number")
+    is_negative = re.search(r"(?<!\w)[-−]$", text[: number.start()])
+    return -value if is_negative else value
 
 
 def format_money(value: Decimal) -> str:

@@ -49,6 +49,8 @@ Quantities = Mapping[str, tuple[float, ...]]
 
 
 class Quantity(NamedTuple):
+    """A size, a capacity or a count that a name states."""
+
     dimension: str
     value: float
     text: str
@@ -58,6 +60,8 @@ class Quantity(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class PackSize:
+    """How much of a product one price buys."""
+
     amount: Decimal
     """Of the whole pack: 6 x 330 ml is 1.98."""
     unit: str
@@ -65,21 +69,24 @@ class PackSize:
 
 
 def find_quantities(folded: str) -> list[Quantity]:
-    found = [quantity for match in _QUANTITY.finditer(folded) if (quantity := _measured(match))]
+    found = list(filter(None, map(_measured, _QUANTITY.finditer(folded))))
     labelled = _labelled().search(folded)
     if labelled and labelled[1]:
         found.append(Quantity("count", int(labelled[1]), labelled[0]))
     elif labelled and not any(quantity.text.startswith(labelled[2]) for quantity in found):
         found.append(Quantity("size", _size(labelled[2]), labelled[0]))
-    elif last := _LAST_SIZE.search(folded):
-        found.append(Quantity("size", _size(last[1]), last[1]))
+    else:
+        last = _LAST_SIZE.search(folded)
+        if last:
+            found.append(Quantity("size", _size(last[1]), last[1]))
     return found
 
 
 def described_quantities(description: str) -> Iterator[Quantity]:
     """The pack size that opens a folded description. `1 piece` says nothing: a box of tablets is sold so too."""
-    for match in _QUANTITY.finditer(description[:_DESCRIPTION_START]):
-        if (quantity := _measured(match)) and quantity.dimension in PACK_DIMENSIONS and quantity[:2] != ("count", 1):
+    for quantity in filter(None, map(_measured, _QUANTITY.finditer(description[:_DESCRIPTION_START]))):
+        is_one_piece = quantity.dimension == "count" and quantity.value == 1
+        if quantity.dimension in PACK_DIMENSIONS and not is_one_piece:
             yield quantity
 
 
@@ -134,7 +141,8 @@ def pack_counts(name: str) -> set[int]:
 
 
 def is_other_pack(one: str, other: str) -> bool:
-    mine, theirs = pack_size(one), pack_size(other)
+    mine = pack_size(one)
+    theirs = pack_size(other)
     if mine is None or theirs is None or mine.unit != theirs.unit:
         return False
     return not _within((float(mine.amount),), (float(theirs.amount),))

@@ -28,6 +28,8 @@ _NEAR_LEVELS = 2
 
 @dataclass(slots=True)
 class Part:
+    """The text of one element of a price tag."""
+
     text: str
     is_raised: bool = False
     """Its tag or class says that it holds cents."""
@@ -37,6 +39,8 @@ class Part:
 
 @dataclass(frozen=True, slots=True)
 class Joined:
+    """A text that has been continued by the parts after it."""
+
     text: str
     parts: int
     """How many of the following parts it took in."""
@@ -58,8 +62,9 @@ def _ahead(parts: Sequence[Part]) -> str:
 
 def _with_cents(opening: str, whole: re.Match[str], following: Sequence[Part]) -> Joined | None:
     found = _CENTS.match(whole["tail"] + _ahead(following))
-    if not found or not (taken := found[0].count(_SEAM)):
+    if not found or _SEAM not in found[0]:
         return None
+    taken = found[0].count(_SEAM)
     between = found["between"].replace(_SEAM, " ").strip()
     sign = between.strip("., ")
     is_raised = following[taken - 1].is_raised
@@ -67,17 +72,22 @@ def _with_cents(opening: str, whole: re.Match[str], following: Sequence[Part]) -
     rest = found["rest"].strip(" *")
     is_opened = SIGN.fullmatch(opening.strip().rpartition(" ")[2])
     is_closed = SIGN.match(rest)
-    if sign and (is_opened or is_closed or not SIGN.fullmatch(sign)):  # `$40 $32` and `40 € 32 €` are two amounts.
+    if sign and (is_opened or is_closed):  # `$40 $32` and `40 € 32 €` are two amounts.
+        return None
+    if sign and not SIGN.fullmatch(sign):
         return None
     is_alone = not rest or (is_closed and not is_opened)  # Not so in `$40 12 reviews`.
-    if not (is_raised if len(found["cents"]) == 3 else is_marked or is_alone):
+    are_cents = is_raised if len(found["cents"]) == 3 else is_marked or is_alone
+    if not are_cents:
         return None
     number = with_decimals(whole["whole"], found["cents"])
-    return Joined(f"{opening}{number}{sign and ' '}{sign}{found['rest']}", taken, is_marked)
+    signed = f"{number} {sign}" if sign else number
+    return Joined(f"{opening}{signed}{found['rest']}", taken, is_marked)
 
 
 def _with_group(written: str, whole: re.Match[str], following: Sequence[Part]) -> Joined | None:
-    if whole["tail"] or not (group := _GROUP.match(_ahead(following))):
+    group = None if whole["tail"] else _GROUP.match(_ahead(following))
+    if group is None:
         return None
     mark = group["mark"] or ("" if following[0].touches else " ")
     return Joined(written + mark + group["rest"], group[0].count(_SEAM), bool(group["mark"]))
@@ -126,9 +136,11 @@ def completed(text: str, node: LexborNode, context: Context) -> str:
 
 
 def _beside(node: LexborNode, side: str) -> Part:
-    for current in islice(ancestors(node), _NEAR_LEVELS):
-        while (current := getattr(current, side)) is not None:
+    for outer in islice(ancestors(node), _NEAR_LEVELS):
+        current = getattr(outer, side)
+        while current is not None:
             text = text_of(current) if current.is_element_node else tidy(current.text_content or "")
             if text:
                 return Part(text, current.tag == "sup")
+            current = getattr(current, side)
     return Part("")

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import islice
@@ -39,6 +39,8 @@ _MOST_LISTS = 12
 
 @dataclass(frozen=True, slots=True)
 class EntryReader:
+    """Reads the objects of a list of variants."""
+
     context: Context
     shown: Collection[str]
     """Amounts that the page shows, which tell whether whole numbers count cents."""
@@ -78,7 +80,8 @@ def names_a_list(source: str) -> bool:
 def scripted_lists(page: Page) -> Iterator[Any]:
     """Whatever has the shape of a list of variants. It may be another product's."""
     for source in page.scripts:
-        starts = [found.end() for found in [_BARE_LIST.match(source)] if found]
+        bare = _BARE_LIST.match(source)
+        starts = [bare.end()] if bare else []
         if names_a_list(source):
             starts += [found.end() for found in islice(_LIST_KEY.finditer(source), _MOST_LISTS)]
         yield from (value_at(source, start) for start in starts)
@@ -87,7 +90,9 @@ def scripted_lists(page: Page) -> Iterator[Any]:
 def scripted_matrices(page: Page) -> Iterator[tuple[str, list[dict[str, Any]]]]:
     """Each product's id and variants, where options list the variants that have them, as Magento's do."""
     for source in page.scripts:
-        for found in islice(_MATRIX.finditer(source), _MOST_LISTS) if '"products"' in source else ():
+        if '"products"' not in source:
+            continue
+        for found in islice(_MATRIX.finditer(source), _MOST_LISTS):
             matrix = value_at(source, found.start())
             if isinstance(matrix, dict):
                 yield str(matrix.get("productId")), _matrix_entries(matrix)
@@ -98,22 +103,31 @@ def _matrix_entries(matrix: dict[str, Any]) -> list[dict[str, Any]]:
     options: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for attribute in _objects(matrix.get("attributes")):
         for option in _objects(attribute.get("options")):
-            for key in option["products"] if isinstance(option.get("products"), list) else ():
-                options[str(key)].append(option)
-    tables = {name: listed if isinstance(listed := matrix.get(name), dict) else {} for name in ("optionPrices", "sku")}
+            if isinstance(option.get("products"), list):
+                for key in option["products"]:
+                    options[str(key)].append(option)
+    skus = _table(matrix, "sku")
+    price_tables = _table(matrix, "optionPrices")
     salable = {str(key) for by_option in _objects(matrix.get("salable")) for key in _listed_ids(by_option)}
     base = amount_of(matrix.get("basePrice"))
     entries = []
     for key, own in islice(options.items(), limits.VARIANTS):
-        entry = {"id": key, "options": [option.get("label") for option in own], "sku": tables["sku"].get(key)}
-        prices = tables["optionPrices"].get(key)
+        entry = {"id": key, "options": [option.get("label") for option in own], "sku": skus.get(key)}
+        prices = price_tables.get(key)
         if isinstance(prices, dict):
             entry |= prices
         elif base is not None:
             entry["price"] = str(base + sum(amount_of(option.get("price")) or Decimal(0) for option in own))
         # Only a shop that shows its sold-out variants lists the others as salable.
-        entries.append(entry | ({"available": key in salable} if salable else {}))
+        if salable:
+            entry["available"] = key in salable
+        entries.append(entry)
     return entries
+
+
+def _table(matrix: dict[str, Any], name: str) -> dict[str, Any]:
+    table = matrix.get(name)
+    return table if isinstance(table, dict) else {}
 
 
 def _listed_ids(by_option: dict[str, Any]) -> Iterator[Any]:
@@ -121,7 +135,9 @@ def _listed_ids(by_option: dict[str, Any]) -> Iterator[Any]:
 
 
 def _objects(listed: Any) -> list[dict[str, Any]]:
-    values = listed.values() if isinstance(listed, dict) else listed if isinstance(listed, list) else ()
+    if not isinstance(listed, dict | list):
+        return []
+    values = listed.values() if isinstance(listed, dict) else listed
     return [value for value in islice(values, limits.VARIANTS) if isinstance(value, dict)]
 
 
@@ -138,11 +154,17 @@ def _traits(entry: Entry) -> dict[str, str]:
     """What sets the variant apart, such as its size, by the trait's name or place."""
     for key in KEYS["traits"]:
         listed = entry.get(key)
-        pairs = listed.items() if isinstance(listed, dict) else enumerate(listed if isinstance(listed, list) else ())
-        traits = {str(name): text for name, value in pairs if (text := _trait_text(value))}
+        if not isinstance(listed, dict | list):
+            continue
+        traits = _named_texts(listed.items() if isinstance(listed, dict) else enumerate(listed))
         if traits:
             return traits
-    return {key: text for key in KEYS["trait"] if (text := _trait_text(entry.get(key)))}
+    return _named_texts((key, entry[key]) for key in KEYS["trait"] if key in entry)
+
+
+def _named_texts(pairs: Iterable[tuple[object, Any]]) -> dict[str, str]:
+    texts = {str(name): _trait_text(value) for name, value in pairs}
+    return {name: text for name, text in texts.items() if text}
 
 
 def _trait_text(value: Any) -> str:

@@ -29,7 +29,11 @@ _STARS_REACH = 15
 _LARGEST_STARS = 6
 _LONGEST_TRAIL = 30
 _LONGEST_NOTICE = 6
-_MOST_DESCRIPTIONS = _SHORTEST_DESCRIPTION = 20
+_MOST_DESCRIPTIONS = 20
+_SHORTEST_DESCRIPTION = 20
+"""In characters."""
+_BEST_RATING = 100
+"""Where a rating does not say what it is out of."""
 
 
 def find_breadcrumbs(visible: VisiblePage) -> Decision:
@@ -37,15 +41,15 @@ def find_breadcrumbs(visible: VisiblePage) -> Decision:
     for trail in visible.page.markup.of_type({"BreadcrumbList"})[:1]:
         entries = trail.items("itemListElement")
         entries.sort(key=lambda entry: read_stated("number", entry.text("position"), visible.context) or 0)
-        names = [name for entry in entries if (name := tidy(entry.text("name") or entry.text("item.name") or ""))]
+        texts = (entry.text("name") or entry.text("item.name") for entry in entries)
+        names = list(filter(None, map(tidy, filter(None, texts))))
         if names:
             return found(names, "markup", trails[0].node if trails else None)
-    for box in trails[:1]:
-        names = [
-            text.text.strip(_CRUMB_MARKS) for text in visible.outline.within(box) if not re.search(r"\w:$", text.text)
-        ]
-        return found(list(dict.fromkeys(filter(None, names))), "class says breadcrumbs", box.node)
-    return Decision()
+    if not trails:
+        return Decision()
+    steps = [text.text for text in visible.outline.within(trails[0]) if not re.search(r"\w:$", text.text)]
+    names = [step.strip(_CRUMB_MARKS) for step in steps]
+    return found(list(dict.fromkeys(filter(None, names))), "class says breadcrumbs", trails[0].node)
 
 
 def find_description(visible: VisiblePage, marked: str | None, meta: Meta) -> Decision:
@@ -106,22 +110,31 @@ def find_rating(visible: VisiblePage, product: Item) -> Decision:
         if values:
             return found(values, "markup")
     for box in visible.outline.hinted("rating"):
-        if box.size <= _LARGEST_STARS and visible.distance(box.start) <= _STARS_REACH and visible.is_in_view(box):
-            words = " ".join((box.get("title"), box.get("aria-label"), visible.outline.words(box))).lower()
-            score = _OUT_OF.search(words)
-            if score:
-                around = " ".join(text.text for text in visible.outline.texts[box.start : box.end + 3]).lower()
-                counted = _REVIEW_COUNT.search(around)
-                count = re.sub(r"\D", "", counted[1]) if counted else None
-                if count != "0":
-                    return found(_rating(visible, score[1], score[2], count), "the stars by the title", box.node)
+        if box.size > _LARGEST_STARS or visible.distance(box.start) > _STARS_REACH:
+            continue
+        stars = _stars(visible, box) if visible.is_in_view(box) else None
+        if stars is not None:
+            return found(stars, "the stars by the title", box.node)
     return Decision()
+
+
+def _stars(visible: VisiblePage, box: Box) -> dict[str, Any] | None:
+    """None where the element states no rating, or one of no reviews."""
+    words = " ".join((box.get("title"), box.get("aria-label"), visible.outline.words(box))).lower()
+    score = _OUT_OF.search(words)
+    if score is None:
+        return None
+    around = " ".join(text.text for text in visible.outline.texts[box.start : box.end + 3]).lower()
+    counted = _REVIEW_COUNT.search(around)
+    count = re.sub(r"\D", "", counted[1]) if counted else None
+    return None if count == "0" else _rating(visible, score[1], score[2], count)
 
 
 def _rating(visible: VisiblePage, value: str | None, best: str | None, count: str | None) -> dict[str, Any]:
     texts = {"value": value, "best": best, "count": count}
-    numbers = {key: number for key, text in texts.items() if (number := read_stated("number", text, visible.context))}
-    return numbers if 0 < numbers.get("value", 0) <= numbers.get("best", 100) else {}
+    read = {key: read_stated("number", text, visible.context) for key, text in texts.items()}
+    numbers = {key: number for key, number in read.items() if number}
+    return numbers if 0 < numbers.get("value", 0) <= numbers.get("best", _BEST_RATING) else {}
 
 
 def find_reviews(visible: VisiblePage, product: Item) -> Decision:

@@ -25,6 +25,8 @@ _ROW_TEXTS = 4
 
 @dataclass(frozen=True, slots=True)
 class Labelled:
+    """A value whose label names a kind that the vocabulary knows."""
+
     kind: str
     value: str
     text: Text
@@ -34,20 +36,27 @@ class Labelled:
 def find_labelled(visible: VisiblePage) -> list[Labelled]:
     """The values whose label is one that the phrase lists know."""
     texts = visible.outline.texts
-    labels = ((text, label) for text in texts if len(text.text) <= _LONGEST_LINE for label in _labels_in(text.text))
-    return [
-        entry
-        for text, (kind, rest) in labels
-        if (entry := _labelled(texts, text, kind, rest))
-        if visible.is_own(text.box) and not text.box.is_near("promo", 2)
-    ]
+    entries = []
+    for text in texts:
+        if len(text.text) > _LONGEST_LINE:
+            continue
+        for kind, rest in _labels_in(text.text):
+            entry = _labelled(texts, text, kind, rest)
+            if entry and visible.is_own(text.box) and not text.box.is_near("promo", 2):
+                entries.append(entry)
+    return entries
 
 
 @lru_cache(maxsize=4096)
 def _labels_in(line: str) -> tuple[tuple[str, str], ...]:
     """The kind of each label, and the words that follow it."""
-    parts = (part.strip(" ([〈【") for part in _SEVERAL.split(line))
-    return tuple((str(label.lastgroup), part[label.end() :]) for part in parts if (label := _LABEL.match(part.lower())))
+    labels = []
+    for part in _SEVERAL.split(line):
+        words = part.strip(" ([〈【")
+        label = _LABEL.match(words.lower())
+        if label:
+            labels.append((str(label.lastgroup), words[label.end() :]))
+    return tuple(labels)
 
 
 def _labelled(texts: list[Text], label: Text, kind: str, rest: str) -> Labelled | None:
@@ -67,8 +76,9 @@ def _belong_together(label: Text, value: Text) -> bool:
     if value.text.endswith(":") or value.box.tag in ("th", "option") or label.box.closest("a", "button", "select"):
         return False
     shared = label.box.shared_with(value.box)
-    is_one_row = label.line == value.line or shared.size <= _ROW_TEXTS or shared.tag in ("dl", "tr")
-    return is_one_row or label.text.endswith(":")
+    if label.line == value.line or label.text.endswith(":"):
+        return True
+    return shared.size <= _ROW_TEXTS or shared.tag in ("dl", "tr")
 
 
 def find_attributes(visible: VisiblePage) -> list[dict[str, str]]:
@@ -79,8 +89,10 @@ def find_attributes(visible: VisiblePage) -> list[dict[str, str]]:
         text = text_of(value.node) if value else ""
         if value is None:
             name, _, text = (part.strip() for part in name.partition(":"))
-        if text and 0 < len(name) <= _LONGEST_NAME and len(text) <= _LONGEST_VALUE and any(map(str.isalpha, name)):
-            rows.setdefault((name, text), ({"group": group} if group else {}) | {"name": name, "value": text})
+        is_name = len(name) <= _LONGEST_NAME and any(map(str.isalpha, name))
+        if is_name and 0 < len(text) <= _LONGEST_VALUE:
+            row = {"name": name, "value": text}
+            rows.setdefault((name, text), {"group": group, **row} if group else row)
         if len(rows) >= limits.ATTRIBUTES:
             break
     return list(rows.values())
@@ -89,7 +101,9 @@ def find_attributes(visible: VisiblePage) -> list[dict[str, str]]:
 def _pairs(visible: VisiblePage) -> Iterator[tuple[str, Box, Box | None]]:
     outline = visible.outline
     for holder in outline.tagged("table", "dl", "ul"):
-        if holder.size < 2 or (holder.tag == "ul" and not any("specs" in box.hints for box in holder.lineage())):
+        if holder.size < 2:
+            continue
+        if holder.tag == "ul" and not any("specs" in box.hints for box in holder.lineage()):
             continue
         is_aside = not visible.is_own(holder) or visible.is_in(holder, "review", "popup", "option")
         if is_aside or visible.holds_title(holder):
@@ -115,8 +129,8 @@ def _table_pairs(visible: VisiblePage, table: Box) -> Iterator[tuple[str, Box, B
         return
     for row in outline.inside(table, "tr"):
         cells = list(outline.children(row))
-        if len(cells) == 1 and 0 < row.size <= 2 and len(words := outline.words(row)) <= _LONGEST_NAME:
-            group = words
+        if len(cells) == 1 and 0 < row.size <= 2 and len(outline.words(row)) <= _LONGEST_NAME:
+            group = outline.words(row)
         elif len(cells) == 2 and cells[1].tag == "td" and not visible.amounts_in(row):
             is_control = any(outline.inside(row, tag) for tag in ("select", "input", *HEADINGS[:2]))
             if not is_control:

@@ -54,7 +54,9 @@ def marked_product(page: Page, name: str | None = None) -> Item | None:
     """The markup item about the page. Given the name that the page shows, an item must fit it or the address."""
     markup = page.markup
     main = markup.main(_PRODUCT_TYPES)
-    if name is None or (main is not None and same_name(name, main.text("name") or name)):
+    if name is None:
+        return main
+    if main is not None and same_name(name, main.text("name") or name):
         return main
     sold = [item for item in markup.items if item.types & _PRODUCT_TYPES or (item in markup.top and item.get("offers"))]
     own = [item for item in sold[: limits.VARIANTS] if not page.leads_away(item.text("url") or "")]
@@ -78,7 +80,8 @@ def stated_in_markup(page: Page, product: Item, context: Context) -> StatedProdu
     variants: list[Variant] = []
     for item in (product, *(other for other in others if other.text("name") == product.text("name"))):
         own, listed = _product(page, item, context)
-        values = values if variants and "price" in own else own | values
+        if not variants or "price" not in own:
+            values = own | values
         variants = variants or listed
     return StatedProduct(DataSource.MARKUP, values, variants)
 
@@ -119,7 +122,8 @@ def _group_of(product: Item) -> str | None:
 
 def _variant(page: Page, product: Item, offer: Item, context: Context) -> Variant:
     values = _read(offer, (*_OF_OFFER, "name"), context) | _read(product, _OF_PRODUCT, context)
-    traits = [tidy(text) for name in TRAITS if (text := product.text(name) or product.text(f"{name}.name"))]
+    texts = (product.text(name) or product.text(f"{name}.name") for name in TRAITS)
+    traits = [tidy(text) for text in texts if text]
     # The address that chooses the variant holds the id by which the page's data and its form know it.
     asked = choices_in(absolute_url(page.base_url, offer.text("url") or "#") or "")
     if len(asked) == 1:

@@ -31,6 +31,7 @@ def is_called_an_id(page: Page, code: str) -> bool:
     html = page.html
     for mention in islice(re.finditer(rf"{re.escape(code)}(?![\w.-])", html), _MOST_MENTIONS):
         key = _KEY_BEFORE.search(html, max(mention.start() - _LONGEST_KEY, 0), mention.start())
-        if key and (name := key[1].lower()).endswith(_KEYS["id_ending"]) and not _OF_OTHER_THINGS.search(name):
+        name = key[1].lower() if key else ""
+        if name.endswith(_KEYS["id_ending"]) and not _OF_OTHER_THINGS.search(name):
             return True
     return False

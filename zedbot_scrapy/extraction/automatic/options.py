@@ -45,6 +45,8 @@ _MOST_DECIMALS = 3
 
 @dataclass(frozen=True, slots=True)
 class Option:
+    """One entry of a list."""
+
     name: str
     value: str
     amount: Decimal | None
@@ -56,6 +58,8 @@ class Option:
 
 @dataclass(frozen=True, slots=True)
 class OptionList:
+    """A drop-down, or a set of radio buttons."""
+
     options: list[Option]
     is_required: bool
     names_a_variant: bool
@@ -77,7 +81,7 @@ class OrderForm:
 
     def is_own(self, node: LexborNode) -> bool:
         for level, box in enumerate(self._apart_from_title(node)):
-            if hints_of(box.tag or "", box.attrs.get("class"), box.attrs.get("id")) & _ELSEWHERE and level:
+            if level > 0 and hints_of(box.tag or "", box.attrs.get("class"), box.attrs.get("id")) & _ELSEWHERE:
                 return False
             if level <= _CARD_LEVELS and self._is_tile(box):
                 return False
@@ -145,11 +149,19 @@ class OrderForm:
     def _list(self, controls: list[LexborNode]) -> OptionList | None:
         first = controls[0]
         entries = first.css("option")[: limits.VARIANTS] if first.tag == "select" else controls
-        labels = [(node, label) for node in entries if (label := self._label_of(node)) is not None]
-        options = [option for node, label in labels if (option := _option(node, label, self._context))]
-        options = list({option.name: option for option in reversed(options)}.values())[::-1]
+        labels = []
+        read = []
+        for node in entries:
+            label = self._label_of(node)
+            if label is not None:
+                labels.append(label)
+                read.append(_option(node, label, self._context))
+        by_name = {option.name: option for option in reversed(read) if option}
+        options = list(reversed(by_name.values()))
+        if not options:
+            return None
         box = self._box_of(controls)
-        if not options or _is_extra(options, self._heading(box, labels)):
+        if _is_extra(options, self._heading(box, labels[0])):
             return None
         is_required = box.css_first(_REQUIRED) is not None
         return OptionList(options, is_required, bool(_NAMES_A_VARIANT.search(_names_of(first))))
@@ -172,9 +184,10 @@ class OrderForm:
         return [controls[0], *alone][-1]
 
     @staticmethod
-    def _heading(box: LexborNode, labels: Sequence[tuple[LexborNode, LexborNode]]) -> str:
+    def _heading(box: LexborNode, first_label: LexborNode) -> str:
         """The words before the first option, less a remark in brackets."""
-        return text_of(box).partition(text_of(labels[0][1]) or "\0")[0][-_LONGEST_NAME:].partition("(")[0]
+        before = text_of(box).partition(text_of(first_label) or "\0")[0]
+        return before[-_LONGEST_NAME:].partition("(")[0]
 
 
 def listed_variants(lists: Sequence[OptionList], price: Decimal | None, tag: LexborNode | None) -> list[Variant]:
@@ -186,7 +199,7 @@ def listed_variants(lists: Sequence[OptionList], price: Decimal | None, tag: Lex
     charged = [each for each in lists if each.has_surcharges]
     charged = [each for each in charged if each.is_required] or charged
     if not charged:
-        plain = [each for each in lists if each.names_a_variant and each.options[1:]]
+        plain = [each for each in lists if each.names_a_variant and len(each.options) > 1]
         # Two lists do not say which of their combinations are sold.
         return [_variant([option], None) for option in plain[0].options] if len(plain) == 1 else []
     if prod(len(each.options) for each in charged) > limits.VARIANTS:
@@ -200,7 +213,9 @@ def _may_include_surcharge(lists: Sequence[OptionList], tag: LexborNode | None) 
     if any(option.is_selected and option.amount for each in lists for option in each.options):
         return True
     is_unavoidable = any(all(option.amount for option in each.options) for each in lists)
-    return is_unavoidable and (tag is None or says("starting", text_of(tag.parent or tag)))
+    if not is_unavoidable:
+        return False
+    return tag is None or says("starting", text_of(tag.parent or tag))
 
 
 def _unrounded(amount: Decimal, node: LexborNode | None) -> Decimal:
@@ -227,9 +242,9 @@ def _variant(chosen: Sequence[Option], price: Decimal | None) -> Variant:
     values: dict[str, Any] = {
         "name": ", ".join(option.name for option in chosen),
         "price": format_money(price) if price is not None and price > 0 else None,
-        "availability": next((state for state in states if state in UNAVAILABLE or not chosen[1:]), None),
+        "availability": next((state for state in states if state in UNAVAILABLE or len(chosen) == 1), None),
     }
-    if not chosen[1:]:
+    if len(chosen) == 1:
         values |= {"id": chosen[0].value, "sku": chosen[0].sku}
     return Variant({key: value for key, value in values.items() if value})
 
@@ -241,16 +256,19 @@ def _names_of(control: LexborNode) -> str:
 def _is_extra(options: Sequence[Option], heading: str) -> bool:
     """A warranty, a subscription, a count, or anything that one may do without."""
     names = [option.name for option in options]
-    is_count = names[1:] and names == [str(number + 1) for number in range(len(names))]
-    is_service = any(says(kind, heading) for kind in ("charge", "instalment", "conditional"))
-    is_optional = any(opens_with("declined", name) for name in names) or says("optional", heading)
-    return bool(is_count) or is_service or is_optional or any(says("purchase_plan", name) for name in names)
+    if len(names) > 1 and names == [str(number + 1) for number in range(len(names))]:
+        return True
+    if any(says(kind, heading) for kind in ("charge", "instalment", "conditional", "optional")):
+        return True
+    return any(opens_with("declined", name) or says("purchase_plan", name) for name in names)
 
 
 def _option(node: LexborNode, label: LexborNode, context: Context) -> Option | None:
     """None for a prompt such as "Choose a size"."""
     get = node.attrs.sget
-    text = price_text_of(label) or get("value") * (node.tag == "input")
+    text = price_text_of(label)
+    if not text and node.tag == "input":
+        text = get("value")
     for unseen in label.css(_FOR_SCREEN_READERS):  # Themes put "sold out" in every label, and a script shows it.
         text = text.replace(text_of(unseen), "") or text
     text = normalise_amounts(text)

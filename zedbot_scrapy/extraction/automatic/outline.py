@@ -85,6 +85,8 @@ class Box:
 
 @dataclass(eq=False, slots=True)
 class Text:
+    """One shown text."""
+
     text: str
     box: Box
     index: int
@@ -93,6 +95,8 @@ class Text:
 
 
 class Outline:
+    """A page's shown texts and elements in order, with indexes by tag and by hint."""
+
     def __init__(self, root: LexborNode, stated_name: str | None = None) -> None:
         """Once a main heading has shown the `stated_name`, the blocks of other products need not be read."""
         self._stated_name = stated_name
@@ -121,7 +125,8 @@ class Outline:
     def children(self, box: Box) -> Iterator[Box]:
         number = box.number + 1
         while number <= box.last:
-            yield (child := self.boxes[number])
+            child = self.boxes[number]
+            yield child
             number = child.last + 1
 
     def with_attribute(self, *names: str) -> list[Box]:

@@ -66,7 +66,10 @@ class _PageFacts:
         self.visible = visible
         self.decided = decided
         self.kinds = kinds_of(visible.page.url)
-        self.name, self.price = name, price = decided["name"], decided["price"]
+        name = decided["name"]
+        price = decided["price"]
+        self.name = name
+        self.price = price
         self.is_marked = any(each.source is DataSource.MARKUP for each in stated)
         self.priced_by = {each.source for each in stated if each.prices}
         self.cards = _cards_after_title(visible)
@@ -82,9 +85,8 @@ class _PageFacts:
         self.has_code = any(
             code.has(CodeSignal.LABELLED, CodeSignal.LABELLED_AS_A_MODEL, CodeSignal.CLASS_NAMES_IT) for code in codes
         )
-        self.has_own_heading = name.has(NameSignal.NAMED_IN_MARKUP) and (
-            name.has(NameSignal.H1) or not visible.outline.tagged("h1")
-        )
+        is_main_heading = name.has(NameSignal.H1) or not visible.outline.tagged("h1")
+        self.has_own_heading = is_main_heading and name.has(NameSignal.NAMED_IN_MARKUP)
         self.is_pictured = decided["images"].node is not None and not self.cards
         self.opens_with_card = 0 in self.cards
 
@@ -120,13 +122,11 @@ def _is_only_price(facts: _PageFacts) -> bool:
     """A small shop may take orders by mail or through a payment service's button. A table lists charges."""
     visible = facts.visible
     own = [amount for amount in visible.amounts if visible.is_in_view(amount.box)]
-    is_alone = len(own) == 1 and not facts.cards and not own[0].box.closest("table")
-    return (
-        is_alone
-        and facts.name.has(NameSignal.H1)
-        and facts.name.has(NameSignal.IN_THE_WINDOW_TITLE)
-        and not facts.is_pictured
-    )
+    if len(own) != 1 or own[0].box.closest("table"):
+        return False
+    if facts.cards or facts.is_pictured:
+        return False
+    return facts.name.has(NameSignal.H1) and facts.name.has(NameSignal.IN_THE_WINDOW_TITLE)
 
 
 def _unpriced(facts: _PageFacts) -> Signals:
@@ -134,7 +134,7 @@ def _unpriced(facts: _PageFacts) -> Signals:
     if facts.price.value is not None:
         return ()
     decided = facts.decided
-    availability = facts.decided["availability"]
+    availability = decided["availability"]
     is_offered = _is_for_sale_notice(facts.visible, availability) or (facts.has_code and UrlKind.PRODUCT in facts.kinds)
     is_described = decided["attributes"].value or (decided["description"].node is not None and not facts.cards)
     if is_offered and is_described:
@@ -285,7 +285,9 @@ def _cards_follow(visible: VisiblePage, cards: dict[int, ShownAmount], has_tag: 
     """On a listing, the first amounts after the title are those of other products."""
     if not cards or any(button.start < cards[min(cards)].first for button in visible.buy_buttons):
         return False
-    return 0 in cards if len(cards) < _FULL_ROW else not (has_tag and visible.buy_buttons)
+    if len(cards) < _FULL_ROW:
+        return 0 in cards
+    return not has_tag or not visible.buy_buttons
 
 
 def _has_listing_controls(visible: VisiblePage) -> bool:
@@ -307,7 +309,9 @@ def _tiles_around(visible: VisiblePage, part: Box) -> dict[tuple[str, str], str]
     tiles = {}
     for box in islice((box for box in part.lineage() if visible.amounts_in(box)), 2):
         headings = [heading for tag in ("h2", "h3", "h4") for heading in visible.outline.inside(box, tag)]
-        is_tile = box.size <= _TILE_TEXTS and len(headings) == 1
-        if is_tile and not says("price", name := visible.outline.words(headings[0])):
+        if box.size > _TILE_TEXTS or len(headings) != 1:
+            continue
+        name = visible.outline.words(headings[0])
+        if not says("price", name):
             tiles[box.tag, headings[0].tag] = name
     return tiles

@@ -31,10 +31,11 @@ def find_images(visible: VisiblePage, product: Item, meta: Meta, name: str) -> D
     sources = {"markup": marked, "the gallery": gallery, "meta tags": shared}
     source = next((source for source, urls in sources.items() if urls), "")
     images = distinct_pictures(sources.get(source, ()))
-    if source == "markup" and len(images) == 1 < len(distinct_pictures(gallery)):
+    if marked and len(images) == 1 and len(distinct_pictures(gallery)) > 1:
         images = distinct_pictures(images + gallery)
         source = "markup, then the gallery"
-    if len(images) == 1 and (scripted := _urls(visible, _scripted_images(visible, images[0]))):
+    scripted = _urls(visible, _scripted_images(visible, images[0])) if len(images) == 1 else []
+    if scripted:
         images = scripted
         source = "the gallery's script"
     return found(distinct_pictures(images, gallery + shared), source, shown[0][1].node if shown else None)
@@ -52,7 +53,9 @@ def _urls(visible: VisiblePage, references: Iterable[str]) -> list[str]:
 def _scripted_images(visible: VisiblePage, known: str) -> list[str]:
     """The full-size pictures in a script that builds a gallery. It must list the picture already known."""
     file = known.partition("?")[0].rpartition("/")[2]
-    for source in visible.page.scripts if is_picture(file) else ():
+    if not is_picture(file):
+        return []
+    for source in visible.page.scripts:
         if file in source:
             urls = [url.replace("\\/", "/") for url in _FULL_SIZE.findall(source)]
             if any(file in url for url in urls):

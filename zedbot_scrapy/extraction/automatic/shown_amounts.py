@@ -31,6 +31,8 @@ _LONGEST_WORD_FOR_FREE = 14
 
 @dataclass(frozen=True, slots=True, eq=False)
 class ShownAmount:
+    """An amount of money, and where the page shows it."""
+
     value: Decimal
     sign: str | None
     text: Text
@@ -61,7 +63,9 @@ def _written(outline: Outline, context: Context) -> Iterator[ShownAmount]:
     for text in texts:
         if text.index <= taken or len(text.text) > _LONGEST_TEXT or not _DIGIT.search(text.text):
             continue
-        first = text.index - 1 if text.index - 1 > taken and _opens(texts[text.index - 1], text) else text.index
+        first = text.index
+        if first - 1 > taken and _opens(texts[first - 1], text):
+            first -= 1
         written, last = _joined(texts, " ".join(part.text for part in texts[first : text.index + 1]), text)
         if not _BARE.fullmatch(written) and written[-1].isdigit() and _is_scaled_by_next(texts, text, last):
             last += 1
@@ -89,14 +93,17 @@ def _money_in(written: str, texts: list[Text], text: Text, context: Context) -> 
     in_cents = _IN_CENTS.fullmatch(number)
     if not (in_cents or _BARE.fullmatch(number) or _UNKNOWN_SIGN.fullmatch(number)):
         return []
-    is_priced = (_is_price_label(label) if label else _is_price_tag(texts, text)) or _SURELY_CENTS.search(number)
-    return [amount for amount in find_amounts(written, context) if amount.sign or not in_cents] if is_priced else []
+    is_priced = _is_price_label(label) if label else _is_price_tag(texts, text)
+    if not is_priced and not _SURELY_CENTS.search(number):
+        return []
+    return [amount for amount in find_amounts(written, context) if amount.sign or not in_cents]
 
 
 def _is_price_tag(texts: list[Text], text: Text) -> bool:
     if any("price" in box.hints and box.size <= _BARE_TAG_TEXTS for box in text.box.near()):
         return all(box.tag != "th" for box in text.box.near())
-    return text.index > 0 and (label := texts[text.index - 1].text).endswith(":") and _is_price_label(label)
+    label = texts[text.index - 1].text if text.index else ""
+    return label.endswith(":") and _is_price_label(label)
 
 
 def _is_price_label(words: str) -> bool:
@@ -106,13 +113,14 @@ def _is_price_label(words: str) -> bool:
 def _joined(texts: list[Text], written: str, text: Text) -> tuple[str, int]:
     """The text with its thousands and cents from the elements after it, and the index of the last of those."""
     last = text.index
-    while (following := texts[last + 1 : last + 1 + LOOK_AHEAD]) and _MAY_CONTINUE.match(following[0].text):
+    while last + 1 < len(texts) and _MAY_CONTINUE.match(texts[last + 1].text):
+        following = texts[last + 1 : last + 1 + LOOK_AHEAD]
         parts = [Part(part.text, part.box.tag == "sup" or "cents" in part.box.hints) for part in following]
         joined = join_next(written, parts)
         if joined is None or not _is_one_tag(texts, text, following[joined.parts - 1], joined):
             break
         written = joined.text
-        last = last + joined.parts
+        last += joined.parts
     return written, last
 
 
@@ -131,7 +139,8 @@ def _is_one_tag(texts: list[Text], units: Text, part: Text, joined: Joined) -> b
         len(text.text) <= _SIGN_LENGTH or SIGN.match(text.text) for text in rest
     )
     if re.match(r"\d{3}", part.text):  # Thousands, or a count and then a price.
-        return is_alone and is_priced and units.line == part.line and units.box.get("class") == part.box.get("class")
+        are_alike = units.line == part.line and units.box.get("class") == part.box.get("class")
+        return is_alone and is_priced and are_alike
     return is_alone and (is_priced or units.line == part.line)
 
 
@@ -154,12 +163,15 @@ def _is_scaled_by_next(texts: list[Text], number: Text, last: int) -> bool:
 
 def _is_closed_by_next(texts: list[Text], number: Text, last: int) -> bool:
     """Whether a bare number's sign begins the next text, and does not rather open the number beyond."""
-    later, beyond = (*texts[last + 1 : last + 3], None, None)[:2]
-    if later is None or _DIGIT.search(later.text[:5]) or not _is_close(number, later):
+    if last + 1 == len(texts):
         return False
-    is_next_nearer = beyond and later.box.shared_with(beyond.box).size < later.box.shared_with(number.box).size
-    if is_next_nearer and beyond and _BARE.fullmatch(beyond.text):
+    later = texts[last + 1]
+    if _DIGIT.search(later.text[:5]) or not _is_close(number, later):
         return False
+    for beyond in texts[last + 2 : last + 3]:
+        is_nearer = later.box.shared_with(beyond.box).size < later.box.shared_with(number.box).size
+        if is_nearer and _BARE.fullmatch(beyond.text):
+            return False
     return bool(SIGN.match(later.text.lstrip(",.-– 万萬만")) or MINOR_SIGN.fullmatch(later.text))
 
 

@@ -20,6 +20,8 @@ _OF_ONE_VARIANT = ("price", "regular_price", "availability", "stock", "sku", "gt
 
 @dataclass(frozen=True, slots=True)
 class Variant:
+    """One variant, as a source states it."""
+
     values: Mapping[str, Any]
     is_selected: bool = False
     """The page's URL chooses it."""
@@ -40,7 +42,7 @@ class StatedProduct:
     @property
     def selected(self) -> Variant | None:
         chosen = [variant for variant in self.variants if variant.is_selected]
-        return chosen[0] if len(chosen) == 1 < len(self.variants) else None
+        return chosen[0] if len(chosen) == 1 and len(self.variants) > 1 else None
 
     @property
     def prices(self) -> set[str]:
@@ -81,6 +83,7 @@ def typed(texts: Mapping[str, Iterable[Item | str | None]], context: Context) ->
             value = read_stated(leaf_type, text, context)
             if value is not None and str(value).lower() not in blanks:
                 values[name] = value
-                context = replace(context, currency=value) if name == "currency" else context
+                if name == "currency":
+                    context = replace(context, currency=value)
                 break
     return values

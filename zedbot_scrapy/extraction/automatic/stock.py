@@ -121,13 +121,17 @@ def _is_count(entry: Labelled) -> bool:
 @lru_cache(maxsize=4096)
 def _state_in(wording: str, is_labelled: bool) -> str | None:
     """Prose, a label, a script's template and a stray number or flag state nothing."""
-    is_stray = (wording.isdigit() and not is_labelled) or wording.lower() in ("true", "false")
-    if len(wording) > _LONGEST_NOTICE or is_stray or wording.endswith(":") or "{{" in wording:
+    if len(wording) > _LONGEST_NOTICE or wording.endswith(":") or "{{" in wording:
+        return None
+    if wording.lower() in ("true", "false") or (wording.isdigit() and not is_labelled):
         return None
     state: str | None = read_stated("availability", wording, Context())
-    if state is None and is_labelled and (pieces := _pieces(wording)) is not None:
-        return IN_STOCK if pieces else OUT_OF_STOCK
-    return state if state and len(words_of(wording)) <= _MOST_WORDS else None
+    if state is not None:
+        return state if len(words_of(wording)) <= _MOST_WORDS else None
+    pieces = _pieces(wording) if is_labelled else None
+    if pieces is None:
+        return None
+    return IN_STOCK if pieces else OUT_OF_STOCK
 
 
 def _is_about_product(visible: VisiblePage, text: Text) -> bool:
@@ -136,7 +140,9 @@ def _is_about_product(visible: VisiblePage, text: Text) -> bool:
     # A working button may hold the caption of each state, with the first one shown.
     is_spare_caption = any(b.start < text.index < b.end and not _is_disabled(b) for b in visible.main_buttons)
     is_aside = box.tag == "option" or visible.is_in(box, "review", "breadcrumbs", "filter")
-    return visible.is_in_view(box) and not (is_in_name or is_spare_caption or is_aside)
+    if is_in_name or is_spare_caption or is_aside:
+        return False
+    return visible.is_in_view(box)
 
 
 def _is_another_offers(visible: VisiblePage, text: Text, price: str | None) -> bool:
@@ -167,7 +173,9 @@ def _is_panel_of_accessories(visible: VisiblePage, box: Box) -> bool:
 def _opens_with_link_away(visible: VisiblePage, row: Box, notice: Text) -> bool:
     opening = visible.outline.texts[row.start]
     link = opening.box.closest("a")
-    if link is None or opening is notice or row.size > _NOTICE_TEXTS or says("stock", opening.text):
+    if link is None or opening is notice:
+        return False
+    if row.size > _NOTICE_TEXTS or says("stock", opening.text):
         return False
     return visible.page.leads_away(link.get("href"))
 

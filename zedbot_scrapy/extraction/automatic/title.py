@@ -62,9 +62,10 @@ def find_title(
         return ValueCandidate(scale, outline.words(box), found, box.node)
 
     weighed = ballot.weigh("name", [candidate(box) for box in boxes], boxes, NameSignal.PLACED_AS_ON_OTHER_PAGES)
-    ranked = sorted(zip(weighed, boxes, strict=True), key=lambda pair: -pair[0].score)[:_MOST_RIVALS]
-    shown = [replace(best, value=_name(outline, box, names)) for best, box in ranked]
-    title = ranked[0][1] if shown and shown[0].margin >= 0 else None
+    by_box = dict(zip(boxes, weighed, strict=True))
+    ranked = sorted(boxes, key=lambda box: -by_box[box].score)[:_MOST_RIVALS]
+    shown = [replace(by_box[box], value=_name(outline, box, names)) for box in ranked]
+    title = ranked[0] if shown and shown[0].margin >= 0 else None
     return choose([*shown, *_unshown(names, meta, scale)]), title
 
 
@@ -193,12 +194,15 @@ def _may_be_name(outline: Outline, box: Box) -> bool:
     if not 0 < box.size <= _MOST_PARTS:
         return False
     words = outline.words(box)
-    return len(words) <= _LONGEST_NAME and (len(words) > 1 or (box.tag == "h1" and words.isalnum()))
+    if len(words) == 1:
+        return box.tag == "h1" and words.isalnum()
+    return len(words) <= _LONGEST_NAME
 
 
 def _is_section(words: str) -> bool:
-    is_short = len(words) < _LONGEST_SECTION
-    return is_short and (says("related", words) or is_phrase("description", words) or is_phrase("frame", words))
+    if len(words) >= _LONGEST_SECTION:
+        return False
+    return says("related", words) or is_phrase("description", words) or is_phrase("frame", words)
 
 
 def _is_sentence(words: str) -> bool:

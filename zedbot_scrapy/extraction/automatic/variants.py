@@ -54,7 +54,8 @@ def read_variants(page: Page, context: Context, product: ProductSoFar) -> Decisi
     """For a wrapper, whose rules have read the product."""
     name = product.values.get("name")
     stated = []
-    if has_several_offers(page) and (item := marked_product(page, name)):
+    item = marked_product(page, name) if has_several_offers(page) else None
+    if item:
         stated.append(stated_in_markup(page, item, context))
     if name and may_list_variants(page):
         stated.append(stated_in_page_data(page, name, _prices(product), context))
@@ -79,7 +80,7 @@ def find_variants(page: Page, context: Context, product: ProductSoFar, stated: S
     for _, other in others:
         variants = _filled(variants, other)
     distinct = _distinct(variants)
-    return found(distinct if distinct[1:] else None, source)
+    return found(distinct if len(distinct) > 1 else None, source)
 
 
 def _prices(product: ProductSoFar) -> set[str]:
@@ -93,7 +94,7 @@ def _own_data(page: Page, reader: EntryReader, product: ProductSoFar, form: Orde
             yield reader.variants(read_json(next(filter(None, map(node.attrs.sget, _DATA_ATTRIBUTES)), "null")))
             break
     yield from (reader.variants(entries) for key, entries in scripted_matrices(page) if key in form.ids)
-    lists = [variants for listed in scripted_lists(page) if (variants := reader.variants(listed))]
+    lists = list(filter(None, map(reader.variants, scripted_lists(page))))
     by_id = [each for each in lists if any(_is_sent(variant, form) for variant in each)]
     by_name = [each for each in lists if all(_extends_name(variant, product) for variant in each)]
     by_code = [each for each in lists if any(_has_code(variant, product) for variant in each)]
@@ -145,7 +146,9 @@ def _believed(variants: list[Values], product: ProductSoFar, source: DataSource)
     is_believed = price in prices if price else source is not DataSource.PAGE_DATA
 
     def is_sound(variant: Values) -> bool:
-        return is_believed and "price" in variant and not (price and Decimal(variant["price"]) > price * _WIDEST_SPREAD)
+        if not is_believed or "price" not in variant:
+            return False
+        return not price or Decimal(variant["price"]) <= price * _WIDEST_SPREAD
 
     return [each if is_sound(each) else {k: v for k, v in each.items() if k not in _PRICES} for each in variants]
 
@@ -153,7 +156,8 @@ def _believed(variants: list[Values], product: ProductSoFar, source: DataSource)
 def _fullness(variants: Sequence[Values]) -> tuple[bool, bool, bool, int]:
     """Several that are told apart, then priced, then named, then many."""
     distinct = _distinct(variants)
-    is_priced, is_named = (any(key in each for each in distinct) for key in ("price", "name"))
+    is_priced = any("price" in each for each in distinct)
+    is_named = any("name" in each for each in distinct)
     return len(variants) > 1, is_priced, is_named, len(distinct)
 
 
@@ -176,7 +180,8 @@ def _mark(variant: Values, key: str) -> str:
 
 def _unique(variants: Sequence[Values], key: str) -> dict[str, Values]:
     counts = Counter(_mark(variant, key) for variant in variants)
-    return {mark: variant for variant in variants if (mark := _mark(variant, key)) and counts[mark] == 1}
+    by_mark = {_mark(variant, key): variant for variant in variants}
+    return {mark: variant for mark, variant in by_mark.items() if mark and counts[mark] == 1}
 
 
 def _distinct(variants: Iterable[Values]) -> list[Values]:

@@ -36,6 +36,8 @@ _LONGEST_HEADING = 70
 
 
 class VisiblePage:
+    """A page's outline and amounts, once its title is known."""
+
     def __init__(
         self, page: Page, context: Context, outline: Outline, amounts: Sequence[ShownAmount], title: Box | None
     ) -> None:
@@ -57,7 +59,9 @@ class VisiblePage:
             known = self.zones(box.parent) | box.hints
             if "card" not in known and 0 < box.size <= _CARD_WITH_OPTIONS and self._is_card(box):
                 known |= {"card"}
-            self._zones[box] = known = known | {"related"} if box in self._related else known
+            if box in self._related:
+                known |= {"related"}
+            self._zones[box] = known
         return known
 
     def is_in(self, box: Box, *zones: str) -> bool:
@@ -123,7 +127,8 @@ class VisiblePage:
         offering = {*filter(self._offers_to_buy, controls), *self._order_form_buttons()}
         buttons: list[Box] = []
         for box in sorted(offering, key=lambda box: box.number):
-            if self.is_in_view(box) and not (buttons and buttons[-1].holds(box)):
+            is_inside_the_last = bool(buttons) and buttons[-1].holds(box)
+            if not is_inside_the_last and self.is_in_view(box):
                 buttons.append(box)
         return sorted(buttons, key=lambda box: self.distance(box.start))
 
@@ -155,7 +160,9 @@ class VisiblePage:
         caption = self._caption(box)
         if len(caption) > _LONGEST_CAPTION and box.size > 1:  # It holds a caption for each of its states.
             caption = self.outline.texts[box.start].text
-        is_buy = len(caption) <= _LONGEST_CAPTION and ("buy" in box.hints or says("buy", caption))
+        if len(caption) > _LONGEST_CAPTION:
+            return False
+        is_buy = "buy" in box.hints or says("buy", caption)
         return is_buy and not says("not_buy", caption)
 
     def _order_form_buttons(self) -> Iterator[Box]:
@@ -166,7 +173,8 @@ class VisiblePage:
             if form.size <= _LARGEST_CARD and (asks or "cart/add" in form.get("action")):
                 submits = [box for box in self.outline.inside(form, "button") if box.get("type") in ("", "submit")]
                 submits += [box for box in inputs if box.get("type") == "submit"]
-                yield from submits if len(submits) == 1 else ()
+                if len(submits) == 1:
+                    yield submits[0]
 
     def _is_card(self, box: Box) -> bool:
         """A small block with a price, which stands for another page."""
@@ -200,12 +208,15 @@ class VisiblePage:
         """Both blocks are of one kind, and open with like links to different pages."""
         if other.tag != box.tag or other.get("class").split()[:1] != box.get("class").split()[:1]:
             return False
-        return other.size <= max(_LARGEST_CARD, 2 * box.size) and any(
-            theirs.get("href") != link.get("href")
-            and theirs.get("class") == link.get("class")
-            and max(theirs.start - other.start, link.start - box.start) <= _CARD_HEAD
-            for theirs in self.links_away(other)[:1]
-        )
+        if other.size > max(_LARGEST_CARD, 2 * box.size):
+            return False
+        links = self.links_away(other)
+        if not links:
+            return False
+        theirs = links[0]
+        if theirs.get("href") == link.get("href") or theirs.get("class") != link.get("class"):
+            return False
+        return max(theirs.start - other.start, link.start - box.start) <= _CARD_HEAD
 
     def _neighbours(self, box: Box) -> Iterator[Box]:
         yield from (after for after in self.outline.boxes[box.last + 1 : box.last + 2] if after.parent is box.parent)
@@ -224,8 +235,9 @@ class VisiblePage:
 
     def _is_maker(self, link: Box) -> bool:
         """A link to the brand's page, which often heads the product's own price."""
-        is_named = any("brand" in box.hints and box.size <= link.size for box in link.near(2))
-        return is_named or (link.size == 1 and self.distance(link.start) <= 1 and is_makers(link.get("href")))
+        if any("brand" in box.hints and box.size <= link.size for box in link.near(2)):
+            return True
+        return link.size == 1 and self.distance(link.start) <= 1 and is_makers(link.get("href"))
 
     def _related_sections(self) -> Iterator[Box]:
         """What follows a heading such as "Others also bought", up to the next heading of its rank."""

@@ -68,4 +68,6 @@ def same_name(first: str, second: str) -> bool:
     """Whether two names may be one product's: they are alike, or one only adds a brand, a variant or the shop."""
     ours = _word_set(first)
     theirs = _word_set(second)
-    return bool(ours & theirs) and (ours <= theirs or theirs <= ours or likeness(first, second) >= ALIKE)
+    if ours.isdisjoint(theirs):
+        return False
+    return ours <= theirs or theirs <= ours or likeness(first, second) >= ALIKE

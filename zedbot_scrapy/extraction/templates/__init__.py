@@ -43,7 +43,8 @@ def _values(found: Found, template: Template, tree: TextTree) -> dict[str, Any]:
                 for inner, value in _values(entry, template, tree).items():
                     values.setdefault(inner, []).extend(value if isinstance(value, list) else [value])
         elif isinstance(place, list):
-            values[slot] = [value for entry in place if (value := _values(entry, template, tree))]
+            entries = (_values(entry, template, tree) for entry in place)
+            values[slot] = [entry for entry in entries if entry]
         elif slot not in template.labels or _has_label(place, template.labels[slot], tree):
             values[slot] = tree.text(place)
     return {slot: value for slot, value in values.items() if value}

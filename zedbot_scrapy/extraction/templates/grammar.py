@@ -7,9 +7,17 @@ from zedbot_scrapy.extraction.templates.siblings import likeness, line_up
 from zedbot_scrapy.extraction.templates.tree import UNNUMBERED, Found, TextTree, TreeNode
 from zedbot_scrapy.wrapper.template.grammar import FIELD, LIST, TEXT, Term
 
+# The worth of pairing a text with a term: a label outweighs several fields, and a required term wins a tie.
+_SAME_TEXT = 3.0
+_A_FIELD = 0.5
+_OTHER_TEXT = 0.1
+_REQUIRED = 0.1
+
 
 @dataclass(frozen=True, slots=True)
 class _FlatTerm:
+    """A term among its siblings, with the lists around it opened."""
+
     term: Term
     lists: tuple[Term, ...]
     """The lists among its siblings that hold it, outermost first."""
@@ -27,11 +35,15 @@ def read_grammar(grammar: Term, tree: TextTree) -> tuple[Found, float]:
 
 
 def _required(grammar: Term) -> list[Term]:
-    required, pending = [], list(grammar.children)
+    required = []
+    pending = list(grammar.children)
     while pending:
-        if not (term := pending.pop()).optional:
-            pending += term.children
-            required += [term] * (term.tag != LIST)
+        term = pending.pop()
+        if term.optional:
+            continue
+        pending += term.children
+        if term.tag != LIST:
+            required.append(term)
     return required
 
 
@@ -52,7 +64,8 @@ def _read(term: Term, node: TreeNode, found: Found, met: set[Term]) -> None:
 
 def _is_exact(term: Term, node: TreeNode) -> bool:
     """Where all siblings are, there is no mismatch to solve."""
-    if term.tag != (FIELD if node.tag == TEXT and not term.text else node.tag) or term.optional:
+    wanted = FIELD if node.tag == TEXT and not term.text else node.tag
+    if term.tag != wanted or term.optional:
         return False
     return term.marks == node.marks and (not term.texts or term.texts <= node.texts)
 
@@ -66,7 +79,9 @@ def _read_siblings(terms: Sequence[Term], nodes: Sequence[TreeNode], found: Foun
     for n, child in line_up(places, loops, nodes, _worth):
         lists = places[n].lists
         shared = sum(a is b for a, b in zip(lists, places[last].lists, strict=False)) if last >= 0 else 0
-        del entries[max(shared - (n <= last), 0) + 1 :]  # Going back begins a new round of the innermost list.
+        if n <= last:  # Going back begins a new round of the innermost list.
+            shared = max(shared - 1, 0)
+        del entries[shared + 1 :]
         for repeated in lists[len(entries) - 1 :]:
             entries.append(_new_entry(entries[-1], repeated.slot or f"{UNNUMBERED}{id(repeated)}"))
         _read(places[n].term, nodes[child], entries[-1], met)
@@ -85,7 +100,8 @@ def _flatten(terms: Sequence[Term], lists: tuple[Term, ...], places: list[_FlatT
 
 def _new_entry(parent: Found, slot: str) -> Found:
     entry: Found = {}
-    if isinstance(entries := parent.setdefault(slot, []), list):
+    entries = parent.setdefault(slot, [])
+    if isinstance(entries, list):
         entries.append(entry)
     return entry
 
@@ -95,7 +111,7 @@ def _worth(place: _FlatTerm, node: TreeNode) -> float:
     if node.tag != TEXT:
         worth = likeness(term, node) if term.tag == node.tag else 0.0
     elif term.tag == TEXT:
-        worth = 3.0 if term.text in node.texts else 0.1
+        worth = _SAME_TEXT if term.text in node.texts else _OTHER_TEXT
     else:
-        worth = 0.5 if term.tag == FIELD else 0.0
-    return worth + 0.1 if worth and not term.optional else worth
+        worth = _A_FIELD if term.tag == FIELD else 0.0
+    return worth + _REQUIRED if worth and not term.optional else worth

@@ -9,10 +9,12 @@ def read_landmarks(landmarks: Landmarks, tree: TextTree) -> tuple[Found, float]:
     """The slots, and the share of the landmarks' distinct tokens that the page has."""
     page = tokenize(tree)
     sequences = (landmarks.tokens, page.tokens)
+    # A column is a token's position in the template, and its position in the page.
     places = {column[0]: column[1] for column in grow(sequences, split(sequences))}
     found: Found = {}
     for position, slot in landmarks.slots.items():
-        if (left := places.get(position - 1)) is None:
+        left = places.get(position - 1)
+        if left is None:
             continue
         closer = landmarks.tokens[position + 1]
         right = page.ends[left] if closer == page.tokens[page.ends[left]] else places.get(position + 1)
@@ -23,4 +25,7 @@ def read_landmarks(landmarks: Landmarks, tree: TextTree) -> tuple[Found, float]:
 
 def span_between(page: Tokens, left: int, right: int) -> Span:
     """The whole texts that a gap touches, so that a value keeps the sign or unit that all pages share."""
-    return Span(page.places[left + 1], page.places[right - 1] + (not is_tag(page.tokens[right - 1])))
+    end = page.places[right - 1]
+    if not is_tag(page.tokens[right - 1]):
+        end += 1
+    return Span(page.places[left + 1], end)

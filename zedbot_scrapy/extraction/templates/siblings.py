@@ -18,11 +18,23 @@ MAX_PAIRS = 400_000
 _IN_STEP = 0.3
 """The worth of going on from the last pair without a gap, which keeps a value with the label before it."""
 
+_RESEMBLING = 0.6
+"""The share of inner tags and marks by which elements of different classes are still of one kind."""
+# What two elements have in common where they have little to compare.
+_SAME_TAG = 0.2
+_BOTH_UNMARKED = 0.2
+_BOTH_EMPTY = 0.3
+_ROUNDING = 1e-9
+_TOLL = 1e-3
+"""The cost of a new round of a loop, which keeps a round from being cut in two where one will do."""
+
 T = TypeVar("T")
 _Trail = tuple[int, int, "_Trail"] | None
 
 
 class Pattern(Protocol):
+    """What an element is compared with."""
+
     @property
     def marks(self) -> frozenset[str]: ...
     @property
@@ -33,15 +45,23 @@ class Pattern(Protocol):
 
 def likeness(pattern: Pattern, node: TreeNode) -> float:
     """How well an element suits a pattern of the same tag; zero where their classes say that they differ."""
-    texts, shape = len(pattern.texts & node.texts), len(pattern.shape & node.shape)
+    texts = len(pattern.texts & node.texts)
+    shape = len(pattern.shape & node.shape)
     marks = len(pattern.marks & node.marks)
     resemblance = shape / sqrt(len(pattern.shape) * len(node.shape)) if shape else 0.0
-    if pattern.marks and not (marks or texts or resemblance >= 0.6 or stems(pattern.marks) & stems(node.marks)):
+    is_akin = marks or texts or resemblance >= _RESEMBLING
+    if pattern.marks and not is_akin and stems(pattern.marks).isdisjoint(stems(node.marks)):
         return 0.0
-    same_marks = marks / len(pattern.marks | node.marks) if marks else 0.2 * (pattern.marks == node.marks)
+    same_marks = 0.0
+    if marks:
+        same_marks = marks / len(pattern.marks | node.marks)
+    elif pattern.marks == node.marks:
+        same_marks = _BOTH_UNMARKED
     same_texts = 1 + texts / len(pattern.texts) if texts else 0.0
-    same_shape = resemblance if shape else 0.3 * (pattern.shape == node.shape)
-    return 0.2 + 2 * same_marks + sqrt(texts) * same_texts + same_shape * (1 + sqrt(shape)) / 2
+    same_shape = resemblance
+    if not shape and pattern.shape == node.shape:
+        same_shape = _BOTH_EMPTY
+    return _SAME_TAG + 2 * same_marks + sqrt(texts) * same_texts + same_shape * (1 + sqrt(shape)) / 2
 
 
 @lru_cache(maxsize=4096)
@@ -59,22 +79,27 @@ def line_up(
     # best[n] is the best way to have used no term from n on, with the pairs that lead there.
     best: list[tuple[float, _Trail]] = [(0.0, None)] * (len(terms) + 1)
     for place, child in enumerate(children):
-        previous, best = best, best.copy()
+        previous = best
+        best = best.copy()
         for n, term in enumerate(terms):
-            if gain := worth(term, child):
+            gain = worth(term, child)
+            if gain:
                 total, trail = previous[n]
-                total += gain + _IN_STEP * (trail is not None and trail[:2] == (n - 1, place - 1))
-                if total > best[n + 1][0] + 1e-9:
+                if trail is not None and trail[:2] == (n - 1, place - 1):
+                    gain += _IN_STEP
+                total += gain
+                if total > best[n + 1][0] + _ROUNDING:
                     best[n + 1] = (total, (n, place, trail))
             if best[n][0] > best[n + 1][0]:
                 best[n + 1] = best[n]
         for loop in loops:
-            # A small toll keeps a round from being cut in two where one will do.
-            again = (best[loop.stop][0] - 1e-3, best[loop.stop][1])
+            total, trail = best[loop.stop]
+            again = (total - _TOLL, trail)
             for n in loop:
                 if again[0] > best[n][0]:
                     best[n] = again
-    pairs, trail = [], best[-1][1]
+    pairs = []
+    _, trail = best[-1]
     while trail is not None:
         n, place, trail = trail
         pairs.append((n, place))

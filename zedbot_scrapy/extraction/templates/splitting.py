@@ -13,7 +13,9 @@ from zedbot_scrapy.extraction.templates.tree import TextTree, TreeNode
 from zedbot_scrapy.wrapper.template.grammar import TEXT
 from zedbot_scrapy.wrapper.template.notation import opening_tag, words
 
-LONGEST, SHORTEST = 6, 2
+LONGEST = 6
+SHORTEST = 2
+"""The lengths of the n-grams that are tried, in tokens."""
 _MAX_ROUNDS = 20
 _MARKS_IN_TAG = 3
 _VOID_TAGS = frozenset({"area", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"})
@@ -25,6 +27,8 @@ Sequences = Sequence[Sequence[str]]
 
 @dataclass(frozen=True, slots=True)
 class Tokens:
+    """A page as a row of tags and words."""
+
     tokens: list[str]
     places: list[int]
     """For a word, the position of its text in the tree; for a tag, that of the next text."""
@@ -75,7 +79,8 @@ def split(sequences: Sequences, low: Column | None = None, high: Column | None =
         low, high, size, rounds = pending.pop()
         if size < SHORTEST or rounds > _MAX_ROUNDS:
             continue
-        if found := _landmarks(sequences, low, high, size):
+        found = _landmarks(sequences, low, high, size)
+        if found:
             columns += found
             gaps = zip([low, *found], [*found, high], strict=True)
             pending += [(left, right, size, rounds + 1) for left, right in gaps if right[0] - left[0] > SHORTEST]
@@ -95,7 +100,8 @@ def _landmarks(sequences: Sequences, low: Column, high: Column, size: int) -> li
     columns = [low]
     for start in starts:
         for offset in range(size):
-            if all(map(lt, columns[-1], column := tuple([position + offset for position in start]))):
+            column = tuple([position + offset for position in start])
+            if _precedes(columns[-1], column):
                 columns.append(column)
     return columns[1:]
 
@@ -112,7 +118,8 @@ def _in_order(columns: list[Column], sequence: int) -> list[Column]:
     tails: list[int] = []
     lengths = []
     for column in columns:
-        lengths.append(length := bisect_left(tails, column[sequence]))
+        length = bisect_left(tails, column[sequence])
+        lengths.append(length)
         tails[length : length + 1] = [column[sequence]]
     kept: list[Column] = []
     for column, length in zip(reversed(columns), reversed(lengths), strict=True):
@@ -128,23 +135,34 @@ def grow(sequences: Sequences, columns: list[Column]) -> list[Column]:
     last: Column = (-1,) * len(sequences)
     while ahead:
         if all(b - a == 1 for a, b in zip(last, ahead[-1], strict=True)):
-            grown.append(last := ahead.pop())
+            last = ahead.pop()
+            grown.append(last)
             continue
         for column in _alike(sequences, last, 1):
             # An element's own end outranks a landmark that took the end of a later element like it.
-            closes = sequences[0][column[0]].startswith("</")
-            while closes and ahead[1:] and not all(map(lt, column, ahead[-1])) and is_tag(sequences[0][ahead[-1][0]]):
-                ahead.pop()
-            if not all(map(lt, column, ahead[-1])):
+            if sequences[0][column[0]].startswith("</"):
+                _drop_overtaken_tags(ahead, column, sequences[0])
+            if not _precedes(column, ahead[-1]):
                 break
-            grown.append(last := column)
+            last = column
+            grown.append(last)
         behind = []
         for column in _alike(sequences, ahead[-1], -1):
-            if not all(map(lt, last, column)):
+            if not _precedes(last, column):
                 break
             behind.append(column)
-        grown += [*reversed(behind), last := ahead.pop()]
+        last = ahead.pop()
+        grown += [*reversed(behind), last]
     return grown[:-1]
+
+
+def _drop_overtaken_tags(ahead: list[Column], column: Column, tokens: Sequence[str]) -> None:
+    while len(ahead) > 1 and not _precedes(column, ahead[-1]) and is_tag(tokens[ahead[-1][0]]):
+        ahead.pop()
+
+
+def _precedes(one: Column, other: Column) -> bool:
+    return all(map(lt, one, other))
 
 
 def _alike(sequences: Sequences, start: Column, step: int) -> Iterator[Column]:

@@ -22,6 +22,7 @@ _SIGN = r"[A-Za-z]{0,3}\p{Sc}?"
 # Stored templates depend on which elements count as one text, so this form is fixed. `values` reads the amount.
 _AMOUNT = regex.compile(rf"(?=.*\p{{Sc}}|.*\d[.,]\d\d\b){_SIGN} ?\d{{1,3}}(?:[., ]?\d{{3}})*(?:[.,]\d\d)? ?{_SIGN}")
 _AMOUNT_PARTS = 4
+_LONGEST_AMOUNT = 20
 _PASSING_STATE = re.compile(r"(?:.*[-_])?(?:odd|even|alt|first|last|active|selected|current)", re.IGNORECASE)
 
 
@@ -39,6 +40,8 @@ UNNUMBERED = "+"
 
 @dataclass(eq=False)
 class TreeNode:
+    """An element or a text of the tree."""
+
     tree: "TextTree" = field(repr=False)
     tag: str
     marks: frozenset[str]
@@ -72,9 +75,11 @@ class TextTree:
         self._struck: set[int] = set()
         self._spans: dict[int, Span] = {}
         self._space = ""
-        title, body = page.root.css_first("head > title"), page.tree.body
+        title = page.root.css_first("head > title")
+        body = page.tree.body
         children = [] if title is None else [self._element(title, "title", 1)]
-        children += [] if body is None else self._children(body, 1)
+        if body is not None:
+            children += self._children(body, 1)
         self.root = TreeNode(self, "html", frozenset(), Span(0, len(self.texts)), children, slice(None))
 
     def text(self, span: Span) -> str:
@@ -94,15 +99,19 @@ class TextTree:
         marks = marks_of(attributes.get("class"), attributes.get("id"))
         name = re.sub(r"[^\w:-]", "-", tag) if not tag.isalnum() else tag
         self.names += (name, *marks)
-        first_text, first_name, is_block = len(self.texts), len(self.names), tag not in INLINE_TAGS
-        self._space += " " * is_block
+        first_text = len(self.texts)
+        first_name = len(self.names)
+        edge = "" if tag in INLINE_TAGS else " "
+        self._space += edge
         children = self._children(element, depth + 1) if depth < MAX_DEPTH else self._text(text_of(element))
-        if amount := self._amount_in_parts(element, children, first_text):
-            self._space = " " * self._spaced[first_text][0].isspace()
+        amount = self._amount_in_parts(element, children, first_text)
+        if amount:
+            self._space = " " if self._spaced[first_text][0].isspace() else ""
             del self.texts[first_text:], self._spaced[first_text:], self.names[first_name:]
             children = self._text(amount)
-        self._space += " " * is_block
-        span = self._spans[element.mem_id] = Span(first_text, len(self.texts))
+        self._space += edge
+        span = Span(first_text, len(self.texts))
+        self._spans[element.mem_id] = span
         if tag in STRUCK_TAGS:
             self._struck.update(range(*span))
         return TreeNode(self, name, marks, span, children, slice(first_name, len(self.names)))
@@ -112,12 +121,16 @@ class TextTree:
         parts = range(start, len(self.texts))
         if not 1 < len(parts) <= _AMOUNT_PARTS or not self._struck.isdisjoint(parts):
             return None
-        if sum(len(self.texts[n]) for n in parts) > 20 or any(child.tag in ("a", "li", "td") for child in children):
+        if sum(len(self.texts[n]) for n in parts) > _LONGEST_AMOUNT:
             return None
-        return text if _AMOUNT.fullmatch(text := price_text_of(element)) else None
+        if any(child.tag in ("a", "li", "td") for child in children):
+            return None
+        text = price_text_of(element)
+        return text if _AMOUNT.fullmatch(text) else None
 
     def _children(self, parent: LexborNode, depth: int) -> list[TreeNode]:
-        children, run = [], ""
+        children = []
+        run = ""
         for child in parent.iter(include_text=True):
             tag = child.tag or "-"
             if tag == "-text":
@@ -129,7 +142,8 @@ class TextTree:
         return children + self._text(run)
 
     def _text(self, raw: str) -> list[TreeNode]:
-        if not raw or raw.isspace() or not (text := tidy(raw)):
+        text = "" if not raw or raw.isspace() else tidy(raw)
+        if not text:
             self._space = self._space[:1] or raw[:1]
             return []
         self.texts.append(text)
@@ -144,9 +158,9 @@ _trees: WeakKeyDictionary[Page, TextTree] = WeakKeyDictionary()
 
 def tree_of(page: Page) -> TextTree:
     """Made once a page, since the layouts of a wrapper ask in turn."""
-    if (tree := _trees.get(page)) is None:
-        tree = _trees[page] = TextTree(page)
-    return tree
+    if page not in _trees:
+        _trees[page] = TextTree(page)
+    return _trees[page]
 
 
 @lru_cache(maxsize=4096)
