@@ -44,6 +44,9 @@ def verdict(mine, theirs, **options):
     [
         ("Sony WH-1000XM5 headphones, black", "Kopfhörer SONY WH1000XM5 schwarz"),
         ("Bosch KGN36VW35G fridge freezer", "Холодильник Bosch KGN36VW35G"),
+        ("Hotpoint MN314IXH microwave", "Hotpoint MN 314 IX H built-in microwave"),
+        ("Beko MOC20100B microwave", "Beko MOC20100B compact solo microwave"),
+        ("Indesit RAA29S fridge freezer", "Indesit RAA29S top mount fridge freezer"),
         ("Lenor Płyn do płukania Gold Orchid 1,5 l", "LENOR Gold Orchid plyn do plukania 1500ml"),
         ({"name": "Pen", "gtin": OTHER_GTIN}, {"name": "Kugelschreiber", "gtin": OTHER_GTIN[1:]}),
         (
@@ -92,6 +95,12 @@ def test_another_product_is_no_match(mine, theirs):
         ("Sony WH-1000XM5 black", "Sony WH-1000XM5 weiß", "another colour"),
         ("Sony WH-1000XM5", "Sony WH-1000XM5 refurbished", "not new"),
         ("Osram H7-64210 bulb", "Osram H7-64210 bulb, 2 pack", "multipack"),
+        ("Sony WH-1000XM5", "Sony WH-1000XM5 Pro", 'only theirs says "pro"'),
+        ("Zotac RTX4070 graphics card", "Zotac RTX4070 graphics card, Super edition", '"super edition"'),
+        ("Gorenje ORK193BK retro fridge", "Gorenje ORK193BK L retro fridge", 'only theirs says "l"'),
+        ("Gorenje ORK193X retro fridge", "Gorenje ORK193XL retro fridge", "same words"),
+        ("Canon EOS250D camera", "Canon EOS250D battery", '"battery"'),
+        ("Asus Dual GTX1660S GDDR6 card", "Asus Dual RTX2060 GDDR6 card", "only theirs says"),
         ("Google Pixel 8", "Google Pixel 8 Pro", 'only theirs says "pro"'),
         ("Domestos Power gel lemon 750 ml", "Domestos Power gel pine 750 ml", '"lemon"; only theirs says "pine"'),
         (

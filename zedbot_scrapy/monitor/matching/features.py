@@ -38,6 +38,9 @@ class Features(NamedTuple):
     same_opening: float
     one_says_more: float
     each_says_more: float
+    most_unshared: float
+    least_unshared: float
+    other_numbers: float
     swapped_word: float
     one_edition: float
     other_edition: float
@@ -72,6 +75,8 @@ class Comparison(NamedTuple):
     only_theirs: list[str]
     code: str
     """The model number that both have, if any."""
+    after_code: list[str]
+    """The words that follow it in one name, and that the other lacks."""
     dimensions: Dimensions
 
     @property
@@ -85,9 +90,15 @@ class _Words:
 
     shared: float = 0.0
     shared_numbers: float = 0.0
+    unshared: float = 0.0
+    unshared_number: float = 0.0
     swapped: float = 0.0
     has_opening: bool = False
     has_edition: bool = False
+
+    @property
+    def unshared_part(self) -> float:
+        return self.unshared / (self.shared + self.unshared) if self.unshared else 0.0
 
 
 @dataclass(slots=True)
@@ -96,6 +107,8 @@ class _Codes:
 
     same: float = 0.0
     code: str = ""
+    exact: float = 0.0
+    exact_code: str = ""
     near: float = 0.0
     unrelated: float = 0.0
     other_digits: float = 0.0
@@ -115,11 +128,14 @@ def compare(product: ParsedName, offer: ParsedName, rarity: Mapping[str, float],
     missing_here = unshared_words(offer, product)
     only_mine = _differences(product, missing_there, offer, missing_here)
     only_theirs = _differences(offer, missing_here, product, missing_there)
-    my_words = _weigh_words(product, missing_there, offer, missing_here, rarity)
-    their_words = _weigh_words(offer, missing_here, product, missing_there, rarity)
+    my_words = _weigh_words(product, missing_there, offer, only_theirs, rarity)
+    their_words = _weigh_words(offer, missing_here, product, only_mine, rarity)
     my_codes = _weigh_codes(product, offer, rarity)
     their_codes = _weigh_codes(offer, product, rarity)
     best = my_codes if (my_codes.same, my_codes.code) > (their_codes.same, their_codes.code) else their_codes
+
+    exact = max(my_codes, their_codes, key=lambda codes: (codes.exact, len(codes.exact_code)))
+    after_code = _after_code(exact.exact_code, product, only_mine) + _after_code(exact.exact_code, offer, only_theirs)
 
     dimensions = split_dimensions(product, offer)
     packs = [dimension for dimension in dimensions.conflicting if dimension in PACK_DIMENSIONS]
@@ -132,12 +148,15 @@ def compare(product: ParsedName, offer: ParsedName, rarity: Mapping[str, float],
         same_opening=my_words.has_opening or their_words.has_opening,
         one_says_more=bool(only_mine or only_theirs),
         each_says_more=bool(only_mine and only_theirs),
+        most_unshared=max(my_words.unshared_part, their_words.unshared_part),
+        least_unshared=min(my_words.unshared_part, their_words.unshared_part),
+        other_numbers=min(my_words.unshared_number, their_words.unshared_number),
         swapped_word=max(my_words.swapped, their_words.swapped),
         one_edition=my_words.has_edition or their_words.has_edition,
         other_edition=my_words.has_edition and their_words.has_edition,
         other_brand=product.brand in only_mine and offer.brand in only_theirs,
         same_code=best.same,
-        exact_code=best.same if best.code in product.codes and best.code in offer.codes else 0,
+        exact_code=exact.exact,
         near_code=0 if best.code else max(my_codes.near, their_codes.near),
         unrelated_codes=min(my_codes.unrelated, their_codes.unrelated),
         other_code_digits=max(my_codes.other_digits, their_codes.other_digits),
@@ -150,7 +169,7 @@ def compare(product: ParsedName, offer: ParsedName, rarity: Mapping[str, float],
         other_colour=bool(product.colours and offer.colours) and not shares_colour,
         price_distance=_price_distance(product.article, offer.article),
     )
-    return Comparison(features, only_mine, only_theirs, best.code, dimensions)
+    return Comparison(features, only_mine, only_theirs, exact.exact_code or best.code, after_code, dimensions)
 
 
 def split_dimensions(one: ParsedName, other: ParsedName) -> Dimensions:
@@ -209,12 +228,16 @@ def _weigh_words(
 ) -> _Words:
     found = _Words(has_edition=not listed("edition").isdisjoint(unshared))
     for word, place in name.words.items():
+        is_number = len(word) <= _SHORT_WORD and has_digit(word)
         if word in unshared:
+            found.unshared += rarity[word]
+            if is_number:
+                found.unshared_number = max(found.unshared_number, _earliness(place))
             continue
         found.shared += rarity[word]
         if place == 0:
             found.has_opening = True
-        if len(word) <= _SHORT_WORD and has_digit(word):
+        if is_number:
             found.shared_numbers += rarity[word] * _earliness(place)
         # Both go on from a shared word, each in its own way: `iphone 7` and `iphone se`.
         own = name.following.get(word, "")
@@ -239,6 +262,9 @@ def _weigh_codes(name: ParsedName, other: ParsedName, rarity: Mapping[str, float
             if (weight, code) > (found.same, found.code):
                 found.same = weight
                 found.code = code
+            if (weight, len(code)) > (found.exact, len(found.exact_code)) and other.word_after(code) is not None:
+                found.exact = weight
+                found.exact_code = code
             continue
         if anatomy.longest_piece in other.pieces:
             found.near = max(found.near, weight * fuzz.partial_ratio(code, other.joined) / 100)
@@ -252,6 +278,11 @@ def _weigh_codes(name: ParsedName, other: ParsedName, rarity: Mapping[str, float
             else:
                 found.other_digits = max(found.other_digits, weight)
     return found
+
+
+def _after_code(code: str, name: ParsedName, unshared: list[str]) -> list[str]:
+    word = name.word_after(code) if code else None
+    return [word] if word and word in unshared else []
 
 
 @lru_cache(CACHED_WORDS)

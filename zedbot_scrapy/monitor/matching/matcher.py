@@ -12,7 +12,7 @@ from zedbot_scrapy.monitor.articles import Article
 from zedbot_scrapy.monitor.matching import rules
 from zedbot_scrapy.monitor.matching.features import Comparison
 from zedbot_scrapy.monitor.matching.learning import adapted
-from zedbot_scrapy.monitor.matching.model import ScoredPairs, Weights, probabilities
+from zedbot_scrapy.monitor.matching.model import ScoredPairs, Weights, probabilities, tempered
 from zedbot_scrapy.monitor.matching.pairing import Pair, PairedOffer, Pairing, UserDecision
 from zedbot_scrapy.values.match_reasons import Basis, Obstacle, Reason
 
@@ -22,6 +22,8 @@ _CODE_SCORE = 8.0
 _VETOED_SCORE = -2.0
 """A pair that a rule forbids has at most these log-odds."""
 _MOST_IF_VETOED = 0.2
+_MOST_WITH_NAMESAKES = 0.45
+"""A name that a shop gives to several offers is that of a range, and none of them is likelier than not."""
 _DOUBTED_CODE = 0.6
 _SAME_NAME = 0.95
 """An offer with the very name of one product has at least this confidence: the share that is right in the data."""
@@ -108,7 +110,9 @@ def match_offers(
     estimates = probabilities(pairs, weights)
     least = np.array([each.least for each in judged])
     most = np.array([each.most for each in judged])
-    confidences = estimates.expected.clip(least, most)
+    is_by_words = [each.reason.basis is Basis.WORDS for each in judged]
+    calibrated = np.where(is_by_words, tempered(estimates.expected, weights.trust_in_words), estimates.expected)
+    confidences = calibrated.clip(least, most)
     is_sure = estimates.cautious.clip(least, most) >= [each.least_for_sure for each in judged]
     for row in np.lexsort((-confidences, pairs.offers)).tolist():
         if owners[row] >= len(offers):
@@ -161,15 +165,16 @@ def _judge_by_code(scored: _Scored, offer: PairedOffer, basis: Basis) -> _Judged
 def _judge_by_name(scored: _Scored, offer: PairedOffer, *, has_namesake: bool) -> _Judged:
     pair = scored.pair
     comparison = pair.comparison
-    basis = Basis.MODEL_NUMBER if comparison.code else Basis.WORDS
+    basis = Basis.MODEL_NUMBER if comparison.features.exact_code else Basis.WORDS
     if scored.veto:
         return _Judged(pair.product, scored.score, Reason(basis, scored.veto), rules.NEVER, most=_MOST_IF_VETOED)
     doubt = rules.doubt(pair.name, offer.name, comparison)
     doubt = doubt or rules.doubt_without_code(offer.name, comparison, has_namesake=has_namesake)
     if doubt:
-        return _Judged(pair.product, scored.score, Reason(basis, doubt), rules.NEVER)
+        most = _MOST_WITH_NAMESAKES if doubt is Obstacle.NAMESAKES else 1.0
+        return _Judged(pair.product, scored.score, Reason(basis, doubt), rules.NEVER, most=most)
     is_series = any(other.comparison.code == comparison.code for other in offer.pairs if other is not pair)
-    hurdle = rules.hurdle(comparison, is_series=is_series)
+    hurdle = rules.hurdle(pair.name, offer.name, comparison, is_series=is_series)
     return _Judged(pair.product, scored.score, Reason(basis, hurdle.obstacle, _telling_words(comparison)), hurdle.least)
 
 

@@ -46,6 +46,8 @@ class Weights:
     features: Features
     intercept: float
     standing: Standing
+    trust_in_words: float = 1.0
+    """The share of its log-odds that a likely pair keeps, if only words link it, on goods that were not fitted on."""
     words: Mapping[str, float] = field(default_factory=dict)
     """What it adds that only one of the names has the word. These are learned from the user's own pairs."""
 
@@ -53,11 +55,12 @@ class Weights:
     def from_json(cls, text: str) -> Self:
         stored = json.loads(text)
         intercept = stored["features"].pop("intercept")
-        return cls(Features(**stored["features"]), intercept, Standing(**stored["standing"]))
+        return cls(Features(**stored["features"]), intercept, Standing(**stored["standing"]), stored["trust_in_words"])
 
     def to_json(self) -> str:
         features = self.features._asdict() | {"intercept": self.intercept}
-        return json.dumps({"features": features, "standing": self.standing._asdict()}, indent=2) + "\n"
+        stored = {"features": features, "standing": self.standing._asdict(), "trust_in_words": self.trust_in_words}
+        return json.dumps(stored, indent=2) + "\n"
 
     def score(self, comparison: Comparison) -> float:
         """Return the log-odds that the pair matches, with its rivals left aside."""
@@ -135,6 +138,12 @@ def probabilities(pairs: ScoredPairs, weights: Weights) -> Probabilities:
         overall = (matched.sum() + _IMAGINED_OFFERS * _USUAL_RATE) / (offers.sum() + _IMAGINED_OFFERS)
         rates = (matched + _IMAGINED_OFFERS * overall) / (offers + _IMAGINED_OFFERS)
     return Probabilities(at(rates), at(np.minimum(rates, _CAUTIOUS_RATE)))
+
+
+def tempered(probabilities: Floats, trust: float) -> Floats:
+    """Draw the probabilities that are above a half towards it."""
+    likely = probabilities**trust
+    return np.minimum(probabilities, likely / (likely + (1 - probabilities) ** trust))
 
 
 def fit_logistic(

@@ -92,6 +92,32 @@ class ParsedName:
     def has_code(self, code: str) -> bool:
         return code in self.joined or code in self._joined_description
 
+    def word_after(self, code: str) -> str | None:
+        """Return the word after a model number, or "" if none follows. None says that the name lacks it as a whole.
+
+        `mn 314 ix` has MN314IX as a whole, and `mn314ixh` has not.
+        """
+        if code == self.part_number:
+            return ""
+        words = self._word_starts
+        start = self.joined.find(code)
+        while start >= 0:
+            if start in words and start + len(code) in words:
+                return words[start + len(code)]
+            start = self.joined.find(code, start + 1)
+        return "" if code in self.codes else None
+
+    @cached_property
+    def _word_starts(self) -> dict[int, str]:
+        """The words by their places in `joined`, with an empty one at the end."""
+        starts = {}
+        place = len(self.implied_brand)
+        for word in self._all_words:
+            starts[place] = word
+            place += len(word) - word.count(".")
+        starts[place] = ""
+        return starts
+
     @cached_property
     def _all_words(self) -> list[str]:
         return words_of(self._text) if self.quantities else self.written

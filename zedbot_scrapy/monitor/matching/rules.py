@@ -1,6 +1,7 @@
 """What holds whatever the model makes of two names: sizes, packs, accessories, condition, and what `sure` needs."""
 
 import math
+import re
 from typing import NamedTuple
 
 from zedbot_scrapy.monitor.matching.features import Comparison, have_like_prices
@@ -10,7 +11,8 @@ from zedbot_scrapy.values.match_reasons import Obstacle
 from zedbot_scrapy.values.quantities import PACK_DIMENSIONS, agree, has_several_packs
 
 # The confidence that makes a pair sure, by its kind. The model underrates a whole model number and overrates words.
-_SURE_WITH_CODE = 0.8
+_SURE_WITH_CODE = 0.6
+_SURE_WITH_SHORT_CODE = 0.8
 SURE = 0.9
 _SURE_DESPITE_WORDS = 0.96
 _SURE_DESPITE_DIFFERENCES = 0.99
@@ -20,6 +22,9 @@ _TELLING_CODE = 0.5
 """This is the weight of a rare model number of five characters."""
 _FAR_PRICES = 0.65
 """Prices at this distance are about two and a half times apart."""
+_ARTICLE_NUMBER = re.compile(r"(?=.{7})[a-z]*\d+[a-z]+.*")
+"""A model number that goes on after its digits, as HMT75M451B does, names one article and not a range."""
+_SUFFIX = re.compile(r"[a-z]{1,2}")
 _FEWEST_WORDS = 3
 _LEAST_SIMILARITY = 0.1
 LEAST_OF_RUNNER_UP = 0.3
@@ -37,7 +42,9 @@ def is_same_name(product: ParsedName, offer: ParsedName, comparison: Comparison)
     features = comparison.features
     if features.one_says_more or features.price_distance or comparison.dimensions.conflicting:
         return False
-    if product.stated.keys() != offer.stated.keys() or len(product.words) < _FEWEST_WORDS:
+    if not product.stated.keys() <= offer.known.keys() or not offer.stated.keys() <= product.known.keys():
+        return False
+    if len(product.words) < _FEWEST_WORDS:
         return False
     return sorted(product.sequence) == sorted(offer.sequence) or sorted(product.written) == sorted(offer.written)
 
@@ -66,7 +73,7 @@ def veto(product: ParsedName, offer: ParsedName, comparison: Comparison) -> Obst
         return Obstacle.OTHER_SIZE
     if _is_multiple(product, offer) or _is_multiple(offer, product):
         return Obstacle.OTHER_PACK
-    if have_like_prices(product.article, offer.article) and not features.price_distance:
+    if _have_near_prices(product, offer, comparison):
         return None
     if _is_accessory(product, comparison.only_mine, offer) or _is_accessory(offer, comparison.only_theirs, product):
         return Obstacle.ACCESSORY
@@ -97,37 +104,67 @@ def doubt_without_code(offer: ParsedName, comparison: Comparison, *, has_namesak
     return None
 
 
-def hurdle(comparison: Comparison, *, is_series: bool) -> Hurdle:
+def hurdle(product: ParsedName, offer: ParsedName, comparison: Comparison, *, is_series: bool) -> Hurdle:
     """A word that one name adds may be praise, or may name another flavour.
 
     `is_series` says that another of my products has the shared model number too.
     """
     features = comparison.features
-    has_code = bool(comparison.code) and not is_series
-    variant = _sign_of_variant(comparison)
+    has_code = features.same_code > features.unrelated_codes and not is_series
+    variant = _sign_of_variant(product, offer, comparison)
     if variant:
         return Hurdle(_SURE_DESPITE_DIFFERENCES if has_code else NEVER, variant)
     if features.other_measure:
         return Hurdle(_SURE_DESPITE_DIFFERENCES, Obstacle.OTHER_MEASURE)
     words = _difference_in_words(comparison)
     if has_code and features.exact_code:
-        return Hurdle(_SURE_WITH_CODE if features.exact_code > _TELLING_CODE else SURE, words)
+        return Hurdle(_SURE_WITH_CODE if features.exact_code > _TELLING_CODE else _SURE_WITH_SHORT_CODE, words)
+    if features.one_edition:
+        return Hurdle(NEVER, Obstacle.OTHER_EDITION)
     if features.each_says_more and not has_code:
         return Hurdle(_SURE_DESPITE_DIFFERENCES, words)
     return Hurdle(_SURE_DESPITE_WORDS if features.one_says_more else SURE, words)
 
 
-def _sign_of_variant(comparison: Comparison) -> Obstacle | None:
+def _sign_of_variant(product: ParsedName, offer: ParsedName, comparison: Comparison) -> Obstacle | None:
     features = comparison.features
     if features.other_brand:
         return Obstacle.OTHER_BRAND
-    if features.one_edition:
+    if features.one_edition and _names_other_edition(comparison):
         return Obstacle.OTHER_EDITION
-    if features.other_code_digits:
+    if features.other_code_digits or any(map(_is_suffix, comparison.after_code)):
         return Obstacle.OTHER_MODEL
-    if not listed("accessory").isdisjoint(comparison.unshared):
-        return Obstacle.ACCESSORY_WORD
+    accessories = _accessory_words(product) | _accessory_words(offer)
+    if not accessories.isdisjoint(comparison.unshared):
+        is_priced_alike = bool(features.exact_code) and _have_near_prices(product, offer, comparison)
+        return None if is_priced_alike else Obstacle.ACCESSORY_WORD
     return None
+
+
+def _names_other_edition(comparison: Comparison) -> bool:
+    """An article's own number settles its edition, unless a word such as `Pro` continues that number."""
+    if comparison.features.other_edition or not comparison.features.exact_code:
+        return True
+    if not _ARTICLE_NUMBER.fullmatch(comparison.code):
+        return True
+    return any(word in listed("edition") and word not in listed("praising_edition") for word in comparison.after_code)
+
+
+def _is_suffix(word: str) -> bool:
+    """A letter or two after a model number may name a colour or a hinge's side, as in ORK193 L."""
+    return _SUFFIX.fullmatch(word) is not None and word not in listed("no_suffix")
+
+
+def _have_near_prices(product: ParsedName, offer: ParsedName, comparison: Comparison) -> bool:
+    return have_like_prices(product.article, offer.article) and not comparison.features.price_distance
+
+
+def _accessory_words(name: ParsedName) -> frozenset[str]:
+    words = listed("accessory").intersection(name.words)
+    if not words:
+        return words
+    text = " ".join(name.written)
+    return words.difference(*(phrase.split() for phrase in listed("no_accessory") if phrase in text))
 
 
 def _difference_in_words(comparison: Comparison) -> Obstacle:
@@ -152,10 +189,10 @@ def _has_unshared_count(name: ParsedName, other: ParsedName) -> bool:
 def _is_accessory(name: ParsedName, unshared: list[str], other: ParsedName) -> bool:
     """Say whether the two are as `Skin for Pixel 8` or `Pixel 8 case`, and `Pixel 8`. `Pixel 8 with case` is none."""
     fitting = listed("fits").intersection(unshared)
-    accessories = listed("accessory").intersection(unshared)
+    accessories = _accessory_words(name).intersection(unshared)
     if not fitting and not accessories:
         return False
-    if not listed("accessory").isdisjoint(other.words):
+    if _accessory_words(other):
         return False
     along_with = [name.words[word] for word in listed("along_with").intersection(name.words)]
     end = min(along_with, default=len(name.words))
