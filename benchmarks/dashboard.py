@@ -28,6 +28,7 @@ from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.browsing import PAGE_SIZE
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.listed_offers import listed_offers
+from zedbot_scrapy.store.overview import list_shops
 from zedbot_scrapy.store.search import search_words
 from zedbot_scrapy.store.tables.catalogue import my_products
 from zedbot_scrapy.store.tables.crawls import runs, shops
@@ -37,10 +38,10 @@ from zedbot_scrapy.studio import dashboard
 from zedbot_scrapy.studio import shops as shop_requests
 from zedbot_scrapy.studio.dashboard import ChangeChoice, ProductFilter
 from zedbot_scrapy.studio.messages import ById
+from zedbot_scrapy.studio.prices import matches as review
 from zedbot_scrapy.studio.prices import positions as prices
-from zedbot_scrapy.studio.prices.matches import MatchDecision, MatchRequests, QueuePlace
+from zedbot_scrapy.studio.prices.matches import MatchDecision, QueuePlace
 from zedbot_scrapy.studio.prices.positions import PositionFilter, StatusQuery
-from zedbot_scrapy.studio.storage import Storage
 from zedbot_scrapy.values.offer import Offer
 
 SHOPS, NIGHTS, REPEATS = 10, 30, 5
@@ -109,44 +110,41 @@ def fill_matches(database: Database, size: int) -> None:
             connection.execute(text("VACUUM ANALYZE"))
 
 
-def screens(storage: Storage, size: int) -> dict[str, Callable[[], object]]:
-    review = MatchRequests(storage)
+def screens(workspace: Workspace, size: int) -> dict[str, Callable[[], object]]:
     last = size // PAGE_SIZE - 1
 
     def product_list(**asked: object) -> object:
-        return shop_requests.shops(storage.workspace), dashboard.products(
-            storage.workspace, ProductFilter.model_validate(asked)
-        )
+        return shop_requests.shops(workspace), dashboard.products(workspace, ProductFilter.model_validate(asked))
 
     def change_list(**asked: object) -> object:
         return (
-            shop_requests.shops(storage.workspace),
-            dashboard.nights(storage.workspace),
-            dashboard.changes(storage.workspace, ChangeChoice.model_validate(asked)),
+            shop_requests.shops(workspace),
+            dashboard.nights(workspace),
+            dashboard.changes(workspace, ChangeChoice.model_validate(asked)),
         )
 
     def status() -> object:
-        return prices.prices_status(storage.workspace, StatusQuery(update=True))
+        return prices.prices_status(workspace, StatusQuery(update=True))
 
     def position(**asked: object) -> object:
         return (
             status(),
-            prices.price_filters(storage.workspace),
-            prices.positions(storage.workspace, PositionFilter.model_validate(asked)),
+            prices.price_filters(workspace),
+            prices.positions(workspace, PositionFilter.model_validate(asked)),
         )
 
     def decision() -> object:
-        review.decide_match(MatchDecision(id=ONE_UNSURE_IN, offers=[f"p{ONE_UNSURE_IN}"], is_match=None))
-        return review.matches(QueuePlace())
+        review.decide_match(workspace, MatchDecision(id=ONE_UNSURE_IN, offers=[f"p{ONE_UNSURE_IN}"], is_match=None))
+        return review.matches(workspace, QueuePlace())
 
     return {
-        "shops": lambda: shop_requests.shops(storage.workspace),
-        "a shop": lambda: shop_requests.shop(storage.workspace, shop_requests.ShopRun(id=1)),
+        "shops": lambda: shop_requests.shops(workspace),
+        "a shop": lambda: shop_requests.shop(workspace, shop_requests.ShopRun(id=1)),
         "products": product_list,
         "products, last page": lambda: product_list(page=last),
         "products, two words": lambda: product_list(text="fjord kettle"),
         "products, no match": lambda: product_list(text="unheard"),
-        "a product": lambda: dashboard.product(storage.workspace, ById(id=size // 2)),
+        "a product": lambda: dashboard.product(workspace, ById(id=size // 2)),
         "changes": change_list,
         "changes, last page": lambda: change_list(page=3 * last),
         "changes, down by 10%, one night": lambda: change_list(size="10", direction="down", night=now().date()),
@@ -157,9 +155,9 @@ def screens(storage: Storage, size: int) -> dict[str, Callable[[], object]]:
         "position, by brand": lambda: position(order="brand"),
         "position, two words": lambda: position(text="fjord kettle"),
         "position, a brand against a shop": lambda: position(brand="Oru", shop=3, gap="5"),
-        "my product": lambda: (status(), prices.my_product(storage.workspace, ById(id=size // 4 + 1))),
-        "review": lambda: (status(), review.matches(QueuePlace())),
-        "review of sure matches": lambda: (status(), review.matches(QueuePlace(status="sure"))),
+        "my product": lambda: (status(), prices.my_product(workspace, ById(id=size // 4 + 1))),
+        "review": lambda: (status(), review.matches(workspace, QueuePlace())),
+        "review of sure matches": lambda: (status(), review.matches(workspace, QueuePlace(status="sure"))),
         "review, a decision and the next pair": decision,
     }
 
@@ -188,14 +186,14 @@ def stat(pid: object) -> list[str]:
 
 
 def main(url: str, size: int) -> None:
-    storage = Storage(Workspace(Configuration(database=url)))
-    database = storage.open(create=True)
-    if not storage.shops():
+    workspace = Workspace(Configuration(database=url))
+    database = workspace.database
+    if not list_shops(database):
         fill_shops(database, size)
         fill_matches(database, size)
     update_standings(database)
     server = server_seconds(database)
-    for name, screen in screens(storage, size).items():
+    for name, screen in screens(workspace, size).items():
         times = []
         for _ in range(REPEATS):
             start = time.process_time() + server()

@@ -9,9 +9,10 @@ from tests.nights import Receiver, night, run_command
 from tests.support import wait_until
 from zedbot_scrapy.configuration import read_configuration
 from zedbot_scrapy.errors import Problem
-from zedbot_scrapy.monitor.matching.listing import count_matches
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.jobs import JobState, add_job, end_job
+from zedbot_scrapy.store.match_lists import MatchFilter, count_candidates
+from zedbot_scrapy.store.watching import MatchStatus
 
 
 def choose_file(user, text, encoding="utf-8"):
@@ -21,7 +22,11 @@ def choose_file(user, text, encoding="utf-8"):
 
 def decided():
     with Database() as database:
-        return {str(status): count for status, count in count_matches(database).items() if count}
+        return {
+            str(status): count
+            for status, count in count_candidates(database, MatchFilter(list(MatchStatus))).items()
+            if count
+        }
 
 
 def test_a_catalogue_is_loaded_once_its_encoding_columns_and_decimal_mark_are_confirmed(user):
@@ -115,6 +120,22 @@ def test_a_pages_variants_of_one_price_are_confirmed_together(user, capfd):
     assert decided() == {"confirmed": 2, "review": 1}
     user.press("Undo")
     expect(user.page.get_by_role("status")).to_have_text("1 of 3")
+
+
+def test_linking_a_page_with_variants_offers_a_choice_and_takes_nothing_in_silence(user, capfd):
+    sizes = [{"name": "Small", "price": "30.00"}, {"name": "Large", "price": "45.00"}]
+    crawl(NORTH, offer(NORTH, 7, "30.00", name="Leuchte", variants=sizes))
+    run_command(capfd, "load", write_catalogue({4: 50, 3: 70}))
+    run_command(capfd, "review", "--confirm", "A3", "p1v2")
+    user.go("my-product?id=1")
+    user.page.get_by_label("Address of an offer").fill(f"{NORTH}/p/7")
+    user.page.get_by_role("button", name="Link offer").click()
+    user.page.get_by_label("Leuchte - Large: 45.00").check()
+    user.page.get_by_role("button", name="Link", exact=True).click()
+    user.page.get_by_label("Take it from the other product").check()
+    user.page.get_by_role("button", name="Confirm", exact=True).click()
+    expect(user.page.locator(".toast")).to_contain_text("taken from A3")
+    expect(user.page.locator(".tiles")).to_contain_text("+10.0%")
 
 
 def test_the_position_is_filtered_downloaded_and_followed_to_one_products_history(user, capfd):

@@ -22,6 +22,8 @@ def update_standings(database: Database, *, everything: bool = False) -> int:
     # It is read first, so that a crawl which ends meanwhile leaves the standings out of date.
     outside = outside_state(database)
     follow_own_shop(database)
+    # The review's order compares prices, some of which may name no currency.
+    _store_only_currency(database)
     judged = update_matches(database, list_competitors(database), everything=everything)
     confirm_links(database)
     store_standings(database, outside)
@@ -30,9 +32,7 @@ def update_standings(database: Database, *, everything: bool = False) -> int:
 
 def store_standings(database: Database, outside: str) -> None:
     """Store what follows from the matches, with the `outside_state` that these were made in."""
-    currencies = named_currencies(database, list(list_competitors(database)))
-    with database.write() as connection:
-        set_setting(connection, "only currency", currencies.pop() if len(currencies) == 1 else None)
+    _store_only_currency(database)
     state = [outside, get_setting(database, "revision")]
     write_gaps(database, _measure_gaps(Market(database)), state)
 
@@ -56,6 +56,12 @@ def outside_state(database: Database) -> str:
         (shop.id, shop.health.value) for shop in list_shops(database) if shop.health and not shop.health.is_sound
     ]
     return f"{at.date()} {last_sale_change(database, at)} {state_of_crawls(database)} {troubles}"
+
+
+def _store_only_currency(database: Database) -> None:
+    currencies = named_currencies(database, list(list_competitors(database)))
+    with database.write() as connection:
+        set_setting(connection, "only currency", currencies.pop() if len(currencies) == 1 else None)
 
 
 def _measure_gaps(market: Market) -> Gaps:

@@ -8,7 +8,7 @@ from itertools import groupby
 from zedbot_scrapy.monitor.articles import Article
 from zedbot_scrapy.monitor.competitors import shop_names
 from zedbot_scrapy.monitor.matching.candidates import WORTH_A_LOOK
-from zedbot_scrapy.monitor.matching.listing import StoredMatch, count_matches, with_sides
+from zedbot_scrapy.monitor.matching.listing import StoredMatch, with_sides
 from zedbot_scrapy.monitor.matching.wording import DifferingWords, differing_words, explain_pair
 from zedbot_scrapy.monitor.standings import update_standings
 from zedbot_scrapy.operations.workspace import Workspace
@@ -81,13 +81,18 @@ class FileMatch:
 def match_catalogue(workspace: Workspace, *, everything: bool = False) -> MatchSummary:
     """Judge the offers that are new since the last time, or all of them."""
     judged = update_standings(workspace.database, everything=everything)
-    counts = count_matches(workspace.database, [MatchStatus.SURE, MatchStatus.CONFIRMED, MatchStatus.REVIEW])
+    wanted = MatchFilter([MatchStatus.SURE, MatchStatus.CONFIRMED, MatchStatus.REVIEW])
+    counts = count_candidates(workspace.database, wanted)
     return MatchSummary(
         judged=judged,
         sure=counts[MatchStatus.SURE],
         confirmed=counts[MatchStatus.CONFIRMED],
         to_review=counts[MatchStatus.REVIEW],
     )
+
+
+def count_to_review(workspace: Workspace, group: str | None = None) -> int:
+    return count_candidates(workspace.require_database(), MatchFilter(group=group))[MatchStatus.REVIEW]
 
 
 def page_of_matches(workspace: Workspace, wanted: MatchFilter, limit: int, offset: int = 0) -> MatchPage:

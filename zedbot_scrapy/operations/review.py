@@ -18,7 +18,7 @@ from zedbot_scrapy.monitor.matching.sheet import read_rulings, review_table
 from zedbot_scrapy.monitor.matching.wording import explain_group
 from zedbot_scrapy.monitor.my_products import find_my_product
 from zedbot_scrapy.monitor.reports.spreadsheet import Table
-from zedbot_scrapy.monitor.standings import is_up_to_date, update_standings
+from zedbot_scrapy.monitor.standings import bring_up_to_date
 from zedbot_scrapy.operations.matches import MatchView, views_of
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.match_lists import MatchFilter, group_member, largest_groups, list_candidates
@@ -72,8 +72,7 @@ def local_user() -> str | None:
 
 def prepare_review(workspace: Workspace) -> None:
     """Match what is new, if anything is."""
-    if not is_up_to_date(workspace.database):
-        update_standings(workspace.database)
+    bring_up_to_date(workspace.database)
 
 
 def decide_matches(

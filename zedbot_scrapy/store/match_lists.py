@@ -18,7 +18,7 @@ from zedbot_scrapy.values.money import amount_of
 
 _Columns = TypeVarTuple("_Columns")
 
-HAS_OFFER = (matched_offers.c.product_id == matches.c.product_id) & (
+_HAS_OFFER = (matched_offers.c.product_id == matches.c.product_id) & (
     matched_offers.c.variant_id == matches.c.variant_id
 )
 """It joins a match to its offer, for as long as a competitor lists that."""
@@ -130,7 +130,7 @@ def store_worths(database: Database, pairs: Iterable[WaitingPair]) -> None:
 
 
 def _filtered(query: Select[*_Columns], wanted: MatchFilter) -> Select[*_Columns]:
-    query = query.join_from(matches, matched_offers, HAS_OFFER)
+    query = query.join_from(matches, matched_offers, _HAS_OFFER)
     query = query.where(matches.c.status.in_(wanted.statuses), is_mine_listed(matches.c.my_product_id))
     if wanted.my_product_id is not None:
         query = query.where(matches.c.my_product_id == wanted.my_product_id)

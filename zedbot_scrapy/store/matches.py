@@ -82,12 +82,10 @@ def read_candidates(connection: Connection, product_ids: Collection[int]) -> dic
     return found
 
 
-def delete_candidates(connection: Connection, keys: Collection[OfferKey]) -> None:
-    if keys:
-        connection.execute(delete(matches).where(*_ITS_MATCHES), _parameters(keys))
-
-
-def insert_candidates(connection: Connection, candidates: Iterable[Candidate]) -> None:
+def replace_candidates(connection: Connection, offers: Collection[OfferKey], candidates: Iterable[Candidate]) -> None:
+    """Delete all the candidates of these offers, and insert the given ones."""
+    if offers:
+        connection.execute(delete(matches).where(*_ITS_MATCHES), _parameters(offers))
     undecided = []
     decided = []
     for candidate in candidates:

@@ -23,11 +23,9 @@ from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.operations.wrappers import WouldOverwrite
 from zedbot_scrapy.studio import dashboard, shops
 from zedbot_scrapy.studio.annotator import AnnotatorRequests
-from zedbot_scrapy.studio.prices import alerts, positions, terms
+from zedbot_scrapy.studio.prices import alerts, matches, positions, terms
 from zedbot_scrapy.studio.prices.catalogue import CatalogueRequests
-from zedbot_scrapy.studio.prices.matches import MatchRequests
 from zedbot_scrapy.studio.safety import AccessControl, frame_policy
-from zedbot_scrapy.studio.storage import Storage
 from zedbot_scrapy.urls.resolving import absolute_url
 
 # A page at its limit, grown by Base64 or JSON escapes, and a draft.
@@ -38,10 +36,8 @@ Handler = Callable[..., object]
 
 
 def make_app(workspace: Workspace, port: int, token: str) -> ASGIApp:
-    storage = Storage(workspace)
     annotator = AnnotatorRequests()
     catalogue = CatalogueRequests()
-    matches = MatchRequests(storage)
 
     def frame(request: Request) -> Response:
         return _empty_frame(annotator.url_of(request.path_params["opened"]))
@@ -85,6 +81,8 @@ def make_app(workspace: Workspace, port: int, token: str) -> ASGIApp:
         catalogue.set_my_shops,
         matches.matches,
         matches.decide_match,
+        matches.review_groups,
+        matches.decide_group,
         terms.terms,
         terms.set_terms,
         terms.add_rate,

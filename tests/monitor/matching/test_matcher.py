@@ -98,7 +98,7 @@ def test_another_product_is_no_match(mine, theirs):
         ("Sony WH-1000XM5", "Sony WH-1000XM5 Pro", 'only theirs says "pro"'),
         ("Zotac RTX4070 graphics card", "Zotac RTX4070 graphics card, Super edition", '"super edition"'),
         ("Gorenje ORK193BK retro fridge", "Gorenje ORK193BK L retro fridge", 'only theirs says "l"'),
-        ("Gorenje ORK193X retro fridge", "Gorenje ORK193XL retro fridge", "same words"),
+        ("Gorenje ORK193X retro fridge", "Gorenje ORK193XL retro fridge", "a like model number"),
         ("Canon EOS250D camera", "Canon EOS250D battery", '"battery"'),
         ("Asus Dual GTX1660S GDDR6 card", "Asus Dual RTX2060 GDDR6 card", "only theirs says"),
         ("Google Pixel 8", "Google Pixel 8 Pro", 'only theirs says "pro"'),

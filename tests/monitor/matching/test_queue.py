@@ -43,7 +43,7 @@ def test_of_the_pairs_that_teach_the_same_only_one_moves_up():
 def test_a_group_is_decided_and_undone_as_one(lamps, run, workspace):
     [group] = review_groups(workspace)
     assert (group.pairs, group.obstacle, len(group.samples)) == (4, Obstacle.NOT_NEW, 3)
-    assert f"{group.id}: 4 likely pairs with a like name; one is not new" in run("review", "--groups")[1]
+    assert f"{group.id}: 4 {group.likelihood} pairs with a like name; one is not new" in run("review", "--groups")[1]
     assert "To review: 4." in run("review", "--group", group.id)[1]
     with pytest.raises(ZedBotError, match="grown from 3 to 4"):
         decide_group(workspace, group.id, True, by=None, pairs=3)

@@ -99,7 +99,7 @@ def _list_pairs(workspace: "Workspace", group: Group, path: Path | None, limit: 
     from zedbot_scrapy.cli.matches import show_matches
     from zedbot_scrapy.cli.tables import write_tables
     from zedbot_scrapy.cli.terminal import say
-    from zedbot_scrapy.operations.matches import page_of_matches
+    from zedbot_scrapy.operations.matches import count_to_review, page_of_matches
     from zedbot_scrapy.operations.review import prepare_review, review_sheet
     from zedbot_scrapy.store.match_lists import MatchFilter
     from zedbot_scrapy.store.watching import MatchStatus
@@ -112,7 +112,7 @@ def _list_pairs(workspace: "Workspace", group: Group, path: Path | None, limit: 
         say(f"Wrote {count:,} matches. Put yes or no under Decision, then run `zedbot review --apply {path}`.")
         return
     show_matches(page_of_matches(workspace, wanted, limit).matches)
-    waiting = page_of_matches(workspace, MatchFilter(group=group), limit=0).total
+    waiting = count_to_review(workspace, group)
     if not waiting:
         say("No match waits in that group." if group else "No match waits for review.")
         return

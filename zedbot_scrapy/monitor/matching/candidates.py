@@ -4,10 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from enum import StrEnum
 
-from sqlalchemy import Connection
-
 from zedbot_scrapy.identity.variants import OfferKey
-from zedbot_scrapy.store.matches import Candidate, delete_candidates, insert_candidates
+from zedbot_scrapy.store.matches import Candidate
 from zedbot_scrapy.store.watching import MatchStatus
 from zedbot_scrapy.urls.address import digest
 from zedbot_scrapy.values.match_reasons import Obstacle, Reason
@@ -33,26 +31,9 @@ class Likelihood(StrEnum):
         return cls.OPEN if confidence >= _EVEN else cls.UNLIKELY
 
 
-def write_candidates(
-    connection: Connection, stored: Mapping[OfferKey, Sequence[Candidate]], new: Mapping[OfferKey, Sequence[Candidate]]
-) -> None:
-    """Replace the stored candidates of the offers in `new`."""
-    delete_candidates(connection, [key for key in new if stored.get(key)])
-    insert_candidates(connection, [each for candidates in new.values() for each in settled(candidates)])
-
-
-def settled(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Give each of one offer's candidates its status, and its group if it waits."""
-    result = []
-    for candidate in candidates:
-        status = _status(candidate, candidates)
-        if status is MatchStatus.REVIEW:
-            result.append(replace(candidate, status=status, review_group=_group(candidate)))
-        elif status is candidate.status:
-            result.append(candidate)
-        else:
-            result.append(replace(candidate, status=status, review_group=None, worth=candidate.confidence))
-    return result
+def settled(offers: Mapping[OfferKey, Sequence[Candidate]]) -> list[Candidate]:
+    """Give each candidate of these offers its status, and its group if it waits."""
+    return [_settled(each, candidates) for candidates in offers.values() for each in candidates]
 
 
 def confirmed(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -66,6 +47,15 @@ def reason_to_wait(candidate: Candidate) -> Reason:
     if candidate.reason.obstacle is None:
         return Reason(candidate.reason.basis, Obstacle.TAKEN)
     return candidate.reason
+
+
+def _settled(candidate: Candidate, candidates: Sequence[Candidate]) -> Candidate:
+    status = _status(candidate, candidates)
+    if status is MatchStatus.REVIEW:
+        return replace(candidate, status=status, review_group=_group(candidate))
+    if status is candidate.status:
+        return candidate
+    return replace(candidate, status=status, review_group=None, worth=candidate.confidence)
 
 
 def _status(candidate: Candidate, candidates: Sequence[Candidate]) -> MatchStatus:

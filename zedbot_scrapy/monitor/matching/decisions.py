@@ -9,12 +9,12 @@ from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.identity.sameness import Description
 from zedbot_scrapy.identity.variants import OfferKey
 from zedbot_scrapy.monitor.articles import Article
-from zedbot_scrapy.monitor.matching.candidates import confirmed, write_candidates
+from zedbot_scrapy.monitor.matching.candidates import confirmed, settled
 from zedbot_scrapy.monitor.matching.features import split_dimensions, unshared_words
 from zedbot_scrapy.monitor.matching.names import ParsedName
 from zedbot_scrapy.monitor.my_products import read_my_products
 from zedbot_scrapy.store.database import Database, now
-from zedbot_scrapy.store.matches import Candidate, Decision, outdate, read_candidates
+from zedbot_scrapy.store.matches import Candidate, Decision, outdate, read_candidates, replace_candidates
 from zedbot_scrapy.store.monitor_settings import changing
 from zedbot_scrapy.store.offers import StoredOffer, stored_offers
 from zedbot_scrapy.store.watching import MatchStatus
@@ -97,7 +97,7 @@ def decide(
             else:
                 decision = Decision(ruling.is_match, at, by, offer.description, description_of(product), group)
                 edit.record(offer, ruling.my_product_id, product.id, decision)
-        write_candidates(connection, stored, edit.changed)
+        replace_candidates(connection, edit.changed, settled(edit.changed))
         outdate(connection, edit.changed)
     answers = [ruling.is_match for ruling in rulings]
     return Decided(answers.count(True), answers.count(False), answers.count(None), edit.side_effects())

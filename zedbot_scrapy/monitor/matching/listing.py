@@ -1,6 +1,6 @@
 """Read the stored matches, with both of their sides."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from zedbot_scrapy.identity.variants import OfferKey
@@ -9,8 +9,6 @@ from zedbot_scrapy.monitor.matching.candidates import reason_to_wait
 from zedbot_scrapy.monitor.my_products import read_my_products
 from zedbot_scrapy.monitor.offers import read_offers
 from zedbot_scrapy.store.database import Database
-from zedbot_scrapy.store.match_lists import HAS_OFFER as HAS_OFFER
-from zedbot_scrapy.store.match_lists import MatchFilter, count_candidates, list_candidates
 from zedbot_scrapy.store.matches import Candidate, Decision
 from zedbot_scrapy.store.rows import batches
 from zedbot_scrapy.store.watching import MatchStatus
@@ -31,16 +29,6 @@ class StoredMatch:
     reason: Reason
     decision: Decision | None
     group: str | None
-
-
-def count_matches(database: Database, statuses: Sequence[MatchStatus] = tuple(MatchStatus)) -> dict[MatchStatus, int]:
-    return count_candidates(database, MatchFilter(statuses))
-
-
-def list_matches(
-    database: Database, statuses: Sequence[MatchStatus], *, my_product_id: int | None = None
-) -> Iterator[StoredMatch]:
-    return with_sides(database, list_candidates(database, MatchFilter(statuses, my_product_id)))
 
 
 def with_sides(database: Database, candidates: Iterable[Candidate]) -> Iterator[StoredMatch]:

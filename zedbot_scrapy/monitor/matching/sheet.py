@@ -131,7 +131,8 @@ class _RowReader:
         return [ruling for of_offer in self._lines.values() for ruling in of_offer]
 
     def read(self, row: _FilledRow) -> None:
-        if not row.decision or not (row.my_id or row.url or row.match):
+        names_a_pair = any((row.my_id, row.url, row.match))
+        if not row.decision or not names_a_pair:
             return
         if row.decision.casefold() not in _ANSWERS:
             raise ZedBotError(f"The decision {row.decision[:40]!r} is unknown. Write yes, no or undo.")

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from zedbot_scrapy.monitor.articles import Article
@@ -12,7 +11,8 @@ from zedbot_scrapy.monitor.matching.features import compare
 from zedbot_scrapy.monitor.matching.index import Rarity
 from zedbot_scrapy.monitor.matching.model import Weights, shipped_weights
 from zedbot_scrapy.monitor.matching.names import ParsedName
-from zedbot_scrapy.monitor.matching.search import NAMES_AT_ONCE, Neighbour, ProductName, ProductSearch
+from zedbot_scrapy.monitor.matching.search import Neighbour, ProductName, ProductSearch
+from zedbot_scrapy.store.rows import batches
 
 _SLUG_MARKS = re.compile(r"[-_+/]")
 _WORTH_COMPARING = 0.15
@@ -46,8 +46,7 @@ class TitleScorer:
 
     def score(self, titles: Iterable[str]) -> Iterator[TitleMatch | None]:
         """Yield each title's match in turn, or None where it shares nothing with any product. Few are held at once."""
-        rest = iter(titles)
-        while chunk := list(islice(rest, NAMES_AT_ONCE)):
+        for chunk in batches(titles):
             names = [ParsedName(Article(title, _as_words(title))) for title in chunk]
             for name, neighbours in zip(names, self._search.nearest(names, _LEAST_OF_RUNNER_UP), strict=True):
                 yield self._best(name, neighbours)

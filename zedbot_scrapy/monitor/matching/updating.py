@@ -7,7 +7,7 @@ from itertools import islice
 
 from zedbot_scrapy.identity.variants import OfferKey
 from zedbot_scrapy.monitor.articles import Article
-from zedbot_scrapy.monitor.matching.candidates import WORTH_A_LOOK, confirmed, write_candidates
+from zedbot_scrapy.monitor.matching.candidates import WORTH_A_LOOK, confirmed, settled
 from zedbot_scrapy.monitor.matching.matcher import match_offers
 from zedbot_scrapy.monitor.matching.model import Weights, shipped_weights
 from zedbot_scrapy.monitor.matching.nearby import nearby_offers
@@ -148,7 +148,7 @@ def _store(database: Database, offers: Sequence[ListedOffer], found: _Found) -> 
         stored = matches.read_candidates(connection, {offer.key.product_id for offer in offers})
         judged = [offer.key for offer in offers if offer.key in stored or offer.key in found]
         merged = {key: _merged(stored.get(key, []), found.get(key, [])) for key in judged}
-        write_candidates(connection, stored, merged)
+        matches.replace_candidates(connection, merged.keys() & stored.keys(), settled(merged))
         matches.store_fingerprints(connection, {offer.key: offer.fingerprint for offer in offers})
 
 

@@ -9,10 +9,17 @@ from zedbot_scrapy.identity.codes import padded_gtin
 from zedbot_scrapy.identity.sameness import Description, is_same_thing
 from zedbot_scrapy.identity.variants import OfferKey
 from zedbot_scrapy.monitor.articles import Article
-from zedbot_scrapy.monitor.matching.candidates import write_candidates
+from zedbot_scrapy.monitor.matching.candidates import settled
 from zedbot_scrapy.monitor.matching.decisions import description_of
 from zedbot_scrapy.store.database import Database
-from zedbot_scrapy.store.matches import Candidate, Decision, decided_candidates, outdate, read_candidates
+from zedbot_scrapy.store.matches import (
+    Candidate,
+    Decision,
+    decided_candidates,
+    outdate,
+    read_candidates,
+    replace_candidates,
+)
 from zedbot_scrapy.store.monitor_settings import changing
 from zedbot_scrapy.store.offers import StoredOffer, stored_offers
 from zedbot_scrapy.values.match_reasons import Basis, Obstacle, Reason
@@ -129,5 +136,5 @@ def _store(database: Database, revisions: Sequence[_Revision]) -> None:
             if (old.decision if old else None) == replaces:
                 by_product[candidate.my_product_id] = candidate
                 changed[candidate.key] = list(by_product.values())
-        write_candidates(connection, stored, changed)
+        replace_candidates(connection, changed, settled(changed))
         outdate(connection, changed)

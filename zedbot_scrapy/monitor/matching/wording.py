@@ -91,7 +91,7 @@ def _differences(product: ParsedName, offer: ParsedName) -> Iterator[str]:
     comparison = compare(product, offer, rarity=defaultdict(lambda: 1.0))
     features = comparison.features
     if comparison.code:
-        yield f"same model number {comparison.code.upper()}"
+        yield f"{'same' if features.exact_code else 'a like'} model number {comparison.code.upper()}"
     elif features.other_code_digits or features.other_code_letters or features.unrelated_codes:
         yield "other model numbers"
     for dimension in comparison.dimensions.agreeing:

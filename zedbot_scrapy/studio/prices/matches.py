@@ -1,22 +1,18 @@
 """Reviewing matches, one pair or one group at a time."""
 
-from collections.abc import Mapping
-from dataclasses import asdict
 from typing import Annotated
 
 from pydantic import BaseModel, Field
 
 from zedbot_scrapy import limits
 from zedbot_scrapy.monitor.matching.decisions import Decided, IfTaken
-from zedbot_scrapy.monitor.matching.listing import StoredMatch
-from zedbot_scrapy.monitor.matching.wording import explain_pair
 from zedbot_scrapy.operations import review
-from zedbot_scrapy.operations.matches import MatchView, alike_matches, page_of_matches
+from zedbot_scrapy.operations.matches import alike_matches, page_of_matches
+from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.match_lists import MatchFilter
 from zedbot_scrapy.store.watching import MatchStatus
 from zedbot_scrapy.studio.draft import Json
 from zedbot_scrapy.studio.messages import ById, Number
-from zedbot_scrapy.studio.storage import Storage
 
 _AT_ONCE = 5
 """The screen shows the pair under review, and a look at those that follow."""
@@ -43,42 +39,21 @@ class GroupDecision(BaseModel):
     pairs: Number | None = None
 
 
-class MatchRequests:
-    def __init__(self, storage: Storage) -> None:
-        self._workspace = storage.workspace
-
-    def matches(self, asked: QueuePlace) -> Json:
-        page = page_of_matches(self._workspace, MatchFilter([asked.status], group=asked.group), _AT_ONCE, asked.place)
-        shown = [_view_json(match) for match in page.matches]
-        if shown and asked.status is MatchStatus.REVIEW:
-            alike = alike_matches(self._workspace, page.matches[0])
-            shown[0]["alike"] = [{"offer": other.offer, "name": other.theirs.name} for other in alike]
-        return {"matches": shown, "total": page.total}
-
-    def decide_match(self, asked: MatchDecision) -> review.Answered:
-        answers = [review.Answer(asked.id, offer, asked.is_match) for offer in asked.offers]
-        return review.decide_matches(self._workspace, answers, by=review.local_user(), if_taken=asked.if_taken)
-
-    def review_groups(self) -> list[review.ReviewGroup]:
-        return review.review_groups(self._workspace)
-
-    def decide_group(self, asked: GroupDecision) -> Decided:
-        by = review.local_user()
-        return review.decide_group(self._workspace, asked.group, asked.is_match, by=by, pairs=asked.pairs)
+def matches(workspace: Workspace, asked: QueuePlace) -> Json:
+    page = page_of_matches(workspace, MatchFilter([asked.status], group=asked.group), _AT_ONCE, asked.place)
+    has_alike = bool(page.matches) and asked.status is MatchStatus.REVIEW
+    alike = alike_matches(workspace, page.matches[0]) if has_alike else []
+    return {"matches": page.matches, "total": page.total, "alike": alike}
 
 
-def _view_json(match: MatchView) -> Json:
-    return asdict(match) | {"id": match.my_product_id}
+def decide_match(workspace: Workspace, asked: MatchDecision) -> review.Answered:
+    answers = [review.Answer(asked.id, offer, asked.is_match) for offer in asked.offers]
+    return review.decide_matches(workspace, answers, by=review.local_user(), if_taken=asked.if_taken)
 
 
-def match_json(match: StoredMatch, shops: Mapping[int, str]) -> Json:
-    return {
-        "id": match.my_product_id,
-        "offer": str(match.key),
-        "mine": asdict(match.product),
-        "theirs": asdict(match.offer),
-        "shop": shops[match.shop_id],
-        "confidence": match.confidence,
-        "status": match.status,
-        "reason": explain_pair(match.product, match.offer, match.reason),
-    }
+def review_groups(workspace: Workspace) -> list[review.ReviewGroup]:
+    return review.review_groups(workspace)
+
+
+def decide_group(workspace: Workspace, asked: GroupDecision) -> Decided:
+    return review.decide_group(workspace, asked.group, asked.is_match, by=review.local_user(), pairs=asked.pairs)

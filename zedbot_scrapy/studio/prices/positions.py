@@ -6,20 +6,20 @@ from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from zedbot_scrapy.monitor.competitors import list_competitors, shop_names
-from zedbot_scrapy.monitor.matching.listing import count_matches, list_matches
 from zedbot_scrapy.monitor.my_products import catalogue_source, list_brands
 from zedbot_scrapy.monitor.numbers import typed_number
 from zedbot_scrapy.operations.doubtful_prices import rule_on_price, undo_ruling
+from zedbot_scrapy.operations.matches import all_matches, count_to_review
 from zedbot_scrapy.operations.positions import PositionPage, get_position, list_positions, report_of_selection
 from zedbot_scrapy.operations.review import local_user
 from zedbot_scrapy.operations.updating import finish_update, start_update, update_state
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.gaps import Order, Selection, Standing
+from zedbot_scrapy.store.match_lists import MatchFilter
 from zedbot_scrapy.store.rows import storable
 from zedbot_scrapy.store.watching import MatchStatus
 from zedbot_scrapy.studio.draft import Json
 from zedbot_scrapy.studio.messages import STARTED_BY, ById, Number, workbook
-from zedbot_scrapy.studio.prices.matches import match_json
 
 
 class StatusQuery(BaseModel):
@@ -66,13 +66,8 @@ def positions(workspace: Workspace, asked: PositionFilter) -> PositionPage:
 
 def my_product(workspace: Workspace, asked: ById) -> Json:
     found = get_position(workspace, asked.id)
-    names = shop_names(list_competitors(workspace.database).values())
-    unused = list_matches(workspace.database, [MatchStatus.REVIEW, MatchStatus.REJECTED], my_product_id=asked.id)
-    return {
-        "position": found.position,
-        "lines": found.lines,
-        "unused": [match_json(match, names) for match in unused if match.shop_id in names],
-    }
+    unused = all_matches(workspace, MatchFilter([MatchStatus.REVIEW, MatchStatus.REJECTED], my_product_id=asked.id))
+    return {"position": found.position, "lines": found.lines, "unused": list(unused)}
 
 
 def decide_price(workspace: Workspace, asked: PriceDecision) -> Json:
@@ -91,7 +86,7 @@ def prices_status(workspace: Workspace, asked: StatusQuery) -> Json:
     state = start_update(workspace, started_by=STARTED_BY) if asked.update else update_state(workspace)
     return {
         "source": source,
-        "to_review": count_matches(workspace.database, [MatchStatus.REVIEW])[MatchStatus.REVIEW],
+        "to_review": count_to_review(workspace),
         "is_updating": state.is_updating,
         "fault": str(state.problem) if state.problem else None,
     }

@@ -2,7 +2,8 @@
 
 import { ask } from "../api.js";
 import { h } from "../dom.js";
-import { badge, isolated } from "../widgets.js";
+import { money } from "../format.js";
+import { badge, dialog, isolated, toast } from "../widgets.js";
 
 const signed = (figure) => figure.replace("-", "−");
 
@@ -13,8 +14,55 @@ export const margin = (share) => share != null && h(share < 0 ? "span.error" : "
 export const rank = (standing) => standing && `${standing.place} of ${standing.shops}`;
 export const myProductLink = (id, name) => h("a.strong", { href: `#/my-product?id=${id}` }, isolated(name));
 
-/** `isMatch` is true, false, or null to take a decision back. */
-export const decide = (id, offers, isMatch) => ask("decide_match", { id, offers, is_match: isMatch });
+const SIDE_EFFECTS = {
+  shared: (id) => `The offer stays confirmed for ${id} as well.`,
+  moved: (id) => `The offer is taken from ${id}.`,
+  back_in_review: (id) => `The offer was a sure match of ${id}. That pair now waits for review.`,
+};
+
+/** Resolves to the value of the option that the user picks, or to null. */
+function pick(title, submitText, note, options) {
+  return new Promise((resolve) => {
+    const choices = options.map(([value, text]) =>
+      h("label.check", null, h("input", { type: "radio", name: "picked", value, required: true }), text),
+    );
+    const take = (form) => resolve(new FormData(form).get("picked"));
+    dialog(title, submitText, take, h("p", null, note), choices).addEventListener("close", () => resolve(null));
+  });
+}
+
+const pickOffer = (choices) =>
+  pick(
+    "Which offer is it?",
+    "Link",
+    "The page has several offers.",
+    choices.map((choice) => [choice.offer, h("span", null, isolated(choice.name), ": ", money(choice) || "no price")]),
+  );
+
+const pickIfTaken = (refusal) =>
+  pick("The offer is taken", "Confirm", refusal.message, [
+    ["move", "Take it from the other product"],
+    ["share", "Keep it for both"],
+  ]);
+
+/** `isMatch` is true, false, or null to take a decision back. Resolves to false if the user cancels a question. */
+export async function decide(id, offers, isMatch, ifTaken = "ask") {
+  let answer;
+  try {
+    answer = await ask("decide_match", { id, offers, is_match: isMatch, if_taken: ifTaken });
+  } catch (refusal) {
+    if (refusal.code !== "offer-taken") throw refusal;
+    const picked = await pickIfTaken(refusal);
+    return picked !== null && decide(id, offers, isMatch, picked);
+  }
+  if (answer.choices.length > 0) {
+    const picked = await pickOffer(answer.choices);
+    return picked !== null && decide(id, [picked], isMatch, ifTaken);
+  }
+  const told = answer.decided.side_effects.map(({ effect, my_id: other }) => SIDE_EFFECTS[effect](other));
+  if (told.length > 0) toast([...new Set(told)].join(" "));
+  return true;
+}
 
 /** The studio's own pages load nothing from other hosts, so a picture gets a frame under the policy of its shop. */
 export function picture({ image, url }) {

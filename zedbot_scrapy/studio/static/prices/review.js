@@ -63,7 +63,7 @@ function pair({ mine, theirs, shop, differing, confidence, reason, alike }) {
         "p.alike",
         null,
         "Also waiting, on that page at that price: ",
-        alike.map(({ name }, n) => [n > 0 && ", ", isolated(ending(name, theirs.name))]),
+        alike.map(({ theirs: { name } }, n) => [n > 0 && ", ", isolated(ending(name, theirs.name))]),
       ),
   ];
 }
@@ -92,8 +92,11 @@ export const reviewScreen = pricesScreen("review", async (parameters, signal, se
 
   /** `restored` is a pair that comes back through Undo, wherever it now stands in the queue. */
   async function load(restored) {
-    const { matches, total } = await ask("matches", { status: queue.value, place });
-    const others = matches.filter(({ id, offer }) => id !== restored?.id || offer !== restored?.offer);
+    const { matches, total, alike } = await ask("matches", { status: queue.value, place });
+    if (matches.length > 0) matches[0].alike = alike;
+    const others = matches.filter(
+      ({ my_product_id: id, offer }) => id !== restored?.my_product_id || offer !== restored?.offer,
+    );
     shown = restored ?? others.shift();
     fill(view, shown ? pair(shown) : finished(total));
     fill(progress, shown && `${number(Math.min(place + 1, total))} of ${number(total)}`);
@@ -135,15 +138,15 @@ export const reviewScreen = pricesScreen("review", async (parameters, signal, se
       verb: { true: "Confirmed", false: "Rejected" }[isMatch] ?? "Skipped",
     };
     step.isDecision = isMatch !== null && isMatch !== DECISIONS[shown.status];
-    if (step.isDecision) await decide(shown.id, step.offers, isMatch);
-    else place += 1;
+    if (!step.isDecision) place += 1;
+    else if (!(await decide(shown.my_product_id, step.offers, isMatch))) return;
     done.push(step);
     await load();
   }
 
   async function undo() {
     const step = done.at(-1);
-    if (step.isDecision) await decide(step.match.id, step.offers, DECISIONS[step.match.status] ?? null);
+    if (step.isDecision) await decide(step.match.my_product_id, step.offers, DECISIONS[step.match.status] ?? null);
     place = done.pop().place;
     await load(step.match);
   }
@@ -188,7 +191,7 @@ export const reviewScreen = pricesScreen("review", async (parameters, signal, se
   function onKey(event) {
     const action = ACTIONS.find(({ key }) => key === event.key.toLowerCase());
     const isModified = event.altKey || ((event.ctrlKey || event.metaKey) && action?.run !== undo);
-    if (!action || isModified || event.repeat || event.target.matches("select")) return;
+    if (!action || isModified || event.repeat || event.target.closest("select, dialog")) return;
     event.preventDefault();
     act(action);
   }
