@@ -1,15 +1,13 @@
-import socket
-import threading
-
 import httpx
 import pytest
-import uvicorn
 from playwright.sync_api import expect, sync_playwright
 
+from tests.serving import running
 from tests.studio.driver import Api, User
 from zedbot_scrapy.demo.server import DemoShop
 from zedbot_scrapy.run.rendering.setup import find_browser
-from zedbot_scrapy.studio.app import make_app
+from zedbot_scrapy.server.app import make_app
+from zedbot_scrapy.server.callers import StudioLogins
 
 TOKEN = "test-token"
 PATIENCE = 120_000
@@ -34,14 +32,8 @@ def shop():
 @pytest.fixture
 def studio(workspace):
     """The address of a studio that works in the test's folder."""
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        port = listener.getsockname()[1]
-        server = uvicorn.Server(uvicorn.Config(make_app(workspace, port, TOKEN), log_config=None, ws="none"))
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        yield f"http://127.0.0.1:{port}"
-        server.should_exit = True
-        thread.join()
+    with running(lambda port: make_app(workspace, StudioLogins(port, TOKEN))) as address:
+        yield address
 
 
 @pytest.fixture

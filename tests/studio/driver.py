@@ -139,7 +139,7 @@ class Api:
     def ask(self, name, /, **body):
         response = self.client.post(f"/api/{name}", json={"draft": self.draft} | body)
         if response.is_client_error:
-            raise Refused(response.json()["error"])
+            raise Refused(response.json()["detail"])
         answer = response.raise_for_status().json()
         self.draft, self.preview = answer.get("draft", self.draft), answer.get("preview", self.preview)
         self.page_id = answer.get("page", self.page_id)

@@ -10,7 +10,7 @@ import pytest
 
 from tests.studio.driver import Refused
 from tests.support import command_line, write_json, zedbot
-from zedbot_scrapy.studio import app
+from zedbot_scrapy.studio import STATIC
 
 RULES = {"wrapper": {"children": {"name": "h1"}}}
 
@@ -55,7 +55,7 @@ def test_only_the_studios_own_pages_are_answered(api, shop):
 
 def test_its_pages_load_nothing_from_other_hosts(api):
     assert api.client.get("/").headers["Content-Security-Policy"].startswith("default-src 'self';")
-    for file in Path(app.__file__).with_name("static").rglob("*.*"):
+    for file in STATIC.rglob("*.*"):
         hosts = set(re.findall(r"https?://([\w.]+)", file.read_text("utf-8")))
         assert hosts <= {"www.w3.org", "shop.example"}, file
 

@@ -26,7 +26,12 @@ def build_app() -> typer.Typer:
     app.callback()(_prepare)
     for module in pkgutil.iter_modules(commands.__path__):
         # A trailing underscore lets a module be named after a keyword.
-        app.command(module.name.rstrip("_"))(import_module(f"{commands.__name__}.{module.name}").command)
+        name = module.name.rstrip("_")
+        command = import_module(f"{commands.__name__}.{module.name}").command
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
     return app
 
 

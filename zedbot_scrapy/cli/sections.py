@@ -23,6 +23,7 @@ SECTIONS = {
         "backup",
         "restore",
     ],
+    "Share it with a team": ["serve", "users"],
     "See where you stand": ["load", "match", "report", "alert", "changes", "compare", "export", "datasets", "deliver"],
 }
 

@@ -9,7 +9,7 @@ def command(
 ) -> None:
     """Make wrappers by pointing and clicking, and see how the shops are doing."""
     from zedbot_scrapy.cli.workspace import open_workspace
-    from zedbot_scrapy.studio.server import serve
+    from zedbot_scrapy.server.listening import serve_studio
 
     with open_workspace() as workspace:
-        serve(workspace, port, open_browser=not no_browser)
+        serve_studio(workspace, port, open_browser=not no_browser)

@@ -28,10 +28,9 @@ async function post(name, body, read, quietly) {
       throw new Refusal("The studio does not answer. Start `zedbot studio` again; a draft is kept in this browser.");
     });
     if (response.ok) return await read(response);
-    const unexplained =
-      response.status === 413 ? "This is too large to send." : "The studio failed. Its terminal says why.";
-    const { error, ...details } = await response.json().catch(() => ({ error: unexplained }));
-    throw Object.assign(new Refusal(error), details, { status: response.status });
+    const unexplained = { detail: `The server answered ${response.status} ${response.statusText}.` };
+    const problem = await response.json().catch(() => unexplained);
+    throw Object.assign(new Refusal(problem.detail), problem, { status: response.status });
   } finally {
     count(-1);
   }

@@ -1,0 +1,1 @@
+"""The users of a server: who they are, and how they prove it."""
