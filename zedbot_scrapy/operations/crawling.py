@@ -17,6 +17,7 @@ from zedbot_scrapy.manager.selection import crawl_again, every_shop, shops_by_na
 from zedbot_scrapy.manager.shops import ShopCrawl, Stage, named_shops
 from zedbot_scrapy.manager.supervision import Manager
 from zedbot_scrapy.manager.watching import share_out
+from zedbot_scrapy.monitor.my_products import catalogue_source
 from zedbot_scrapy.operations.jobs import Job, get_job, latest_job, start_job, stop_job, wait_for_job
 from zedbot_scrapy.operations.jobs.kinds import JobKind
 from zedbot_scrapy.operations.status import require_shop
@@ -252,6 +253,8 @@ def _with_format(output: str) -> str:
 
 def _starts_default_database(workspace: Workspace, shops: Sequence[ShopCrawl]) -> bool:
     if workspace.configuration.database != DEFAULT_DATABASE or list_shops(workspace.database):
+        return False
+    if catalogue_source(workspace.database) is not None:
         return False
     return any(shop.stage is Stage.WAITING for shop in shops)
 
