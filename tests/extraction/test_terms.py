@@ -82,3 +82,22 @@ def test_a_variant_has_its_own_terms():
     variants = [variant("S-1", "45.00", "New"), variant("S-2", "30.00", "Used")]
     record = record_of(WRAPPERS[0], '<p class="price">€45.00</p>', hasVariant=variants)
     assert [each["condition"] for each in (record, *record["variants"])] == ["new", "new", "used"]
+
+
+@pytest.mark.parametrize("wrapper", WRAPPERS)
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Free returns within 30 days",
+        "Widely used in cafés",
+        "Pay monthly with Oru Finance",
+        "Also sold as a set of 4",
+        "Tax calculated at checkout",
+        "Net weight 2 kg",
+        "No down payment needed",
+        "Delivered every week",
+    ],
+)
+def test_an_ordinary_note_under_the_price_states_no_terms(wrapper, note):
+    record = record_of(wrapper, f'<p class="price">€45.00</p><p>{note}</p>')
+    assert (record["price"], terms_of(record)) == ("45.00", {})

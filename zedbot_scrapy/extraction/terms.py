@@ -18,7 +18,7 @@ from zedbot_scrapy.values.markup_offers import offers_of
 from zedbot_scrapy.values.markup_terms import marked_terms
 from zedbot_scrapy.values.money import amount_of
 from zedbot_scrapy.values.offer import Offer
-from zedbot_scrapy.values.worded_terms import days_to_ship, worded_terms
+from zedbot_scrapy.values.worded_terms import NO_TERMS, days_to_ship, worded_terms
 
 TERMS = ("condition", "pack", "tax_included", "payment", "valid_until", "delivery_days", "price_doubt")
 """The fields that a product's record may have without a rule for them."""
@@ -50,8 +50,10 @@ def with_terms(refined: Refined) -> dict[str, Any]:
     worded = _worded(refined, price)
     # On a page of many records, the markup may be another's.
     marked = [] if located.rule.field.multiple else _marked_offers(located.page, located.context)
-    terms = replace(_agreed_terms(marked, values), currency=None).updated_by(worded)
-    added = {name: value for name, value in terms.to_json().items() if name not in located.rule.children}
+    terms = _agreed_terms(marked, values).to_json()
+    if worded is not NO_TERMS:
+        terms |= worded.to_json()
+    added = {name: terms[name] for name in TERMS if name in terms and name not in located.rule.children}
     completed = values | added
     if isinstance(values.get(VARIANTS), list):
         shared = Offer(tax_included=worded.tax_included)
@@ -73,9 +75,9 @@ def _agreed_terms(marked: list[_MarkedOffer], values: Mapping[str, Any]) -> Offe
     price = amount_of(values.get("price"))
     at_price = [offer for offer in marked if offer.price == price]
     meant = [offer for offer in at_price if offer.sku and offer.sku == values.get("sku")] or at_price
+    if len(meant) <= 1:
+        return meant[0].terms if meant else NO_TERMS
     distinct = {offer.terms for offer in meant}
-    if len(distinct) <= 1:
-        return next(iter(distinct), Offer())
     first, *others = (terms.to_json() for terms in distinct)
     shared = {name: value for name, value in first.items() if all(other.get(name) == value for other in others)}
     return Offer.from_json(shared)
@@ -94,12 +96,12 @@ def _marked_offers(page: Page, context: Context) -> list[_MarkedOffer]:
 def _marked_offer(offer: Item, product: Item, context: Context) -> _MarkedOffer:
     price = read_stated("money", offer.text("price") or offer.text("lowPrice"), context)
     currency = read_stated("currency", offer.text("priceCurrency"), context)
-    terms = replace(marked_terms(offer, product), currency=currency)
+    terms = marked_terms(offer, product, currency)
     return _MarkedOffer(amount_of(price), offer.text("sku") or product.text("sku"), terms)
 
 
 def _worded(refined: Refined, price: Decimal) -> Offer:
-    terms = Offer()
+    terms = NO_TERMS
     tag = refined.node_of("price")
     if tag is not None:
         former = amount_of(refined.values.get("regular_price"))

@@ -17,11 +17,12 @@ _ROLLING_END = timedelta(days=1)
 _MOST_DIGITS = 4
 
 
-def marked_terms(offer: Item, product: Item) -> Offer:
+def marked_terms(offer: Item, product: Item, currency: str | None = None) -> Offer:
     """The terms of an offer whose price the page shows today."""
     # Shop systems write `false` for a shop that charges no tax at all, so only the page's words can say "net".
     is_taxed = offer.term("valueAddedTaxIncluded").lower() in ("true", "1")
     return Offer(
+        currency=currency,
         condition=condition_named(offer.term("itemCondition") or product.term("itemCondition")),
         pack=_pack(offer),
         tax_included=True if is_taxed else None,

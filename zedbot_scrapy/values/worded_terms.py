@@ -14,15 +14,20 @@ HIGHEST_TAX = Decimal("1.28")
 """Hungary's 27%, and room for rounding."""
 TAX_RATE = re.compile(r"\b[1-9][0-9]?(?:[.,][0-9])? ?% ?")
 
+NO_TERMS = Offer()
+
+_NUMBER = re.compile(r"[0-9]+")
 _WEIGHT = re.compile(rf":? ?[0-9][0-9.,]* ?(?:{phrases('measure')}){WORD_EDGE}")
 _PACK = re.compile(rf"(?:/|(?:{phrases('per')}) ) ?(?:{phrases('pack_of')}) ([0-9]{{1,4}})\b")
 _DAYS = re.compile(rf"(?<![0-9.,])([0-9]{{1,3}}) ?(?:{phrases('days')}){WORD_EDGE}")
 
 
-@lru_cache(maxsize=1024)
 def worded_terms(texts: tuple[str, ...], price: Decimal, former: Decimal | None, context: Context) -> Offer:
     """`texts` are the lines of the price tag and of a note under it. `former` is the regular price."""
-    whole = normalise_amounts(" ".join(texts))
+    whole = " ".join(texts)
+    if not _may_state_terms(_NUMBER.sub("0", TAX_RATE.sub("", whole))):
+        return NO_TERMS
+    whole = normalise_amounts(whole)
     amounts = [amount for amount in find_amounts(whole, context) if amount.sign or amount.value == price]
     others = {amount.value for amount in amounts} - {price, former}
     sides = zip(amounts, words_around(amounts, whole), strict=True)
@@ -36,6 +41,14 @@ def worded_terms(texts: tuple[str, ...], price: Decimal, former: Decimal | None,
         payment=_payment(before, after),
         pack=int(pack[1]) if pack else None,
     )
+
+
+@lru_cache(maxsize=1024)
+def _may_state_terms(wording: str) -> bool:
+    """A quick look. Without its numbers, a shop's price tag reads the same on most pages."""
+    lower = wording.lower()
+    kinds = ("taxed", "tax_free", "periodic", "down_payment", "used", "refurbished", "pack_of")
+    return any(pattern(kind).search(lower) for kind in kinds)
 
 
 def days_to_ship(notice: str) -> int | None:

@@ -139,3 +139,14 @@ def test_a_category_that_is_marked_up_as_a_product_gives_no_price(read, tile):
     offers = markup(**{"@type": "AggregateOffer", "lowPrice": 19, "highPrice": 59, "offerCount": 5})
     grid = f"<table>{tiles}</table>" if tile.startswith("<tr") else f"<div>{tiles}</div>"
     assert "price" not in read(f"{offers}<h1>Oak Stool</h1>{grid}")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '<p class="price">$80.00</p><table><tr><td>2<br>$78.20</td><td>3<br>$77.60</td></tr></table>',
+        '<div>Stools :: Stool for $120 budgets</div><p class="price">$80.00</p>',
+    ],
+)
+def test_a_table_of_quantities_and_a_copy_of_the_name_hold_no_rival(read, body):
+    assert read(page(body, "Stool for $120 budgets"))["price"] == "80.00"

@@ -175,8 +175,8 @@ class Contest:
         is_understood = not self._has_unknown_words(winner)
         if rival.shown.value * _DEEPEST_CUT < winner.shown.value:
             return winner.has(PriceSignal.CALLED_THE_PRICE) or (is_understood and self._is_tag(winner))
-        if is_understood and rival.wording and rival.wording.after.startswith("/"):
-            return not is_dearer or self._is_tag(winner)
+        if is_understood and self._is_tag(winner) and _is_an_aside(rival, winner):
+            return True
         if not is_understood or self._has_unknown_words(rival):
             return False
         if winner.has(PriceSignal.LABELLED_AS_CURRENT) and not rival.has(PriceSignal.LABELLED_AS_CURRENT):
@@ -243,6 +243,16 @@ def _may_be_a_price(one: RatedAmount, winner: RatedAmount) -> bool:
     if one.shown.sign is None or winner.shown.sign is None:
         return one.shown.sign == winner.shown.sign or winner.shown.sign is None
     return not set(codes_of(one.shown.sign)).isdisjoint(codes_of(winner.shown.sign))
+
+
+def _is_an_aside(rival: RatedAmount, tag: RatedAmount) -> bool:
+    """A rate, a step in a table of quantities, or a mention down in the description."""
+    assert rival.wording is not None
+    if rival.wording.after.startswith("/"):
+        return True
+    if rival.wording.before.isdigit() and rival.shown.value < tag.shown.value:
+        return True
+    return rival.has(PriceSignal.IN_A_DESCRIPTION) and rival.distance_to(tag) > SIDE_BY_SIDE
 
 
 def _is_dearer_and_close(one: RatedAmount, winner: RatedAmount) -> bool:

@@ -72,6 +72,8 @@ class RatedAmount(Signalled):
     """An amount that the page shows, with the signals of what it is."""
 
     shown: ShownAmount
+    amount: str
+    """Its value as a record holds it."""
     signals: Signals
     words: str = ""
     """The words with it, if they say more than that it is a price, or that it includes tax."""
@@ -103,10 +105,6 @@ class RatedAmount(Signalled):
         return has_unknown_words(f"{wording.label} | {wording.whole_words_after}", name)
 
     @property
-    def amount(self) -> str:
-        return format_money(self.shown.value)
-
-    @property
     def is_own(self) -> bool:
         """Whether it belongs to the page's product."""
         return _ELSEWHERE.isdisjoint(self.signals)
@@ -130,20 +128,30 @@ def rate_amounts(visible: VisiblePage, template: TemplateTexts) -> list[RatedAmo
 def _is_in_name(visible: VisiblePage, amount: ShownAmount) -> bool:
     """An amount inside the title is a part of the name, unless it is a price tag or has an element to itself."""
     title = visible.title
+    if title is not None and _repeats_name(visible, amount):
+        return True
     if title is None or not title.holds(amount.box) or "price" in amount.box.hints:
         return False
     has_own_element = amount.box.size != title.size and amount.box.size <= amount.size
     return not has_own_element or bool(amount.before + amount.after)
 
 
+def _repeats_name(visible: VisiblePage, amount: ShownAmount) -> bool:
+    """It stands in a copy of the name, as at the end of the breadcrumbs."""
+    opening, name, rest = amount.text.text.partition(visible.name)
+    if not name or visible.is_in_title(amount.text):
+        return False
+    return amount.size == 1 and not any(map(str.isdigit, opening + rest))
+
+
 def _rated(visible: VisiblePage, position: int, template: TemplateTexts) -> RatedAmount:
     amount = visible.amounts[position]
-    if visible.is_in(amount.box, "card", "related") or _is_sponsored(visible, amount):
-        is_beside = visible.distance(amount.first) <= _BESIDE
-        found = signals({PriceSignal.OF_ANOTHER_PRODUCT: True, PriceSignal.BESIDE_THE_TITLE: is_beside})
-        return RatedAmount(amount, found)
+    if visible.is_in(amount.box, "card", "related"):
+        return _of_another_product(visible, amount)
     # A class on an element that holds other amounts too says nothing about this one.
     own = list(takewhile(lambda box: _holds_only(visible, box, amount), amount.box.lineage())) or [amount.box]
+    if any(is_phrase("sponsored", text.text) for text in visible.outline.within(own[-1])):
+        return _of_another_product(visible, amount)
     wording = wording_of(visible, position, own[-1])
     option = option_of(visible, amount, own)
     found = _place(visible, amount, wording, option) + _role(visible, position, own, wording)
@@ -153,6 +161,7 @@ def _rated(visible: VisiblePage, position: int, template: TemplateTexts) -> Rate
     telling = [part for part in (wording.before, wording.after) if _WORD.search(part) and not is_phrase("price", part)]
     return RatedAmount(
         amount,
+        format_money(amount.value),
         found,
         words="" if is_taxed else " ".join(telling),
         wording=wording,
@@ -163,14 +172,10 @@ def _rated(visible: VisiblePage, position: int, template: TemplateTexts) -> Rate
     )
 
 
-def _is_sponsored(visible: VisiblePage, amount: ShownAmount) -> bool:
-    """It stands in a small block that calls itself an advertisement, and has no other amount."""
-    for box in amount.box.lineage():
-        if not _holds_only(visible, box, amount):
-            return False
-        if box.size > amount.size and any(is_phrase("sponsored", text.text) for text in visible.outline.within(box)):
-            return True
-    return False
+def _of_another_product(visible: VisiblePage, amount: ShownAmount) -> RatedAmount:
+    is_beside = visible.distance(amount.first) <= _BESIDE
+    found = signals({PriceSignal.OF_ANOTHER_PRODUCT: True, PriceSignal.BESIDE_THE_TITLE: is_beside})
+    return RatedAmount(amount, format_money(amount.value), found)
 
 
 def _place(visible: VisiblePage, amount: ShownAmount, wording: Wording, option: PricedOption | None) -> Signals:

@@ -1,9 +1,10 @@
 """Every amount of money that a page shows, with the words around it. `values` reads them; this says where to look."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from itertools import islice
 
 from zedbot_scrapy import limits
@@ -79,24 +80,52 @@ def _written(outline: Outline, context: Context) -> Iterator[ShownAmount]:
             continue
         box = texts[first].box.shared_with(texts[last].box)
         taken = last
-        for amount, (before, after) in zip(amounts, words_around(amounts, written), strict=True):
-            named = SIGN.match(written[amount.end :].lstrip())
-            code = named[0] if named and named[0] in CODES else None
-            yield ShownAmount(amount.value, amount.sign, text, box, first, last, before, after, code)
+        for found in amounts:
+            amount = found.amount
+            yield ShownAmount(amount.value, amount.sign, text, box, first, last, found.before, found.after, found.code)
 
 
-def _money_in(written: str, texts: list[Text], text: Text, context: Context) -> list[Amount]:
+@dataclass(frozen=True, slots=True)
+class _WordedAmount:
+    """An amount within one text, with the words around it there."""
+
+    amount: Amount
+    before: str
+    after: str
+    code: str | None
+
+
+def _money_in(written: str, texts: list[Text], text: Text, context: Context) -> Sequence[_WordedAmount]:
     """A number with no sign, or with a letter for cents, is money only where a class or a label says so."""
+    signed = _signed_money(written, context.anywhere)
+    if signed is not None:
+        return signed
     label, _, number = written.rpartition(": ")
-    if SIGN.search(written):
-        return [amount for amount in find_amounts(written, context) if amount.sign and amount.scale >= 1]
     in_cents = _IN_CENTS.fullmatch(number)
-    if not (in_cents or _BARE.fullmatch(number) or _UNKNOWN_SIGN.fullmatch(number)):
-        return []
     is_priced = _is_price_label(label) if label else _is_price_tag(texts, text)
     if not is_priced and not _SURELY_CENTS.search(number):
-        return []
-    return [amount for amount in find_amounts(written, context) if amount.sign or not in_cents]
+        return ()
+    return _worded([amount for amount in find_amounts(written, context) if amount.sign or not in_cents], written)
+
+
+@lru_cache(maxsize=4096)
+def _signed_money(written: str, context: Context) -> Sequence[_WordedAmount] | None:
+    """The money that the text alone shows. None for a number that may be money, depending on where it stands."""
+    if SIGN.search(written):
+        amounts = find_amounts(written, context)
+        return _worded([amount for amount in amounts if amount.sign and amount.scale >= 1], written)
+    number = written.rpartition(": ")[2]
+    may_be_money = any(form.fullmatch(number) for form in (_IN_CENTS, _BARE, _UNKNOWN_SIGN))
+    return None if may_be_money else ()
+
+
+def _worded(amounts: list[Amount], written: str) -> tuple[_WordedAmount, ...]:
+    worded = []
+    for amount, (before, after) in zip(amounts, words_around(amounts, written), strict=True):
+        named = SIGN.match(written[amount.end :].lstrip())
+        code = named[0] if named and named[0] in CODES else None
+        worded.append(_WordedAmount(amount, before, after, code))
+    return tuple(worded)
 
 
 def _is_price_tag(texts: list[Text], text: Text) -> bool:

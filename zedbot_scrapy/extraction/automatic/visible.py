@@ -48,8 +48,20 @@ class VisiblePage:
         self.title = title
         self._positions = [amount.first for amount in amounts]
         self._zones: dict[Box, frozenset[str]] = dict.fromkeys((title or outline.body).lineage(), frozenset())
+        self._priced = self._small_priced_boxes()
+        self._links: dict[Box, list[Box]] = {}
         self._away: dict[Box, bool] = {}
         self._related = set(self._related_sections())
+
+    def _small_priced_boxes(self) -> set[Box]:
+        """The elements that hold an amount and are small enough to be a card."""
+        boxes: set[Box] = set()
+        for position in self._positions:
+            for box in self.outline.texts[position].box.lineage():
+                if box.size > _CARD_WITH_OPTIONS or box in boxes:
+                    break
+                boxes.add(box)
+        return boxes
 
     def zones(self, box: Box) -> frozenset[str]:
         """The hints of the box and of its ancestors, but for those that hold the title: they describe the page."""
@@ -57,7 +69,7 @@ class VisiblePage:
         if known is None:
             assert box.parent is not None  # The body is always known.
             known = self.zones(box.parent) | box.hints
-            if "card" not in known and 0 < box.size <= _CARD_WITH_OPTIONS and self._is_card(box):
+            if box in self._priced and "card" not in known and self._is_card(box):
                 known |= {"card"}
             if box in self._related:
                 known |= {"related"}
@@ -225,13 +237,18 @@ class VisiblePage:
 
     def links_away(self, box: Box) -> list[Box]:
         """The links to other pages in a block that could be a card."""
-        if not 0 < box.size <= _CARD_WITH_OPTIONS or not self.amounts_in(box):
+        if box not in self._priced:
             return []
-        links = self.outline.inside(box, "a")[:_MOST_COMPARED]
-        for link in (link for link in links if link not in self._away):
+        if box not in self._links:
+            links = self.outline.inside(box, "a")[:_MOST_COMPARED]
+            self._links[box] = list(filter(self._leads_away, links))
+        return self._links[box]
+
+    def _leads_away(self, link: Box) -> bool:
+        if link not in self._away:
             acts = link.hints & {"buy", "button"} or is_control(link.get("href"))
             self._away[link] = not acts and not self._is_maker(link) and self.page.leads_away(link.get("href"))
-        return [link for link in links if self._away[link]]
+        return self._away[link]
 
     def _is_maker(self, link: Box) -> bool:
         """A link to the brand's page, which often heads the product's own price."""
