@@ -16,6 +16,8 @@ from zedbot_scrapy.store.progress import Progress
 from zedbot_scrapy.store.shops import ShopKey
 from zedbot_scrapy.urls.resolving import site_of
 from zedbot_scrapy.urls.tokens import masked
+from zedbot_scrapy.wrapper.loading import Wrapper
+from zedbot_scrapy.wrapper.secrets import revealed
 
 
 class Stage(StrEnum):
@@ -53,6 +55,8 @@ class ShopCrawl:
     key: ShopKey | None = None
     """What the database needs to add the shop, should its first crawl not start."""
 
+    wrapper: Wrapper | None = None
+
     @property
     def label(self) -> str:
         return self.alias or self.name
@@ -77,6 +81,19 @@ class ShopCrawl:
     def fail(self, problem: Problem) -> None:
         self.problem = problem
         self.end(str(problem))
+
+
+def check_secrets(shops: Iterable[ShopCrawl]) -> None:
+    """Fail each shop whose wrapper needs a secret that this machine lacks."""
+    for shop in shops:
+        if shop.wrapper is None or shop.stage is not Stage.WAITING:
+            continue
+        spec = shop.wrapper.spec
+        try:
+            for values in (spec.headers, spec.cookies, spec.settings.given):
+                revealed(values, shop.wrapper)
+        except ZedBotError as error:
+            shop.fail(error.problem)
 
 
 def named_shops(references: Iterable[str], arguments: Mapping[str, str], settings: BaseSettings) -> list[ShopCrawl]:
@@ -111,6 +128,7 @@ def _shop(job: Job, arguments: dict[str, str]) -> ShopCrawl:
         job.host,
         job.plan.fingerprint,
         key=job.shop,
+        wrapper=job.wrapper,
         start=job.start_urls[0],
         is_feed=job.expects_feed and not job.has_wrapper,
     )

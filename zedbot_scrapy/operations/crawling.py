@@ -14,7 +14,7 @@ from zedbot_scrapy.manager.local import LocalRunner
 from zedbot_scrapy.manager.runner import Runner
 from zedbot_scrapy.manager.scrapyd import ScrapydRunner
 from zedbot_scrapy.manager.selection import crawl_again, every_shop, shops_by_name, watched_shops
-from zedbot_scrapy.manager.shops import ShopCrawl, Stage, named_shops
+from zedbot_scrapy.manager.shops import ShopCrawl, Stage, check_secrets, named_shops
 from zedbot_scrapy.manager.supervision import Manager
 from zedbot_scrapy.manager.watching import share_out
 from zedbot_scrapy.monitor.my_products import catalogue_source
@@ -211,7 +211,11 @@ def choose_shops(workspace: Workspace, request: CrawlRequest, watcher: Watcher) 
         shops = watched_shops(workspace.database, arguments, settings, watched)
     if request.watch_list:
         shops = share_out(shops, watched, None if request.scrapyd else str(request.watch_list), watcher.warn)
-    if len(shops) > 1 and any("%(site)s" not in output for output in request.outputs):
+    if not request.scrapyd:  # A node has secrets of its own.
+        check_secrets(shops)
+    # A shop that cannot start writes no file, and must not keep the others from running.
+    startable = [shop for shop in shops if shop.stage is Stage.WAITING]
+    if len(startable) > 1 and any("%(site)s" not in output for output in request.outputs):
         raise ZedBotError("Each shop needs a file of its own.", code="output-needs-site")
     if request.ticket and len(shops) == 1:
         shops[0].ticket = request.ticket
