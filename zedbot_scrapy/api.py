@@ -62,9 +62,11 @@ def positions(
 ) -> "list[PositionView]":
     """Match what is new, and return each of your products against these shops or all, the most undercut first."""
     from zedbot_scrapy.operations.positions import make_report
+    from zedbot_scrapy.values.catalogue_filter import CatalogueFilter
 
+    only = CatalogueFilter(brands=() if brand is None else (brand,))
     with _workspace(database) as workspace:
-        return make_report(workspace, shops, brand=brand, undercut=undercut).views()
+        return make_report(workspace, shops, only=only, undercut=undercut).views()
 
 
 def changes(*shops: str, since: str | None = None, database: str | None = None) -> "list[ShownChange]":

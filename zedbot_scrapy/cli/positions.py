@@ -95,7 +95,10 @@ def _shop(offer: OfferView) -> Text:
 def _price(view: PositionView, offer: OfferView) -> Text:
     shown = money(offer.price, offer.currency)
     total = shown if offer.total is None else money(offer.total, view.currency)
-    return plain("\n".join([_amounts(shown, total, offer.unit_price), *offer.warnings]))
+    lines = [_amounts(shown, total, offer.unit_price)]
+    if offer.regular_price is not None:
+        lines.append(f"regular price: {money(offer.regular_price, offer.currency)}")
+    return plain("\n".join(lines + offer.warnings))
 
 
 def _amounts(shown: str, total: str, unit: UnitPrice | None) -> str:

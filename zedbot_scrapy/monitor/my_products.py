@@ -9,6 +9,7 @@ from decimal import Decimal
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.articles import MyProduct
 from zedbot_scrapy.store.database import Database, now
+from zedbot_scrapy.store.filtering import Labels
 from zedbot_scrapy.store.monitor_settings import get_setting
 from zedbot_scrapy.store.my_products import StoredPrice, last_sale_change, listed_entries, number_of, stored_prices
 from zedbot_scrapy.store.rows import storable
@@ -22,6 +23,7 @@ __all__ = [
     "find_my_product",
     "last_sale_change",
     "list_brands",
+    "list_labels",
     "my_price_histories",
     "my_price_history",
     "read_my_products",
@@ -85,6 +87,12 @@ def list_brands(database: Database) -> list[str]:
         if brand:
             spellings.setdefault(brand_key(brand), brand)
     return [spellings[key] for key in sorted(spellings)]
+
+
+def list_labels(database: Database) -> Labels:
+    """Return the categories and tags, as the last load noted them."""
+    stored = get_setting(database, "labels")
+    return Labels(**stored) if stored else Labels([], [])
 
 
 def my_price_history(database: Database, number: int, until: datetime | None = None) -> list[MyPriceStep]:

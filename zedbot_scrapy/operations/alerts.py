@@ -10,12 +10,13 @@ from zedbot_scrapy.monitor.alerts.moves import MOVES, first_memory
 from zedbot_scrapy.monitor.alerts.rules import check_rule, describe
 from zedbot_scrapy.monitor.alerts.sending import Delivery, deliver, waiting_events
 from zedbot_scrapy.monitor.my_products import find_my_product
-from zedbot_scrapy.operations.positions import check_brand
+from zedbot_scrapy.operations.filters import check_filter
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.alerts import StoredRule, delete_rule, insert_rule, read_rules
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.overview import find_shop, list_shops
 from zedbot_scrapy.values.alerts import AlertRule
+from zedbot_scrapy.values.catalogue_filter import CatalogueFilter
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +46,7 @@ def add_alert_rule(workspace: Workspace, rule: AlertRule, *, shop: str | None = 
     if rule.product is not None:
         find_my_product(database, rule.product)
     if rule.brand is not None:
-        check_brand(database, rule.brand)
+        check_filter(database, CatalogueFilter(brands=(rule.brand,)))
     for stored in read_rules(database):
         if stored.rule == rule:
             return stored.number

@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from zedbot_scrapy.errors import ZedBotError, suggestion
+from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.market import Market
-from zedbot_scrapy.monitor.my_products import count_my_products, list_brands
+from zedbot_scrapy.monitor.my_products import count_my_products
 from zedbot_scrapy.monitor.own_shop import own_shop
 from zedbot_scrapy.monitor.pricing.positions import Position, most_undercut_first
 from zedbot_scrapy.monitor.reports.lines import PriceLine, my_line, shop_lines
 from zedbot_scrapy.monitor.reports.positions import flat_table, report_tables
 from zedbot_scrapy.monitor.reports.spreadsheet import Table
 from zedbot_scrapy.monitor.reports.views import PositionView, Summary
-from zedbot_scrapy.monitor.reports.wording import my_prices_words
+from zedbot_scrapy.monitor.reports.wording import filter_words, limits_words, my_prices_words
 from zedbot_scrapy.monitor.standings import bring_up_to_date
+from zedbot_scrapy.operations.filters import check_filter
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.browsing import PAGE_SIZE
 from zedbot_scrapy.store.database import Database
@@ -26,12 +27,18 @@ from zedbot_scrapy.store.gaps import (
     selected_products,
 )
 from zedbot_scrapy.store.overview import find_shops
-from zedbot_scrapy.values.catalogue import brand_key
+from zedbot_scrapy.values.catalogue_filter import WHOLE_CATALOGUE, CatalogueFilter
 
 _LISTED_SHOPS = 4
 """So many fit in a row of the table."""
 _CHARTED_SHOPS = 7
 """A chart has no more colours that can be told apart."""
+_STANDING_WORDS = {
+    Standing.UNDERCUT: "products on which I am undercut",
+    Standing.LEVEL: "products on which I am level",
+    Standing.CHEAPEST: "products on which I am the cheapest",
+    Standing.ALONE: "products with nothing to compare",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,21 +47,26 @@ class Report:
 
     market: Market
     positions: list[Position]
+    limits: Sequence[str] = ()
+    """The filters that chose the positions, in words."""
 
     def summary(self) -> Summary:
         return Summary.of(self.positions)
 
     def notes(self) -> list[str]:
-        """Return sentences on how old the user's prices are, and on which shop is taken for theirs."""
+        """Return sentences on the filters, on how old the user's prices are, and on which shop is taken for theirs."""
         age = my_prices_words(self.positions, self.market.at)
         whose = own_shop(self.market.database).description
-        return [age, whose] if age else [whose]
+        notes = [age, whose] if age else [whose]
+        if self.limits:
+            notes.insert(0, limits_words(self.limits))
+        return notes
 
     def views(self, limit: int | None = None) -> list[PositionView]:
         return [PositionView.of(position, position.rivals) for position in self.positions[:limit]]
 
     def sheets(self) -> list[Table]:
-        return report_tables(self.market, self.positions)
+        return report_tables(self.market, self.positions, self.limits)
 
     def flat_table(self) -> Table:
         return flat_table(self.market, self.positions)
@@ -82,21 +94,21 @@ def make_report(
     workspace: Workspace,
     shops: Sequence[str] = (),
     *,
-    brand: str | None = None,
+    only: CatalogueFilter = WHOLE_CATALOGUE,
     undercut: bool = False,
     unreviewed: bool = False,
 ) -> Report:
     """Match what is new, and return every product's position against these shops or all, the most undercut first."""
     database = workspace.database
     bring_up_to_date(database)
-    if brand is not None:
-        check_brand(database, brand)
+    check_filter(database, only)
     market = Market(database, {shop.id for shop in find_shops(database, shops)})
-    numbers = None if brand is None else selected_products(database, Selection(brand=brand))
+    numbers = None if only.is_empty else selected_products(database, Selection(only=only))
     positions = list(market.positions(numbers, unreviewed=unreviewed))
     if undercut:
         positions = [position for position in positions if position.is_undercut]
-    return Report(market, sorted(positions, key=most_undercut_first))
+    selection = Selection(only=only, standing=Standing.UNDERCUT if undercut else None)
+    return Report(market, sorted(positions, key=most_undercut_first), _limits(market, selection))
 
 
 def report_of_selection(workspace: Workspace, selection: Selection) -> Report:
@@ -104,7 +116,7 @@ def report_of_selection(workspace: Workspace, selection: Selection) -> Report:
     database = workspace.require_database()
     bring_up_to_date(database)
     market = _market(database, selection)
-    return Report(market, _in_order(market, selected_products(database, selection)))
+    return Report(market, _in_order(market, selected_products(database, selection)), _limits(market, selection))
 
 
 def list_positions(workspace: Workspace, selection: Selection, page: int = 0, size: int = PAGE_SIZE) -> PositionPage:
@@ -136,11 +148,19 @@ def get_position(workspace: Workspace, number: int) -> ProductPosition:
     return ProductPosition(PositionView.of(position, [*position.rivals, *position.gone]), lines)
 
 
-def check_brand(database: Database, brand: str) -> None:
-    brands = list_brands(database)
-    if brand_key(brand) not in map(brand_key, brands):
-        way_out = suggestion(brand, brands) if brands else "The catalogue names no brands."
-        raise ZedBotError(f"None of your products has the brand {brand!r}. {way_out}")
+def _limits(market: Market, selection: Selection) -> list[str]:
+    phrases = filter_words(selection.only)
+    if selection.brand:
+        phrases.insert(0, f"the brand {selection.brand}")
+    if selection.text.strip():
+        phrases.append(f'the search for "{selection.text.strip()}"')
+    if len(market.shops) < len(market.competitors):
+        phrases.append(f"the offers of {', '.join(market.names[shop_id] for shop_id in market.shops) or 'no shop'}")
+    if selection.standing is not None:
+        phrases.append(_STANDING_WORDS[selection.standing])
+    if selection.least_gap is not None:
+        phrases.append(f"a gap above {selection.least_gap:g}%")
+    return phrases
 
 
 def _market(database: Database, selection: Selection) -> Market:

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, FromClause, Select, bindparam, case, delet
 
 from zedbot_scrapy.store.browsing import Slice
 from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.filtering import filter_conditions
 from zedbot_scrapy.store.monitor_settings import set_setting
 from zedbot_scrapy.store.search import has_words
 from zedbot_scrapy.store.tables.catalogue import my_products
@@ -16,6 +17,7 @@ from zedbot_scrapy.store.tables.crawls import runs
 from zedbot_scrapy.store.tables.pricing import gaps
 from zedbot_scrapy.store.watching import IS_MINE_LISTED, is_mine_listed
 from zedbot_scrapy.values.catalogue import brand_key
+from zedbot_scrapy.values.catalogue_filter import WHOLE_CATALOGUE, CatalogueFilter
 
 ALL_SHOPS = 0
 """The shop's id under which a product's gap to the cheapest of all is stored."""
@@ -53,10 +55,11 @@ class Selection:
     least_gap: float | None = None
     """The percentage that the gap must exceed."""
     order: Order = Order.GAP
+    only: CatalogueFilter = WHOLE_CATALOGUE
 
     @property
     def is_narrowed(self) -> bool:
-        return bool(self.text or self.brand or self.shop_id)
+        return bool(self.text or self.brand or self.shop_id) or not self.only.is_empty
 
 
 _STANDINGS: dict[Standing, ColumnElement[bool]] = {
@@ -76,7 +79,7 @@ _IS_OVERALL = (gaps.c.shop_id == ALL_SHOPS) & is_mine_listed(gaps.c.my_product_i
 
 
 def count_standings(database: Database, selection: Selection, catalogue_size: int) -> dict[Standing, int]:
-    """Count the products that the selection's words, brand and shop leave."""
+    """Count the products that the selection's words, filters and shop leave."""
     query = select(*(func.count(case((condition, 1))).label(standing) for standing, condition in _STANDINGS.items()))
     if selection.is_narrowed:
         query = query.select_from(_joined(selection)).where(*_product_conditions(selection))
@@ -170,7 +173,7 @@ def _joined(selection: Selection) -> FromClause:
 
 
 def _product_conditions(selection: Selection) -> list[ColumnElement[bool]]:
-    conditions = [IS_MINE_LISTED, *has_words(selection.text, my_products.c.words)]
+    conditions = [IS_MINE_LISTED, *has_words(selection.text, my_products.c.words), *filter_conditions(selection.only)]
     if selection.brand:
         conditions.append(my_products.c.brand_key == brand_key(selection.brand))
     return conditions

@@ -12,7 +12,16 @@ from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.tables.pricing import monitor_settings
 
 Name = Literal[
-    "revision", "source", "own sites", "remembered sources", "products by brand", "only currency", "updated", "checked"
+    "revision",
+    "source",
+    "own sites",
+    "remembered sources",
+    "products by brand",
+    "labels",
+    "market",
+    "only currency",
+    "updated",
+    "checked",
 ]
 
 

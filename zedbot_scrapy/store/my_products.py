@@ -9,10 +9,12 @@ from typing import Any
 from sqlalchemy import Connection, Row, bindparam, case, delete, func, insert, select, update
 
 from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.filtering import tag_keys
 from zedbot_scrapy.store.rows import BATCH, batches
 from zedbot_scrapy.store.search import search_words
 from zedbot_scrapy.store.tables.catalogue import my_prices, my_products
 from zedbot_scrapy.values.catalogue import CatalogueEntry, Sale, brand_key
+from zedbot_scrapy.values.catalogue_filter import category_key
 
 _IS_LISTED = my_products.c.removed_at.is_(None)
 
@@ -211,7 +213,9 @@ def _columns(entry: CatalogueEntry) -> dict[str, object]:
         "image": entry.image,
         "description": entry.description,
         "category": entry.category,
+        "category_key": category_key(entry.category) if entry.category else None,
         "tags": entry.tags,
+        "tag_keys": tag_keys(entry.tags) if entry.tags else None,
         "stock": entry.stock,
         "is_in_stock": entry.is_in_stock,
         "priced_at": entry.priced_at,

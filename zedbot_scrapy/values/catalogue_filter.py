@@ -90,6 +90,9 @@ class CatalogueFilter:
         return frozenset(map(brand_key, self.tags))
 
 
+WHOLE_CATALOGUE = CatalogueFilter()
+
+
 def is_sold_out(product: Filterable) -> bool:
     """Whether the catalogue says that the product cannot be bought. Where it says nothing, it can."""
     if product.is_in_stock is not None:

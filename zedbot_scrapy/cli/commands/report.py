@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from zedbot_scrapy.cli.filters import Brands, Categories, HasMap, InStock, MaxStock, MinStock, Tags, catalogue_filter
 from zedbot_scrapy.cli.tables import AnyFile, NewFile
 
 _WIDTH_FOR_LINKS = 160
@@ -11,7 +12,13 @@ def command(
     names: Annotated[list[str] | None, typer.Argument(help="Competitors, by wrapper or host. Default: all.")] = None,
     output: NewFile = None,
     overwrite: AnyFile = None,
-    brand: Annotated[str | None, typer.Option(help="Only your products of this brand.")] = None,
+    brand: Brands = None,
+    category: Categories = None,
+    tag: Tags = None,
+    in_stock: InStock = None,
+    min_stock: MinStock = None,
+    max_stock: MaxStock = None,
+    has_map: HasMap = None,
     undercut: Annotated[bool, typer.Option("--undercut", help="Only the products on which you are undercut.")] = False,
     unreviewed: Annotated[bool, typer.Option("--unreviewed", help="Show unsure matches too, unranked.")] = False,
     limit: Annotated[int, typer.Option(min=1, help="The most products in the table.")] = 50,
@@ -25,8 +32,9 @@ def command(
     from zedbot_scrapy.operations.positions import make_report
 
     path = table_file(output, overwrite)
+    only = catalogue_filter(brand, category, tag, in_stock, min_stock, max_stock, has_map)
     with open_workspace() as workspace:
-        report = make_report(workspace, names or (), brand=brand, undercut=undercut, unreviewed=unreviewed)
+        report = make_report(workspace, names or (), only=only, undercut=undercut, unreviewed=unreviewed)
         if path:
             write_tables(report.sheets() if is_workbook(path) else [report.flat_table()], path)
             say(f"Wrote {path}. {summary_words(report)}", stderr=as_json)

@@ -24,6 +24,7 @@ from zedbot_scrapy.store import my_products as store
 from zedbot_scrapy.store.brought_links import read_links
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.export_rows import replace_export, update_export
+from zedbot_scrapy.store.filtering import read_labels
 from zedbot_scrapy.store.monitor_settings import changing, set_setting
 from zedbot_scrapy.urls.address import parse_address
 from zedbot_scrapy.values.catalogue import CatalogueEntry, ExportRow
@@ -254,6 +255,7 @@ def _sum_up(connection: Connection, source: CatalogueSource, at: datetime) -> No
     site = usual_site(store.listed_urls(connection))
     set_setting(connection, "source", asdict(replace(source, site=site, loaded_at=at.isoformat())))
     set_setting(connection, "products by brand", list(store.count_by_brand(connection).items()))
+    set_setting(connection, "labels", asdict(read_labels(connection)))
 
 
 def usual_site(urls: Sequence[str]) -> str | None:

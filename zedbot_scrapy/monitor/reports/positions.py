@@ -12,6 +12,7 @@ from zedbot_scrapy.monitor.reports.spreadsheet import MONEY, PERCENT, TIME, Cell
 from zedbot_scrapy.monitor.reports.views import OfferView, PositionView
 from zedbot_scrapy.monitor.reports.wording import (
     age_in_days,
+    limits_words,
     my_prices_words,
     shown_percent,
     stock_words,
@@ -69,6 +70,7 @@ _OFFER_COLUMNS = [
     _URL,
     Column("not_ranked_because", "Not ranked because", 18),
     Column("offer", "Offer", 11),
+    Column("their_regular_price", "Their regular price", style=MONEY),
 ]
 # These come last in a row, so that the columns before them stay where users' formulas expect them.
 _BASIS_COLUMNS = [
@@ -96,8 +98,8 @@ _MEANINGS = {
 }
 
 
-def report_tables(market: Market, positions: Sequence[Position]) -> list[Table]:
-    """Return the sheets of the workbook."""
+def report_tables(market: Market, positions: Sequence[Position], limits: Sequence[str] = ()) -> list[Table]:
+    """Return the sheets of the workbook. The `limits` are the filters that chose the positions, in words."""
     offer_columns = [_ID, _PRODUCT, _MY_TOTAL, _CURRENCY, *_OFFER_COLUMNS]
     note_columns = [Column("about", "About", 30), Column("note", "Note", 110)]
     movements = market.movements_since(positions, market.at - _NIGHT)
@@ -105,7 +107,7 @@ def report_tables(market: Market, positions: Sequence[Position]) -> list[Table]:
         _position_table(market, positions),
         Table("Offers", offer_columns, _offer_rows(positions, market.at), frozen_columns=2),
         Table("Changes", _CHANGE_COLUMNS, map(_change_row, movements), frozen_columns=2),
-        Table("Notes", note_columns, _notes(market, positions)),
+        Table("Notes", note_columns, _notes(market, positions, limits)),
     ]
 
 
@@ -209,6 +211,7 @@ def _offer_cells(position: Position, rival: Rival, at: datetime) -> Row:
         Cell(view.url, view.url),
         ", ".join(view.obstacles) or None,
         view.offer,
+        view.regular_price,
     ]
 
 
@@ -248,7 +251,9 @@ def _change_words(movement: Movement) -> str:
     return stock_words(offer) if movement.kind is Move.OUT_OF_STOCK else movement.kind.replace("-", " ")
 
 
-def _notes(market: Market, positions: Sequence[Position]) -> Iterator[tuple[str, str]]:
+def _notes(market: Market, positions: Sequence[Position], limits: Sequence[str]) -> Iterator[tuple[str, str]]:
+    if limits:
+        yield "Filters", limits_words(limits)
     yield "Made", f"{market.at:%Y-%m-%d %H:%M} UTC. Changes are those of the crawls that ended in the 24 hours before."
     yield from _MEANINGS.items()
     yield "My shop", f"{terms_words(market.basis.my_terms)}. {own_shop(market.database).description}"

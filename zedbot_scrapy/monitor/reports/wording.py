@@ -9,6 +9,7 @@ from functools import lru_cache
 from zedbot_scrapy.monitor.pricing.comparable import OF_SUPPLY, Caveat, Obstacle
 from zedbot_scrapy.monitor.pricing.positions import Position, Rival, UnitPrice
 from zedbot_scrapy.values.availability import IN_STOCK, OUT_OF_STOCK
+from zedbot_scrapy.values.catalogue_filter import CatalogueFilter
 from zedbot_scrapy.values.offer import Offer
 from zedbot_scrapy.values.shop_terms import Terms
 
@@ -118,6 +119,25 @@ def terms_words(terms: Terms) -> str:
     if terms.currency:
         parts.append(f"in {terms.currency} where no currency is named")
     return ", ".join(parts) or "prices as shown"
+
+
+def filter_words(only: CatalogueFilter) -> list[str]:
+    """Return a phrase for each limit, which can follow "for", as in "for the brand Acme"."""
+    named = {"brand": only.brands, "category": only.categories, "tag": only.tags}
+    phrases = [f"the {what} {' or '.join(names)}" for what, names in named.items() if names]
+    if only.in_stock is not None:
+        phrases.append("products that I have in stock" if only.in_stock else "products that I have sold out of")
+    if only.min_stock is not None:
+        phrases.append(f"a stock of at least {only.min_stock:,}")
+    if only.max_stock is not None:
+        phrases.append(f"a stock of at most {only.max_stock:,}")
+    if only.has_map is not None:
+        phrases.append(f"products {'with' if only.has_map else 'without'} a lowest advertised price")
+    return phrases
+
+
+def limits_words(phrases: Sequence[str]) -> str:
+    return f"Limited to {'; '.join(phrases)}."
 
 
 def my_prices_words(positions: Sequence[Position], at: datetime) -> str | None:

@@ -51,6 +51,9 @@ my_products = Table(
     Column("is_in_stock", Boolean),
     # It came with a part of the catalogue, and the followed source has never listed it.
     Column("is_added", Boolean, nullable=False, server_default=false()),
+    # The category and the tags as filters compare them.
+    Column("category_key", Text),
+    Column("tag_keys", Text),
     UniqueConstraint("code", name="my_products_code"),
     sqlite_autoincrement=True,
 )
