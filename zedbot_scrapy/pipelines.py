@@ -10,7 +10,7 @@ from scrapy.exceptions import DropItem
 from zedbot_scrapy.extraction.records import finish
 from zedbot_scrapy.extraction.refine import refine
 from zedbot_scrapy.items import RawRecord
-from zedbot_scrapy.run.supply import stamp_price
+from zedbot_scrapy.run.ready_records import stamp_price
 from zedbot_scrapy.spiders.zedbot import ZedBotSpider
 from zedbot_scrapy.values.offer import OfferSource
 from zedbot_scrapy.wrapper.rule import Source

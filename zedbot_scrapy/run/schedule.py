@@ -68,5 +68,5 @@ class Schedule:
         return link
 
     def _next_batch(self, mode: Mode) -> RecordBatch | None:
-        entries = mode.supply()
+        entries = mode.next_records()
         return RecordBatch(entries) if entries else None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 from zedbot_scrapy.frontier.links import NOT_FOUND, Link, Outcome, is_transient_status
 from zedbot_scrapy.identity.records import Identity
 from zedbot_scrapy.page.document import Page
-from zedbot_scrapy.run.supply import Supplied
+from zedbot_scrapy.run.ready_records import ReadyRecord
 from zedbot_scrapy.sources.listings import Listing
 from zedbot_scrapy.sources.sitemaps import Sitemap
 from zedbot_scrapy.sources.tiles import Tile
@@ -178,4 +178,4 @@ class PageSample(Probe):
 class RecordBatch(Task):
     """Records from a feed, an endpoint or tiles, which only have to pass through the pipelines."""
 
-    entries: list[Supplied]
+    entries: list[ReadyRecord]

@@ -3,17 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-from zedbot_scrapy.errors import PageError
 from zedbot_scrapy.frontier.frontier import Frontier
-from zedbot_scrapy.frontier.links import Link, Role, Seed
+from zedbot_scrapy.frontier.links import Link
 from zedbot_scrapy.health.account import Shortfall
 from zedbot_scrapy.health.coverage import Coverage
 from zedbot_scrapy.health.verdict import Finding
 from zedbot_scrapy.identity.records import Identities
 from zedbot_scrapy.run.job import Job
-from zedbot_scrapy.run.supply import Supplied
+from zedbot_scrapy.run.ready_records import ReadyRecord
 from zedbot_scrapy.run.visit import PageSample, Visit
-from zedbot_scrapy.sources.endpoints import Endpoint
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.journal import Journal
 from zedbot_scrapy.store.runs import RunMode, StoredRun
@@ -21,6 +19,8 @@ from zedbot_scrapy.store.runs import RunMode, StoredRun
 
 @dataclass(frozen=True, slots=True)
 class RunParts:
+    """What a mode works with."""
+
     database: Database
     job: Job
     run: StoredRun
@@ -39,28 +39,24 @@ class RunParts:
 
 
 class Mode:
+    """A way to go through a shop. The session calls it, and it queues links in the frontier."""
+
     name: RunMode
     reads_sitemaps = False
     is_selective = True
     """The pages that it reads are no fair sample of the shop, so they are judged only at the end."""
 
     def __init__(self, parts: RunParts) -> None:
-        self._parts, self._frontier, self._job = parts, parts.frontier, parts.job
+        self._parts = parts
+        self._frontier = parts.frontier
+        self._job = parts.job
         self.known_pages: dict[str, tuple[str, str | None]] = {}
         """The name and the price that each page gave last."""
         self.successor: Mode | None = None
         """It is set when another mode must go on with the run."""
-        self._endpoint: Endpoint | None = None
 
     def note(self, visit: Visit) -> dict[str, Any] | None:
-        """Take in a fetch, before it is recorded. Returns the sightings to store with it."""
-        if visit.link.group == Seed.ENDPOINT and visit.content.body is not None and (endpoint := self._endpoint):
-            try:
-                endpoint.read(visit.content.body)
-            except PageError as error:
-                visit.answer.fail(str(error))
-            else:
-                self._ask_endpoint()
+        """Take in a fetch, before it is recorded. Returns what to store with its link."""
         return None
 
     def advance(self) -> bool:
@@ -68,6 +64,7 @@ class Mode:
         return False
 
     def conditions(self, link: Link) -> dict[str, str]:
+        """The headers that ask whether a page has changed, where the answer would do."""
         return {}
 
     def next_sample(self) -> PageSample | None:
@@ -77,7 +74,7 @@ class Mode:
     def note_sample(self, page: PageSample) -> None:
         """Take in what `next_sample` asked for."""
 
-    def supply(self) -> list[Supplied]:
+    def next_records(self) -> list[ReadyRecord]:
         """The next records that need no fetch, once all fetching is over."""
         return []
 
@@ -94,12 +91,9 @@ class Mode:
         return []
 
     def sentences(self) -> list[str]:
+        """What the run's message should say of the mode's work."""
         return []
 
     def learned(self, coverage: Coverage) -> dict[str, Any]:
         """What the next run should know, once this one has reached its end."""
         return {}
-
-    def _ask_endpoint(self) -> None:
-        if (endpoint := self._endpoint) and endpoint.next_url:
-            self._frontier.add_seeds(Seed.ENDPOINT, [endpoint.next_url], Role.GUESS if endpoint.is_guess else None)

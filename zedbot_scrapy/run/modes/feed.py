@@ -15,9 +15,9 @@ from zedbot_scrapy.run.feed import SpooledFeed
 from zedbot_scrapy.run.feed_age import FeedAge
 from zedbot_scrapy.run.feed_sample import FeedSample, in_doubt
 from zedbot_scrapy.run.modes.base import Mode, RunParts
-from zedbot_scrapy.run.supply import BATCH, Supplied, published_record, timestamp
+from zedbot_scrapy.run.modes.endpoint import ShopEndpoint
+from zedbot_scrapy.run.ready_records import BATCH, ReadyRecord, published_record, timestamp
 from zedbot_scrapy.run.visit import PageSample, Visit
-from zedbot_scrapy.sources.endpoints import DescribedEndpoint
 from zedbot_scrapy.sources.feeds.links import has_own_page
 from zedbot_scrapy.store.database import now
 from zedbot_scrapy.store.provenance import ListedProduct, listed_products
@@ -39,23 +39,20 @@ class FeedMode(Mode):
         self._feeds: list[SpooledFeed] = []
         self._age: FeedAge | None = None
         self._sample = FeedSample([], self._frontier.scope)
-        self._unread: list[Iterator[Supplied]] = []
+        self._unread: list[Iterator[ReadyRecord]] = []
         self._keys_without_page: set[str] = set()
         """The keys of tonight's products that have no page to themselves."""
         self._has_records = False
         self._has_looked_up = False
-        if self._job.wrapper.endpoint is None:
+        self._endpoint = ShopEndpoint(parts) if self._job.wrapper.endpoint is not None else None
+        if self._endpoint is None:
             self._frontier.add_seeds(Seed.START, self._job.start_urls)
-        else:
-            self._endpoint = DescribedEndpoint(self._job.wrapper, self._job.start_urls[0])
-            self._ask_endpoint()
 
     def note(self, visit: Visit) -> None:
-        super().note(visit)
         read_at = visit.answer.cached_at or now()
         if visit.content.feed is not None:
             self._take_feed(visit.content.feed, read_at)
-        elif visit.content.body is not None and self._endpoint is not None and self._endpoint.next_url is None:
+        elif self._endpoint is not None and self._endpoint.note(visit) and self._endpoint.is_read:
             self._unread.append(self._endpoint_records(self._endpoint.records.values(), read_at))
 
     def next_sample(self) -> PageSample | None:
@@ -64,7 +61,7 @@ class FeedMode(Mode):
     def note_sample(self, page: PageSample) -> None:
         self._sample.note(page)
 
-    def supply(self) -> list[Supplied]:
+    def next_records(self) -> list[ReadyRecord]:
         while self._unread:
             batch = list(islice(self._unread[0], BATCH))
             if batch:
@@ -130,7 +127,7 @@ class FeedMode(Mode):
     def _is_one_of_a_page(self, url: str) -> bool:
         return any(feed.shares_its_page(url) for feed in self._feeds)
 
-    def _feed_records(self, feed: SpooledFeed, age: FeedAge) -> Iterator[Supplied]:
+    def _feed_records(self, feed: SpooledFeed, age: FeedAge) -> Iterator[ReadyRecord]:
         for entry in feed.records():
             url = entry["url"]
             doubt = self._sample.doubt_of(url)
@@ -142,13 +139,13 @@ class FeedMode(Mode):
             if has_no_page:
                 self._keys_without_page.add(identity.key)
             if identity.is_new:
-                yield Supplied(identity, url, OfferSource.FEED, record)
+                yield ReadyRecord(identity, url, OfferSource.FEED, record)
 
-    def _endpoint_records(self, entries: Iterable[dict[str, Any]], read_at: datetime) -> Iterator[Supplied]:
+    def _endpoint_records(self, entries: Iterable[dict[str, Any]], read_at: datetime) -> Iterator[ReadyRecord]:
         for entry in entries:
             record = published_record(entry, self._job.wrapper.name, OfferSource.ENDPOINT, timestamp(read_at))
             identity = self._parts.identities.of_published(record)
             if not has_own_page(record["url"]):
                 self._keys_without_page.add(identity.key)
             if identity.is_new:
-                yield Supplied(identity, record["url"], OfferSource.ENDPOINT, record)
+                yield ReadyRecord(identity, record["url"], OfferSource.ENDPOINT, record)

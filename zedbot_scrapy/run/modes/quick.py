@@ -11,7 +11,7 @@ from zedbot_scrapy.run.modes.known_shop import load_known_shop
 from zedbot_scrapy.run.modes.quick_steps import QuickSteps
 from zedbot_scrapy.run.modes.sighting import SightingReader
 from zedbot_scrapy.run.modes.whole import WholeMode
-from zedbot_scrapy.run.supply import Supplied
+from zedbot_scrapy.run.ready_records import ReadyRecord
 from zedbot_scrapy.run.visit import Visit
 from zedbot_scrapy.store.runs import RunMode
 from zedbot_scrapy.urls.address import parse_address
@@ -75,7 +75,7 @@ class QuickMode(Mode):
     def conditions(self, link: Link) -> dict[str, str]:
         return self._steps.conditions(link) if self._steps else {}
 
-    def supply(self) -> list[Supplied]:
+    def next_records(self) -> list[ReadyRecord]:
         steps = self._steps
         if steps is not None:
             self._steps = None

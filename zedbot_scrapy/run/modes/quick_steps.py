@@ -10,8 +10,8 @@ from zedbot_scrapy.planning.listings import covering_listings, pages_in_rotation
 from zedbot_scrapy.planning.quick import Plan, count_other_prices, plan_quick_run
 from zedbot_scrapy.run.modes.base import RunParts
 from zedbot_scrapy.run.modes.carrying import CarriedRecords
+from zedbot_scrapy.run.modes.endpoint import ShopEndpoint
 from zedbot_scrapy.run.modes.known_shop import KnownShop
-from zedbot_scrapy.run.modes.sighting import ShopEndpoint
 from zedbot_scrapy.run.modes.tonight import Tonight
 from zedbot_scrapy.run.visit import Visit
 from zedbot_scrapy.sources.sightings import Sighting

@@ -1,6 +1,7 @@
 """Gather what a quick run has seen so far, and tell which product each part of it is of."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from zedbot_scrapy.frontier.links import Outcome, Seed
 from zedbot_scrapy.planning.comparison import Change, Comparison
@@ -32,11 +33,11 @@ class Tonight:
         """The products whose pages, the shop has answered, are as they were."""
         for page in run_sightings(database, run_id):
             if page.group != Seed.ENDPOINT:  # That is read again from its first page.
-                self._sightings[page.key] = page.sightings
+                self._sightings[page.key] = list(map(self._sharing_address, page.sightings))
 
     def note(self, visit: Visit, sightings: Sequence[Sighting]) -> None:
         link = visit.link
-        self._sightings[link.key] = sightings
+        self._sightings[link.key] = list(map(self._sharing_address, sightings))
         if visit.products.identities:
             for key in (link.key, *link.chain):
                 self._product_at[key] = visit.products.identities[0].key
@@ -80,6 +81,13 @@ class Tonight:
                 by_product[key] = (*by_product.get(key, ()), sighting)
         asked = {key for key, product in products.items() if product.page_url in asked_urls}
         return Seen(by_product, pages, asked, distrusted)
+
+    def _sharing_address(self, sighting: Sighting) -> Sighting:
+        """Its product's equal string takes the place of its own, which is a quarter of its memory."""
+        product = self._shop.products.get(self._shop.links.products.get(sighting.key, ""))
+        if product is None or product.page_url != sighting.url:
+            return sighting
+        return replace(sighting, url=product.page_url)
 
     def _owner(self, sighting: Sighting) -> str | None:
         key = self._shop.links.products.get(sighting.key) or self._product_at.get(sighting.key)

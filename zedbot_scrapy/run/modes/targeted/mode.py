@@ -9,7 +9,7 @@ from zedbot_scrapy.health.account import Miss, Reason, Shortfall, Subject
 from zedbot_scrapy.health.coverage import Coverage
 from zedbot_scrapy.monitor.my_products import read_my_products
 from zedbot_scrapy.run.modes.base import Mode, RunParts
-from zedbot_scrapy.run.modes.sighting import ShopEndpoint
+from zedbot_scrapy.run.modes.endpoint import ShopEndpoint
 from zedbot_scrapy.run.modes.targeted.finds import Errand, Finds, with_listing
 from zedbot_scrapy.run.modes.targeted.known import load_known_range
 from zedbot_scrapy.run.modes.targeted.my_range import MyRange
@@ -46,20 +46,20 @@ class TargetedMode(Mode):
         super().__init__(parts)
         self._frontier.limit_to(Reach.NONE)
         self._frontier.add_seeds(Seed.START, self._job.start_urls)
-        self._shop_endpoint = ShopEndpoint(parts)
+        self._endpoint = ShopEndpoint(parts)
         self._endpoint_entries = 0
         self._my_range = MyRange(read_my_products(parts.database))
         known = load_known_range(parts, self._my_range)
         self.known_pages = known.due | known.spare
         self._search = Search(parts, self._my_range)
-        self._steps = TargetedSteps(parts, self._my_range, known, self._search, self._shop_endpoint)
+        self._steps = TargetedSteps(parts, self._my_range, known, self._search, self._endpoint)
         self._running: Steps | None = self._steps.run()
         self._frontier.add_seeds(Seed.KNOWN_PRODUCT, known.due)
         unknown = [url for url in self._job.watched if self._search.key_of(url) not in known.keys]
         self._frontier.add_seeds(Seed.NEW_PRODUCT, unknown)
 
     def note(self, visit: Visit) -> dict[str, Any] | None:
-        is_endpoint_page = self._shop_endpoint.note(visit)
+        is_endpoint_page = self._endpoint.note(visit)
         if visit.answer.outcome is Outcome.REDIRECT:
             return None
         finds = self._finds_of(visit)
@@ -121,7 +121,7 @@ class TargetedMode(Mode):
         return finds
 
     def _with_endpoint_entries(self, finds: Finds) -> Finds:
-        entries = list(islice(self._shop_endpoint.records.items(), self._endpoint_entries, None))
+        entries = list(islice(self._endpoint.records.items(), self._endpoint_entries, None))
         self._endpoint_entries += len(entries)
         names = [NamedPage(url, name) for url, record in entries for name in names_of_record(record)]
         return replace(finds, names=names, entries=len(entries), named_entries=len(entries))

@@ -121,14 +121,16 @@ class Search:
 
     def _shortlist_stored_tiles(self) -> None:
         tiles = stored_links(self._parts.database, self._parts.run.shop_id, SearchedKind.TILE)
-        while batch := list(islice(tiles, _TILES_AT_ONCE)):
+        for batch in iter(lambda: list(islice(tiles, _TILES_AT_ONCE)), []):
             self.tile_keys.update(tile.key for tile in batch)
             self._my_range.shortlist([NamedPage(tile.url, tile.name) for tile in batch], self.shortlist, self.key_of)
 
     def _tiles_of_tonight(self, at: datetime) -> Iterator[SearchedLink]:
         for values in run_finds(self._parts.database, self._parts.run.id):
             finds = Finds.from_json(values)
-            for page in finds.names if finds.errand in (Errand.LISTING, Errand.SEARCH) else ():
+            if finds.errand not in (Errand.LISTING, Errand.SEARCH):
+                continue
+            for page in finds.names:
                 key = self.key_of(page.url)
                 if key is not None:
                     yield SearchedLink(SearchedKind.TILE, key, page.url, at, page.name)

@@ -8,7 +8,7 @@ from zedbot_scrapy.planning.candidates import LEAST_WORTH, LIKELY, Openings, pag
 from zedbot_scrapy.planning.listings import share_of_a_night
 from zedbot_scrapy.planning.walk import Rank, listings_to_read_again
 from zedbot_scrapy.run.modes.base import RunParts
-from zedbot_scrapy.run.modes.sighting import ShopEndpoint
+from zedbot_scrapy.run.modes.endpoint import ShopEndpoint
 from zedbot_scrapy.run.modes.targeted.finds import Errand
 from zedbot_scrapy.run.modes.targeted.known import KnownRange
 from zedbot_scrapy.run.modes.targeted.my_range import MyRange

@@ -11,10 +11,12 @@ BATCH = 250
 """So many go through the pipelines between two saves."""
 
 
-class Supplied(NamedTuple):
+class ReadyRecord(NamedTuple):
+    """A record from a feed, an endpoint or the store, which only has to pass through the pipelines."""
+
     identity: Identity
     page_url: str
-    source: str
+    source: OfferSource
     record: dict[str, Any]
 
 
