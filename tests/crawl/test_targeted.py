@@ -64,12 +64,12 @@ def shop():
 
 @pytest.fixture
 def load(capfd):
-    def load_and_match(numbers, category=""):
+    def load_catalogue(numbers, category=""):
         rows = "".join(f"A{number},{goods(number).name},{category}\n" for number in numbers)
         Path("mine.csv").write_text(f"id,name,category\n{rows}")
         run_command(capfd, "load", "mine.csv")
 
-    return load_and_match
+    return load_catalogue
 
 
 def test_a_sitemap_spares_the_listings_and_later_nights_remember_the_scope(night, shop, load, capfd):
@@ -98,7 +98,7 @@ def test_an_endpoint_names_the_candidates(night, shop, load):
     assert (opened(shop), shop.count("/category")) == (MINE, 0)
 
 
-def test_listings_are_walked_once_with_my_category_first(night, shop, load):
+def test_listings_are_walked_once_with_my_category_first(night, shop, load, database_url):
     load(MINE, category="Home > Garden")
     assert night(shop, None, mine=1).verdict == "healthy"
     listings = [path for path in shop.asked if path.startswith("/category")]
@@ -111,6 +111,19 @@ def test_listings_are_walked_once_with_my_category_first(night, shop, load):
 
     assert (run.verdict, opened(shop)) == ("healthy", MINE | {77})
     assert shop.count("/category") <= 4
+
+
+def test_every_listing_gets_its_turn_although_some_redirect_or_die(night, shop, load):
+    load(MINE)
+    replies = {"/category/garden": Reply(status=301, headers={"Location": "/category/garden?page=1"})}
+    shop.intercept = lambda path, reply: replies.get(path, reply)
+    night(shop, mine=1)
+    replies["/category/kitchen?page=2"] = Reply(status=404)
+    read = set()
+    for _ in range(3):
+        night(shop, settings={"ZEDBOT_ROTATION_NIGHTS": 3}, quick=1)
+        read |= {path for path in shop.asked if path.startswith("/category")}
+    assert len(read) == 13
 
 
 @pytest.mark.parametrize("is_allowed", [True, False])

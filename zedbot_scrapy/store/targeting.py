@@ -17,6 +17,8 @@ from zedbot_scrapy.store.watching import IS_MINE_LISTED, IS_USED, MatchStatus
 
 
 class SearchedKind(StrEnum):
+    """What a link was to a targeted run."""
+
     TILE = "tile"
     """A product as a listing named it. A new product of the user's is looked for among these, with no fetch."""
     LISTING = "listing"
@@ -27,8 +29,14 @@ class SearchedKind(StrEnum):
     SEARCH = "search"
 
 
+_WALKED = (SearchedKind.LISTING, SearchedKind.OTHER)
+"""A page is one of these at a time."""
+
+
 @dataclass(frozen=True, slots=True)
 class SearchedLink:
+    """A link that a targeted run has met, and when it last did."""
+
     kind: SearchedKind
     key: int
     url: str
@@ -57,7 +65,8 @@ def stored_links(database: Database, shop_id: int, kind: SearchedKind) -> Iterat
 
 def store_links(database: Database, shop_id: int, kind: SearchedKind, links: Iterable[SearchedLink]) -> None:
     """Add links of one kind, in place of those with the same keys."""
-    of_kind = (searched_links.c.shop_id == shop_id, searched_links.c.kind == kind)
+    replaced_kinds = _WALKED if kind in _WALKED else (kind,)
+    of_kind = (searched_links.c.shop_id == shop_id, searched_links.c.kind.in_(replaced_kinds))
     distinct = list({link.key: link for link in links}.values())
     for start in range(0, len(distinct), BATCH):
         batch = distinct[start : start + BATCH]

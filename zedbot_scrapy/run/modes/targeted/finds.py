@@ -34,10 +34,12 @@ class Errand(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Finds:
+    """The names and links of a source, or what an opened page turned out to be."""
+
     errand: Errand
     key: int
-    """That of the link that was asked for, before any redirect."""
     url: str
+    """Both are those of the link that was asked for, before any redirect."""
     names: Sequence[NamedPage] = ()
     """Of a sitemap's, only the candidates and a few samples."""
     entries: int = 0

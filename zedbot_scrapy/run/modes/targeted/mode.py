@@ -48,6 +48,8 @@ class TargetedMode(Mode):
         self._frontier.add_seeds(Seed.START, self._job.start_urls)
         self._endpoint = ShopEndpoint(parts)
         self._endpoint_entries = 0
+        self._redirected: dict[int, str] = {}
+        """The addresses that have led elsewhere, by their keys."""
         self._my_range = MyRange(read_my_products(parts.database))
         known = load_known_range(parts, self._my_range)
         self.known_pages = known.due | known.spare
@@ -61,6 +63,7 @@ class TargetedMode(Mode):
     def note(self, visit: Visit) -> dict[str, Any] | None:
         is_endpoint_page = self._endpoint.note(visit)
         if visit.answer.outcome is Outcome.REDIRECT:
+            self._redirected[visit.link.key] = visit.link.url
             return None
         finds = self._finds_of(visit)
         if is_endpoint_page:
@@ -103,10 +106,11 @@ class TargetedMode(Mode):
     def _finds_of(self, visit: Visit) -> Finds:
         link = visit.link
         answer = visit.answer
+        key = link.chain[0] if link.chain else link.key
         finds = Finds(
             errand=_ERRANDS.get(link.group, Errand.WATCHED),
-            key=link.chain[0] if link.chain else link.key,
-            url=link.url,
+            key=key,
+            url=self._redirected.get(key, link.url),
             failure=answer.detail if answer.is_transient else None,
             is_forbidden=answer.outcome is Outcome.ROBOTS,
         )

@@ -24,6 +24,8 @@ class Likeness(NamedTuple):
 
 
 class MyRange:
+    """The matcher's index of the catalogue, and the words by which a shop may list its products."""
+
     def __init__(self, products: Mapping[int, MyProduct]) -> None:
         """`products` are by their numbers."""
         self.numbers = list(products)

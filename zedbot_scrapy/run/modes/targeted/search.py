@@ -46,7 +46,7 @@ class Search:
         self.samples: defaultdict[Errand, list[str]] = defaultdict(list)
         """A few pages that each source names."""
         self._pages_stated: dict[int, int] = {}
-        self._pages_read: Counter[int] = Counter()
+        self._pages_read = Counter(position_of(parse_address(turn.url)).series for turn in self.listings_before)
         if not parts.job.fresh:
             self._shortlist_stored_tiles()
         for values in run_finds(parts.database, parts.run.id):
@@ -60,6 +60,12 @@ class Search:
     @property
     def listing_pages_left(self) -> int:
         return sum(max(pages - self._pages_read[series], 0) for series, pages in self._pages_stated.items())
+
+    @property
+    def has_working_search(self) -> bool:
+        """Whether the shop's search has ever shown a product."""
+        tonight = self.answers_to(Errand.SEARCH)
+        return bool(self.searches_before) or any(finds.named_entries or finds.has_record for finds in tonight)
 
     def answers_to(self, *errands: Errand) -> list[Finds]:
         return [finds for finds in self.answers.values() if finds.errand in errands]
@@ -89,6 +95,8 @@ class Search:
             kind = _kind_of(finds)
             if kind is not None:
                 links[kind].append(SearchedLink(kind, finds.key, finds.url, at))
+        if not self.has_working_search:
+            links.pop(SearchedKind.SEARCH, None)
         for kind, of_kind in links.items():
             store_links(database, shop_id, kind, of_kind)
         store_links(database, shop_id, SearchedKind.TILE, self._tiles_of_tonight(at))

@@ -83,8 +83,7 @@ class TargetedSteps:
             yield True
         if self._is_search_cheaper() or not search.tile_keys:
             yield from self._use_search()
-        has_searched = any(finds.named_entries for finds in search.answers_to(Errand.SEARCH))
-        if not has_searched and not search.searches_before:
+        if not search.has_working_search:
             yield from self._walk(Rank.OTHER)
             return
         # A search misses what the shop words otherwise, so the listings are still read, a share a night.
@@ -118,7 +117,7 @@ class TargetedSteps:
             answers = self._search.answers_to(Errand.SEARCH)
             if any(finds.is_forbidden for finds in answers):
                 return
-            if count == _FIRST_SEARCHES and not any(finds.named_entries or finds.has_record for finds in answers):
+            if count == _FIRST_SEARCHES and not self._search.has_working_search:
                 return
 
     def _queries_due(self) -> list[str]:
