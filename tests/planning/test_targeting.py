@@ -49,6 +49,13 @@ def test_a_later_night_goes_on_where_the_last_stopped():
     assert (len(second), set(first) & set(second)) == (LONG_SHOTS, set())
 
 
+def test_a_product_under_several_paths_is_opened_by_its_shortest():
+    listed = Shortlist()
+    for key, url in enumerate(["/sale/kettle", "/kettle", "/kitchen/kettle"]):
+        listed.add(Candidate(0.9, key, url, product=1, identity=7))
+    assert [candidate.url for candidate in listed.ranked()] == ["/kettle"]
+
+
 def test_a_thousand_accessories_of_one_product_cost_a_few_pages():
     assert len(opened(shortlist([0.3] * 1000, product=1), lambda key: True)) < 15
 

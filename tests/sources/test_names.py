@@ -14,6 +14,7 @@ from zedbot_scrapy.sources.sitemaps import Sitemap
         ("/oru_kettle/p/12345/", "oru kettle"),
         ("/product/caf%C3%A9-cr%C3%A8me#reviews", "café crème"),
         ("/index.php?route=product&product_id=7", "route"),
+        ("/catalogue/tron_27/", "tron 27"),
         ("/product/p123", ""),
         ("/product/item-7", ""),
     ],

@@ -61,7 +61,7 @@ class Identities:
         canonical = self._trusted(parse_address(declared), own, label, codes) if declared else None
         home = canonical or own
         # With a code and no canonical link to say otherwise, equal content is enough. Else the URLs must agree too.
-        slug = "" if codes and not canonical else _slug(home)
+        slug = "" if codes and not canonical else product_slug(home)
         marks = [digest("page", self._name(own))]
         marks.extend(self._marks_at(home, own, label, codes))
         marks.append(digest("content", home.site, self._content(record), slug))
@@ -146,7 +146,7 @@ class Identities:
     def _marks_at(self, home: Address, own: Address, label: str, codes: str) -> tuple[int, int]:
         """Under one address and name, a product has the same codes, or else is a variant on the same page."""
         place = f"{self._host(home)}{_without_collection(home)}"
-        return digest("coded", place, label, codes), digest("variant", place, label, _slug(own))
+        return digest("coded", place, label, codes), digest("variant", place, label, product_slug(own))
 
     def _name(self, address: Address) -> str:
         return self._host(address) + address.name
@@ -171,11 +171,11 @@ class Identities:
 def _without_collection(address: Address) -> str:
     """In `/collections/sale/products/kettle`, the word "products" shows where the product's own address begins."""
     if address.segments[-2:-1] and address.segments[-2].lower() in words("url_product"):
-        return _slug(address)
+        return product_slug(address)
     return address.name
 
 
-def _slug(address: Address) -> str:
+def product_slug(address: Address) -> str:
     """The part of a URL that names its product: the last step, a number before it, and ids in the query."""
     steps = list(address.segments)
     if len(steps) > 2 and is_token(steps[-1]):

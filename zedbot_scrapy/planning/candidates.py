@@ -31,6 +31,8 @@ class Candidate(NamedTuple):
     url: str
     product: int
     """The number of the user's product."""
+    identity: int = 0
+    """Where it is not 0, it is equal for the addresses under which a shop lists one product."""
 
 
 class Shortlist:
@@ -49,9 +51,9 @@ class Shortlist:
 
     def add(self, candidate: Candidate) -> None:
         kept = self._by_product[candidate.product]
-        twin = next((each for each in kept if each.key == candidate.key), None)
+        twin = next((each for each in kept if _are_twins(each, candidate)), None)
         if twin is not None:
-            kept[kept.index(twin)] = max(twin, candidate)
+            kept[kept.index(twin)] = max(twin, candidate, key=lambda each: (each.worth, -len(each.url), each.key))
             heapq.heapify(kept)
         elif len(kept) < _MOST_A_PRODUCT:
             heapq.heappush(kept, candidate)
@@ -93,6 +95,10 @@ def pages_to_open(ranked: Sequence[Candidate], openings: Openings, least: float 
     if any(each.key not in openings.has_paid for each in promising):
         return _within_allowance(promising, openings.has_paid, _FIRST_TRIES)
     return _within_allowance(long_shots, openings.has_paid, LONG_SHOTS)
+
+
+def _are_twins(one: Candidate, other: Candidate) -> bool:
+    return one.key == other.key or (one.identity != 0 and one.identity == other.identity)
 
 
 def _within_allowance(ranked: Sequence[Candidate], has_paid: Mapping[int, bool], first_tries: int) -> list[Candidate]:

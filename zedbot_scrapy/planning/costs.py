@@ -10,7 +10,7 @@ from zedbot_scrapy.planning.listings import share_of_a_night
 _TILES_A_LISTING = 24
 """A common page size, for a shop whose own is not known."""
 _PAGES_A_MATCH = 3
-"""A targeted crawl opens up to so many pages for each product that it finds."""
+"""A targeted crawl opens about so many pages for each product that it finds."""
 _SECONDS_AN_HOUR = 3600
 
 

@@ -13,8 +13,9 @@ from zedbot_scrapy.vocabulary import words
 
 _STEP_ENDS = re.compile(r"[/?&=;]")
 _EXTENSION = re.compile(r"\.(?:html?|php|aspx?|jsp)$", re.IGNORECASE)
-_BARE_ID = re.compile(r"(?:[a-z]{0,2}|[a-z]+[-_])\d*|index|\w*_id|[\da-f-]{16,}", re.IGNORECASE)
-"""Such as `p123`, `item-7`, `product_id` or a UUID."""
+_BARE_ID = re.compile(r"[a-z]{0,2}[-_]?\d*|index|\w*_id|[\da-f-]{16,}", re.IGNORECASE)
+"""Such as `p123`, `product_id` or a UUID."""
+_LETTER = re.compile(r"[^\W\d_]")
 _WORD = re.compile(r"[^\W_]+")
 _FEWEST_WORDS = 2
 _CODES = ("gtin", "mpn", "sku")
@@ -26,13 +27,18 @@ class NamedPage(NamedTuple):
     url: str
     name: str
 
+    @property
+    def is_telling(self) -> bool:
+        """One word and a number may be a name, but is as likely to stand in every address of the shop."""
+        return _word_count(self.name) >= _FEWEST_WORDS
+
 
 def name_in_address(url: str) -> str:
     """The words of the last step that is more than a number. It is empty where there is none."""
     path = url.partition("://")[2].partition("/")[2].partition("#")[0]
     for written in reversed(_STEP_ENDS.split(path)):
         step = _EXTENSION.sub("", unquote(written))
-        if not _BARE_ID.fullmatch(step) and step.lower() not in words("url_product"):
+        if not _BARE_ID.fullmatch(step) and step.lower().rstrip("-_0123456789") not in words("url_product"):
             return " ".join(_WORD.findall(step))
     return ""
 
@@ -40,8 +46,10 @@ def name_in_address(url: str) -> str:
 def names_in_sitemap(sitemap: Sitemap) -> Iterator[NamedPage]:
     """The entries that have a name, each by its address or its image's title, whichever says more."""
     for url in sitemap.pages:
-        name = max(sitemap.titles.get(url, ""), name_in_address(url), key=_word_count)
-        if _word_count(name) >= _FEWEST_WORDS:
+        name = name_in_address(url)
+        if url in sitemap.titles:
+            name = max(sitemap.titles[url], name, key=_word_count)
+        if name:
             yield NamedPage(url, name)
 
 
@@ -68,4 +76,4 @@ def names_of_record(record: Mapping[str, Any]) -> list[str]:
 
 
 def _word_count(text: str) -> int:
-    return len(text.split())
+    return sum(1 for word in text.split() if _LETTER.search(word))

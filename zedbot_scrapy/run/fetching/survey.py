@@ -126,7 +126,7 @@ class SurveySpider(Spider):
         sitemap = read_sitemap(response.url, response.body)
         self._sitemaps += weight
         self._entries += weight * len(sitemap.pages)
-        self._named_entries += weight * sum(1 for _ in names_in_sitemap(sitemap))
+        self._named_entries += weight * sum(page.is_telling for page in names_in_sitemap(sitemap))
         yield from self._ask_sitemaps(sitemap.sitemaps, weight)
 
     def _ask_sitemaps(self, urls: Sequence[str], weight: float) -> Iterator[Request]:

@@ -82,18 +82,19 @@ def with_listing(finds: Finds, page: Page, frontier: Frontier, terms: RangeTerms
         if position.series == own_series:
             if (position.number or 0) > 1:
                 leads.append(Lead(Rank.NEXT_PAGE, key, address.url, own_series))
-        elif UrlKind.PRODUCT in kinds_of(address.url) and not tiles:  # The shop shows guests no prices in its lists.
+        elif UrlKind.PRODUCT in kinds_of(address.url):  # A shop may show guests no prices in its lists.
             names[address.key] = NamedPage(address.url, max(label, name_in_address(address.url), key=len))
         elif may_be_listing(address):
             rank = Rank.MINE if terms.are_named_by(f"{label} {address.tail}") else Rank.OTHER
             leads.append(Lead(rank, key, address.url, digest(place_of(node), address.shape, rank)))
-    total = read_listing(page, tiles, list(names), [address for _, address in anchors]).total if names else 0
+    entries = list({tile.address.key for tile in tiles} or names)
+    total = read_listing(page, tiles, entries, [address for _, address in anchors]).total if entries else 0
     return replace(
         finds,
         names=list(names.values()),
         named_entries=len(names),
         leads=leads,
-        pages_of_listing=math.ceil(total / len(names)) if names else 0,
+        pages_of_listing=math.ceil(total / len(entries)) if entries else 0,
         search_prefix=search_prefix(page),
     )
 

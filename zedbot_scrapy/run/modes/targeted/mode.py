@@ -84,9 +84,11 @@ class TargetedMode(Mode):
 
     def shortfalls(self) -> list[Shortfall]:
         """A candidate that turns out to be no product is no loss. One that could not be read may be."""
-        failed_pages = self._failures(Errand.CANDIDATE)
-        failed_listings = self._failures(Errand.LISTING, Errand.SEARCH)
-        return [*Shortfall.of(Subject.LINKS, failed_pages), *Shortfall.of(Subject.LISTINGS, failed_listings)]
+        search = self._search
+        pages = [finds for finds in search.answers_to(Errand.CANDIDATE) if finds.failure]
+        listings = [finds for finds in search.answers_to(Errand.SEARCH) if finds.failure and search.has_working_search]
+        listings += search.failed_listings()
+        return [*Shortfall.of(Subject.LINKS, map(_miss, pages)), *Shortfall.of(Subject.LISTINGS, map(_miss, listings))]
 
     def sentences(self) -> list[str]:
         found = len(self._steps.found)
@@ -116,7 +118,8 @@ class TargetedMode(Mode):
         )
         if visit.content.sitemap is not None:
             names = list(names_in_sitemap(visit.content.sitemap))
-            return replace(finds, names=names, entries=len(visit.content.sitemap.pages), named_entries=len(names))
+            telling = sum(page.is_telling for page in names)
+            return replace(finds, names=names, entries=len(visit.content.sitemap.pages), named_entries=telling)
         if visit.products.identities:
             texts = [name for _, record in visit.items.kept for name in names_of_record(record)]
             return replace(finds, has_record=True, found=self._my_range.found_in(texts))
@@ -130,13 +133,6 @@ class TargetedMode(Mode):
         names = [NamedPage(url, name) for url, record in entries for name in names_of_record(record)]
         return replace(finds, names=names, entries=len(entries), named_entries=len(entries))
 
-    def _failures(self, *errands: Errand) -> list[Miss]:
-        return [
-            Miss(Reason.FAILED, finds.url, finds.failure)
-            for finds in self._search.answers_to(*errands)
-            if finds.failure
-        ]
-
     def _sources(self) -> str:
         searched = []
         for errand, source in _SOURCE_NAMES.items():
@@ -146,3 +142,7 @@ class TargetedMode(Mode):
                 pages = "1 page" if len(answers) == 1 else f"{len(answers)} pages"
                 searched.append(f"{source} ({names} names on {pages})")
         return ", ".join(searched) or "nothing, since no source names the shop's products"
+
+
+def _miss(finds: Finds) -> Miss:
+    return Miss(Reason.FAILED, finds.url, finds.failure)

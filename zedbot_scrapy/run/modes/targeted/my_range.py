@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from zedbot_scrapy.identity.records import product_slug
 from zedbot_scrapy.monitor.articles import MyProduct
 from zedbot_scrapy.monitor.matching.titles import TitleScorer
 from zedbot_scrapy.planning.candidates import Candidate, Shortlist
 from zedbot_scrapy.planning.walk import RangeTerms
 from zedbot_scrapy.sources.names import NamedPage
+from zedbot_scrapy.urls.address import digest, parse_address
 
 _FOUND_CHANCE = 0.4
 """A page with a lower chance has not paid. This only steers the crawl: the matcher decides what matches."""
@@ -56,7 +58,7 @@ class MyRange:
                 continue
             key = key_of(page.url)
             if key is not None:
-                shortlist.add(Candidate(likeness.worth, key, page.url, likeness.product))
+                shortlist.add(Candidate(likeness.worth, key, page.url, likeness.product, identity_of(page)))
                 added.append(page)
         return added
 
@@ -64,6 +66,11 @@ class MyRange:
         """What to type into a shop's search."""
         product = self._products[number]
         return product.mpn or " ".join(product.name.split()[:_QUERY_WORDS])
+
+
+def identity_of(page: NamedPage) -> int:
+    """A shop may list one product under each category's path, with the same name and the same end of its address."""
+    return digest(page.name, product_slug(parse_address(page.url)))
 
 
 def _terms_of(product: MyProduct) -> list[str]:

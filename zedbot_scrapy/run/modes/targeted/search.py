@@ -11,7 +11,7 @@ from zedbot_scrapy.planning.listings import Turn
 from zedbot_scrapy.planning.walk import ListingWalk
 from zedbot_scrapy.run.modes.base import RunParts
 from zedbot_scrapy.run.modes.targeted.finds import Errand, Finds
-from zedbot_scrapy.run.modes.targeted.my_range import MyRange
+from zedbot_scrapy.run.modes.targeted.my_range import MyRange, identity_of
 from zedbot_scrapy.sources.names import NamedPage
 from zedbot_scrapy.store.database import now
 from zedbot_scrapy.store.sightings import run_finds
@@ -40,7 +40,8 @@ class Search:
         walked = [*self.listings_before, *self._recent_turns(SearchedKind.OTHER)]
         self.walk = ListingWalk({turn.key for turn in walked})
         self.search_prefix: str | None = None
-        self.tile_keys: set[int] = set()
+        self.tiles: set[int] = set()
+        """The identities of the products that listings and searches have named."""
         self.sitemap_keys: set[int] = set()
         """Those of the sitemaps' candidates and samples."""
         self.samples: defaultdict[Errand, list[str]] = defaultdict(list)
@@ -69,6 +70,14 @@ class Search:
 
     def answers_to(self, *errands: Errand) -> list[Finds]:
         return [finds for finds in self.answers.values() if finds.errand in errands]
+
+    def failed_listings(self) -> list[Finds]:
+        """Those of the failed links that look like the shop's listings. Any other page may fail unmissed."""
+        walked = self.answers_to(Errand.LISTING)
+        urls = [turn.url for turn in self.listings_before] + [finds.url for finds in walked if finds.named_entries]
+        families = {parse_address(url).family for url in urls}
+        failed = [(finds, parse_address(finds.url)) for finds in walked if finds.failure]
+        return [finds for finds, address in failed if address.family in families or position_of(address).number]
 
     def key_of(self, url: str) -> int | None:
         """None for a page that the crawl leaves out."""
@@ -109,9 +118,9 @@ class Search:
         return replace(finds, names=kept)
 
     def _take_page(self, finds: Finds) -> None:
-        keys = set(filter(None, (self.key_of(page.url) for page in finds.names)))
-        has_new_products = not keys <= self.tile_keys
-        self.tile_keys |= keys
+        shown = set(map(identity_of, finds.names))
+        has_new_products = not shown <= self.tiles
+        self.tiles |= shown
         self._my_range.shortlist(finds.names, self.shortlist, self.key_of)
         self._sample(finds)
         self.search_prefix = self.search_prefix or finds.search_prefix
@@ -130,8 +139,9 @@ class Search:
     def _shortlist_stored_tiles(self) -> None:
         tiles = stored_links(self._parts.database, self._parts.run.shop_id, SearchedKind.TILE)
         for batch in iter(lambda: list(islice(tiles, _TILES_AT_ONCE)), []):
-            self.tile_keys.update(tile.key for tile in batch)
-            self._my_range.shortlist([NamedPage(tile.url, tile.name) for tile in batch], self.shortlist, self.key_of)
+            pages = [NamedPage(tile.url, tile.name) for tile in batch]
+            self.tiles.update(map(identity_of, pages))
+            self._my_range.shortlist(pages, self.shortlist, self.key_of)
 
     def _tiles_of_tonight(self, at: datetime) -> Iterator[SearchedLink]:
         for values in run_finds(self._parts.database, self._parts.run.id):

@@ -14,6 +14,7 @@ from zedbot_scrapy.run.modes.targeted.known import KnownRange
 from zedbot_scrapy.run.modes.targeted.my_range import MyRange
 from zedbot_scrapy.run.modes.targeted.search import Search
 from zedbot_scrapy.sources.search_form import search_url
+from zedbot_scrapy.urls.address import parse_address
 
 Steps = Iterator[bool]
 """Each step has queued some pages, and the next is taken when all are answered."""
@@ -81,7 +82,7 @@ class TargetedSteps:
         yield from self._open_candidates(least=LIKELY)
         while not self._is_search_cheaper() and self._walk_a_step(Rank.OTHER):
             yield True
-        if self._is_search_cheaper() or not search.tile_keys:
+        if self._is_search_cheaper() or not search.tiles:
             yield from self._use_search()
         if not search.has_working_search:
             yield from self._walk(Rank.OTHER)
@@ -148,8 +149,12 @@ class TargetedSteps:
             chosen = pages_to_open(self._search.shortlist.ranked(), Openings(has_paid, self._opened_before), least)
             if not chosen:
                 return
-            self._opened.update(candidate.key for candidate in chosen)
-            self._frontier.add_seeds(Seed.CANDIDATE, [candidate.url for candidate in chosen])
+            for candidate in chosen:
+                if self._frontier.addresses.aliases.product_at(parse_address(candidate.url)):
+                    self._opened_before.add(candidate.key)
+                else:
+                    self._opened.add(candidate.key)
+                    self._frontier.add_seeds(Seed.CANDIDATE, [candidate.url])
             yield True
 
     def _open_samples(self, *errands: Errand) -> Steps:
