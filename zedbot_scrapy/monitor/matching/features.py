@@ -11,7 +11,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import JaroWinkler
 
 from zedbot_scrapy.monitor.articles import Article
-from zedbot_scrapy.monitor.matching.names import CACHED_WORDS, ParsedName, colours, has_digit, listed, spaced_pieces
+from zedbot_scrapy.monitor.matching.names import CACHED_WORDS, ParsedName, colours, has_digit, listed
 from zedbot_scrapy.values.quantities import PACK_DIMENSIONS, agree
 
 _SHORT_WORD = 3
@@ -140,7 +140,6 @@ def compare(product: ParsedName, offer: ParsedName, rarity: Mapping[str, float],
     dimensions = split_dimensions(product, offer)
     packs = [dimension for dimension in dimensions.conflicting if dimension in PACK_DIMENSIONS]
     names_other_pack = any(dimension in product.stated and dimension in offer.stated for dimension in packs)
-    shares_colour = not product.colours.isdisjoint(offer.colours)
     features = Features(
         lead=lead,
         shared_words=math.log1p(max(my_words.shared, their_words.shared)),
@@ -165,8 +164,8 @@ def compare(product: ParsedName, offer: ParsedName, rarity: Mapping[str, float],
         other_pack=names_other_pack,
         other_described_pack=bool(packs) and not names_other_pack,
         other_measure=len(dimensions.conflicting) > len(packs),
-        same_colour=shares_colour,
-        other_colour=bool(product.colours and offer.colours) and not shares_colour,
+        same_colour=not product.colours.isdisjoint(offer.colours),
+        other_colour=have_other_colours(product, offer),
         price_distance=_price_distance(product.article, offer.article),
     )
     return Comparison(features, only_mine, only_theirs, exact.exact_code or best.code, after_code, dimensions)
@@ -189,6 +188,10 @@ def unshared_words(name: ParsedName, other: ParsedName) -> list[str]:
     return [word for word in name.words if word not in other.words and not _has_spelling_of(word, other)]
 
 
+def have_other_colours(one: ParsedName, other: ParsedName) -> bool:
+    return bool(one.colours and other.colours) and one.colours.isdisjoint(other.colours)
+
+
 def have_like_prices(one: Article, other: Article) -> bool:
     """Say whether both have a price, and not in different currencies."""
     if not one.price or not other.price:
@@ -197,7 +200,7 @@ def have_like_prices(one: Article, other: Article) -> bool:
 
 
 def _has_spelling_of(word: str, name: ParsedName) -> bool:
-    if spaced_pieces(word) in name.pieces:
+    if name.has_pieces_of(word):
         return True
     if len(word) <= _SHORT_WORD:
         return False
@@ -205,9 +208,9 @@ def _has_spelling_of(word: str, name: ParsedName) -> bool:
         return True
     if len(word) > _SHORT_WORD + 1 and word in name.joined:
         return True
-    alike = name.by_initials.get(word[:2])
-    if not alike or has_digit(word):
+    if word[:2] not in name.joined or has_digit(word):
         return False
+    alike = [other for other in name.words if other.startswith(word[:2])]
     return process.extractOne(word, alike, scorer=JaroWinkler.similarity, score_cutoff=_SAME_WORD) is not None
 
 

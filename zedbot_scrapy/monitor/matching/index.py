@@ -148,7 +148,7 @@ def _table(rows: Iterable[Mapping[str, float]]) -> _Table:
         values += row.values()
         ends.append(len(keys))
     numbers: dict[str, int] = defaultdict(count().__next__)
-    columns = np.array([numbers[key] for key in keys], np.int32)
+    columns = np.fromiter(map(numbers.__getitem__, keys), np.int32, len(keys))
     matrix = csr_matrix((np.array(values, np.float32), columns, ends), (len(ends) - 1, len(numbers)))
     return _Table(matrix, list(numbers))
 

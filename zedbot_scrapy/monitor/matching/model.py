@@ -27,6 +27,7 @@ _LOWEST_RATE = 0.01
 _HIGHEST_RATE = 0.9
 _RATE_ROUNDS = 15
 _NEWTON_ROUNDS = 30
+_SETTLED = 1e-4
 
 
 class Standing(NamedTuple):
@@ -157,7 +158,10 @@ def fit_logistic(
         gradient = columns.T @ (counts * (predicted - labels)) + penalty * (weights - start)
         hessian = (columns.T * (counts * predicted * (1 - predicted))) @ columns + np.diag(penalty)
         step = np.linalg.solve(hessian, gradient)
-        weights -= step / max(1.0, np.abs(step).max())
+        size = np.abs(step).max()
+        weights -= step / max(1.0, size)
+        if size < _SETTLED:
+            break
     return weights
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from zedbot_scrapy import vocabulary
 from zedbot_scrapy.monitor.articles import Article
@@ -40,7 +40,8 @@ class ParsedName:
         self.description = fold((article.description or "")[:_DESCRIPTION_START])
         self.quantities = find_quantities(self._text)
         self.stated = by_dimension(self.quantities)
-        self.known = by_dimension(described_quantities(self.description)) | self.stated
+        described = by_dimension(described_quantities(self.description)) if _DIGIT.search(self.description) else {}
+        self.known = described | self.stated
         """The quantities of the name, and of the description where the name has none of a dimension."""
 
         text = _without_measures(self._text, self.quantities)
@@ -53,15 +54,12 @@ class ParsedName:
         self.words = {word: place for place, word in enumerate(dict.fromkeys(self.sequence))}
         self.following = dict(reversed(list(pairwise(self.sequence))))
         """The word after each word's first occurrence."""
+        self.colours = colours().intersection(self.words)
 
-        self.part_number = without_marks(part_number(article.mpn) or "")
+        self.part_number = without_marks(part_number(article.mpn) or "") if article.mpn else ""
         self.codes = dict.fromkeys(_codes(text))
         if len(self.part_number) >= SHORTEST_CODE:
             self.codes[self.part_number] = None
-
-    @cached_property
-    def colours(self) -> set[str]:
-        return self.words.keys() & colours()
 
     @cached_property
     def joined(self) -> str:
@@ -73,14 +71,6 @@ class ParsedName:
     def pieces(self) -> str:
         return "".join(map(spaced_pieces, self._all_words)).replace("  ", " ")
 
-    @cached_property
-    def by_initials(self) -> dict[str, list[str]]:
-        """The words by their first two letters."""
-        words: dict[str, list[str]] = {}
-        for word in self.words:
-            words.setdefault(word[:2], []).append(word)
-        return words
-
     def inherit(self, product: "ParsedName") -> None:
         """As another name for a product, state its quantities and colours too, so that their conflicts still show."""
         own = [quantity for quantity in self.quantities if quantity.dimension not in product.stated]
@@ -88,6 +78,12 @@ class ParsedName:
         self.stated = self.stated | product.stated
         self.known = self.known | product.known
         self.colours = self.colours | product.colours
+
+    def has_pieces_of(self, word: str) -> bool:
+        """Say whether the word's runs of letters and of digits stand in the name, however they are parted there."""
+        if word.isalpha() and word not in self._text:
+            return False
+        return spaced_pieces(word) in self.pieces
 
     def has_code(self, code: str) -> bool:
         return code in self.joined or code in self._joined_description
@@ -135,7 +131,7 @@ class ParsedName:
 def words_of(folded: str) -> list[str]:
     if not folded.isascii():
         folded = _UNSPACED_RUN.sub(_as_pairs, folded)
-    return list(map(_usual_form, _WORD.findall(folded)))
+    return list(chain.from_iterable(map(_words_of_token, folded.split())))
 
 
 def part_number(mpn: str | None) -> str | None:
@@ -188,6 +184,10 @@ def _colour_names() -> dict[str, str]:
 
 
 @lru_cache(CACHED_WORDS)
+def _words_of_token(token: str) -> tuple[str, ...]:
+    return tuple(map(_usual_form, _WORD.findall(token)))
+
+
 def _usual_form(word: str) -> str:
     """A colour in English, and 2,50 as 2.5."""
     if word.isalnum():

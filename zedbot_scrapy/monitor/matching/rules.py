@@ -4,7 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
-from zedbot_scrapy.monitor.matching.features import Comparison, have_like_prices
+from zedbot_scrapy.monitor.matching.features import Comparison, have_like_prices, have_other_colours
 from zedbot_scrapy.monitor.matching.names import ParsedName, listed
 from zedbot_scrapy.monitor.matching.search import Neighbour
 from zedbot_scrapy.values.match_reasons import Obstacle
@@ -28,6 +28,7 @@ _SUFFIX = re.compile(r"[a-z]{1,2}")
 _FEWEST_WORDS = 3
 _LEAST_SIMILARITY = 0.1
 LEAST_OF_RUNNER_UP = 0.3
+_FAR_BEHIND = -0.25
 
 
 class Hurdle(NamedTuple):
@@ -54,10 +55,11 @@ def is_hopeless(neighbour: Neighbour, offer: ParsedName) -> bool:
     product = neighbour.name
     if any(map(product.has_code, offer.codes)) or any(map(offer.has_code, product.codes)):
         return False
-    if neighbour.similarity < _LEAST_SIMILARITY:
+    if neighbour.similarity < _LEAST_SIMILARITY or neighbour.lead < _FAR_BEHIND:
         return True
     is_runner_up = neighbour.lead < 0
-    if is_runner_up and product.codes and offer.codes:
+    have_other_codes = bool(product.codes and offer.codes)
+    if have_other_codes and (is_runner_up or have_other_colours(product, offer)):
         return True
     for dimension, values in offer.stated.items():
         is_shared_pack = dimension in PACK_DIMENSIONS and dimension in product.stated

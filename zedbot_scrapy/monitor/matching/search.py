@@ -85,11 +85,14 @@ class ProductSearch:
         # An offer that serves as a product's name must not find itself.
         own_rows = np.array([self._rows_by_article.get(id(offer.article), -1) for offer in offers])
         scores = scores.take(scores.rows != own_rows[scores.queries])
+        highest = np.zeros(len(offers))
+        np.maximum.at(highest, scores.queries, scores.values)
+        scores = scores.take(scores.values >= _WITHIN_REACH * _OTHER_PACK * highest[scores.queries])
         mine = self._packs[scores.rows]
         theirs = _packs(offers)[scores.queries]
         conflicts = ((mine != theirs) & (mine != 0) & (theirs != 0)).sum(axis=1)
         scores = scores._replace(values=scores.values * _OTHER_PACK**conflicts)
-        scores = scores.take(np.lexsort((scores.rows, -scores.values, scores.queries)))
+        scores = scores.take(np.lexsort((-scores.values, scores.queries)))
         _, firsts = np.unique(scores.queries << 32 | self._products[scores.rows], return_index=True)
         return scores.take(np.sort(firsts))
 
