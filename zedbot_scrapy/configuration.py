@@ -33,6 +33,10 @@ class Configuration(BaseModel):
     """The Chromium that renders pages, where it is not on the PATH."""
     render_hosts: Annotated[tuple[str, ...], NoDecode] = ()
     """The further hosts that a rendered page may load scripts from."""
+    guarded: bool = Field(False, description="true or false")
+    """Whether addresses and wrappers may come from a server's users, who must not reach its network or its files."""
+    allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ()
+    """The private hosts that they may reach all the same."""
     logs: Path = Path(".zedbot", "logs")
     """The folder for the logs of crawls and jobs."""
     delay: float = Field(1.0, ge=0, allow_inf_nan=False, description="a number of seconds, such as 1.5")
@@ -51,7 +55,7 @@ class Configuration(BaseModel):
     def _split_folders(cls, value: Any) -> Any:
         return _split(value, os.pathsep)
 
-    @field_validator("render_hosts", mode="before")
+    @field_validator("render_hosts", "allowed_hosts", mode="before")
     @classmethod
     def _split_hosts(cls, value: Any) -> Any:
         return _split(value, ",")
@@ -83,6 +87,8 @@ class Configuration(BaseModel):
             "ZEDBOT_SCHEMAS": os.pathsep.join(map(str, self.schemas)),
             "ZEDBOT_BROWSER": self.browser or "",
             "ZEDBOT_RENDER_HOSTS": ",".join(self.render_hosts),
+            "ZEDBOT_GUARDED": str(self.guarded),
+            "ZEDBOT_ALLOWED_HOSTS": ",".join(self.allowed_hosts),
             "ZEDBOT_LOGS": str(self.logs),
             "ZEDBOT_DELAY": str(self.delay),
             "ZEDBOT_BACKUPS": str(self.backups or ""),

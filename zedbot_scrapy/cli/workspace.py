@@ -9,7 +9,7 @@ STARTED_BY = "the command line"
 """Who a job of a command is said to be started by."""
 
 
-def open_workspace(database: str | None = None) -> "Workspace":
+def open_workspace(database: str | None = None, *, guarded: bool = False) -> "Workspace":
     """Return the workspace that the environment, and the Scrapy project of the current folder, describe."""
     from zedbot_scrapy.configuration import active_configuration
     from zedbot_scrapy.operations.workspace import Workspace
@@ -17,4 +17,6 @@ def open_workspace(database: str | None = None) -> "Workspace":
     configuration = active_configuration()
     if database:
         configuration = configuration.model_copy(update={"database": database})
+    if guarded:
+        configuration = configuration.model_copy(update={"guarded": True})
     return Workspace(configuration)

@@ -8,6 +8,7 @@ from typing import Any
 import httpx
 
 from zedbot_scrapy.errors import Problem, ZedBotError
+from zedbot_scrapy.guard import trusted
 from zedbot_scrapy.manager.runner import Life
 from zedbot_scrapy.manager.shops import ShopCrawl
 from zedbot_scrapy.urls.resolving import absolute_url
@@ -42,7 +43,8 @@ class Node:
         if time.monotonic() < self._rests_until:
             raise NodeError(self.fault)
         try:
-            return self._answer(self.client.request(method, endpoint, **options))
+            with trusted():
+                return self._answer(self.client.request(method, endpoint, **options))
         except (httpx.HTTPError, NodeError) as error:
             fault = f"{self.name}: {error or type(error).__name__}"
             if fault != self.fault:

@@ -234,6 +234,8 @@ def _runner(workspace: Workspace, request: CrawlRequest, watcher: Watcher) -> Ru
     if request.variant_rows:
         settings["ZEDBOT_VARIANT_ROWS"] = "1"
     if request.scrapyd:
+        if workspace.configuration.guarded:
+            settings["ZEDBOT_GUARDED"] = "1"
         return ScrapydRunner(request.scrapyd, request.scrapyd_project, request.at_once, settings, watcher.warn)
     flag = "-O" if request.overwrite else "-o"
     options = [flag + _with_format(output) for output in request.outputs]

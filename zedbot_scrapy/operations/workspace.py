@@ -8,6 +8,7 @@ from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from zedbot_scrapy.configuration import Configuration
 from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.guard import watch_connections
 from zedbot_scrapy.store.database import Database, database_file
 
 _Arguments = ParamSpec("_Arguments")
@@ -24,6 +25,8 @@ class Workspace:
         self.configuration = configuration
         self._database: Database | None = None
         self._lock = Lock()
+        if configuration.guarded:
+            watch_connections()
 
     def __enter__(self) -> Self:
         return self

@@ -18,6 +18,7 @@ from zedbot_scrapy.wrapper.editing import RuleJson
 from zedbot_scrapy.wrapper.loading import Wrapper, load_wrapper
 from zedbot_scrapy.wrapper.original import import_file
 from zedbot_scrapy.wrapper.rewriting import rewrite_object
+from zedbot_scrapy.wrapper.sharing import check_saving
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}")
 _saving = Lock()
@@ -120,7 +121,8 @@ def save_wrapper(
     name = name.strip().lower().removesuffix(".json")
     if not _NAME.fullmatch(name):
         raise ZedBotError("A name has up to 64 letters, digits, dots and hyphens, such as my-shop.", parameter="name")
-    load_wrapper(content, name=name, folders=[_folder()], schema_folders=[_folder().parent / "schemas"])
+    draft = load_wrapper(content, name=name, folders=[_folder()], schema_folders=[_folder().parent / "schemas"])
+    check_saving(draft)
     with _saving:
         existing = _own_files().get(name)
         if existing and not replace:

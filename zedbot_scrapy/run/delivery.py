@@ -10,6 +10,7 @@ import httpx
 from zedbot_scrapy import __version__
 from zedbot_scrapy.configuration import active_configuration
 from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.guard import trusted
 from zedbot_scrapy.store import outbox
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.outbox import Batch, DeliveryEndpoint
@@ -61,7 +62,8 @@ def deliver(
     taken = 0
     started = time.monotonic()
     gives_up_at = started + patience
-    with httpx.Client(headers=headers, timeout=timeout, follow_redirects=False) as client:
+    # Only the command line can set an endpoint.
+    with trusted(), httpx.Client(headers=headers, timeout=timeout, follow_redirects=False) as client:
         while most is None or time.monotonic() - started <= most:
             batch = outbox.first_waiting(database, endpoint.dataset)
             if batch is None:

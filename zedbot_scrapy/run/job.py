@@ -27,6 +27,7 @@ from zedbot_scrapy.urls.resolving import absolute_url, site_of
 from zedbot_scrapy.urls.tokens import looks_like_feed, mark_of, masked
 from zedbot_scrapy.wrapper.files import catalogue
 from zedbot_scrapy.wrapper.loading import Wrapper, automatic_wrapper, load_wrapper
+from zedbot_scrapy.wrapper.sharing import check_use_of_secrets
 from zedbot_scrapy.wrapper.specs import PRIVATE_KEYS
 
 _MAX_AGE_HOURS = 12
@@ -109,8 +110,9 @@ class Job:
             return RunMode.FEED
         if self.mine and self.can_be_quick:
             return RunMode.MINE
-        is_quick = self.quick and self.can_be_quick and self.strategy == "focused" and not self.fresh
-        return RunMode.QUICK if is_quick else RunMode.WHOLE
+        if self.fresh or self.strategy != "focused":
+            return RunMode.WHOLE
+        return RunMode.QUICK if self.quick and self.can_be_quick else RunMode.WHOLE
 
     @property
     def plan(self) -> Plan:
@@ -140,14 +142,16 @@ def make_job(
     """Read the spider's arguments."""
     if not site and not url:
         raise ZedBotError("Name a wrapper or a shop.", code="no-shop-named")
-    url = url and _address(url.strip(), Path())
+    url = _address(url.strip(), Path()) if url else ""
     policy_named(strategy)
-    wrapper = wrapper_named(site, settings) if site else automatic_wrapper(site_of(url or "") or _file_name(url or ""))
+    wrapper = wrapper_named(site, settings) if site else automatic_wrapper(site_of(url) or _file_name(url))
     settings = BaseSettings(settings)
     settings.setdict(wrapper.spec.settings.given, "spider")
     if render is not None:
         wrapper = with_rendering(wrapper, is_on("render", render))
-    start_urls, home = [url] if url else wrapper.spec.start_urls, None
+    start_urls = [url] if url else wrapper.spec.start_urls
+    check_use_of_secrets(wrapper, start_urls)
+    home = None
     if wrapper.spec.feed:
         home = next(iter(start_urls), None)
         start_urls = [_address(wrapper.spec.feed, Path(wrapper.origin).parent, home or "")]
@@ -159,10 +163,16 @@ def make_job(
         start_urls = [masked(given_url)]
     sites = {site_of(each) for each in (*start_urls, home or "")}
     pages = [each for each in read_watch_list(urls) if site_of(each) in sites] if urls else []
-    if urls and not pages and not is_on("quick", quick) and not is_on("mine", mine):
+    reads_only_the_list = not is_on("quick", quick) and not is_on("mine", mine)
+    if urls and not pages and reads_only_the_list:
         raise ZedBotError(f"The watch list has no address on {site_of(home or start_urls[0])}.")
     return Job(
-        *(wrapper, start_urls, strategy, _threshold(settings, wrapper), is_on("fresh", fresh), _ticket),
+        wrapper=wrapper,
+        start_urls=start_urls,
+        strategy=strategy,
+        threshold=_threshold(settings, wrapper),
+        fresh=is_on("fresh", fresh),
+        ticket=_ticket,
         max_age=timedelta(hours=_number(settings, "ZEDBOT_MAX_AGE", _MAX_AGE_HOURS, "hours")),
         depth_limit=int(_number(settings, "DEPTH_LIMIT", 0, "links")),
         url_length=int(_number(settings, "URLLENGTH_LIMIT", limits.URL_LENGTH, "characters")) or sys.maxsize,
@@ -181,7 +191,8 @@ def make_job(
 
 
 def wrapper_named(site: str, settings: BaseSettings) -> Wrapper:
-    folders, schema_folders = settings.getlist("ZEDBOT_WRAPPERS"), settings.getlist("ZEDBOT_SCHEMAS")
+    folders = settings.getlist("ZEDBOT_WRAPPERS")
+    schema_folders = settings.getlist("ZEDBOT_SCHEMAS")
     try:
         return load_wrapper(site, folders=folders, schema_folders=schema_folders)
     except WrapperError as error:
@@ -205,7 +216,8 @@ def _address(reference: str, folder: Path, base_url: str = "") -> str:
     path = folder / (file_uri_to_path(reference) if reference.startswith("file:") else reference)
     if os.path.isfile(path):  # noqa: PTH113
         return path.resolve().as_uri()
-    if reference.startswith("/") and (address := absolute_url(base_url, reference)):
+    address = absolute_url(base_url, reference)
+    if address and reference.startswith("/"):
         return address
     raise ZedBotError(f"{masked(reference)!r} is not a web address, nor a feed's file. Begin an address with https://.")
 

@@ -31,6 +31,7 @@ POLITE_DEFAULTS: dict[str, Any] = {
 }
 _POLITE_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "zedbot_scrapy.middlewares.guard.GuardMiddleware": 90,
     "zedbot_scrapy.middlewares.robots.RobotsMiddleware": 100,
     "zedbot_scrapy.middlewares.politeness.PolitenessMiddleware": 530,
     "zedbot_scrapy.middlewares.proxy.ProxyMiddleware": 740,

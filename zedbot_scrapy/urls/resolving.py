@@ -2,8 +2,9 @@
 
 import re
 from functools import lru_cache
-from ipaddress import ip_address
 from urllib.parse import urljoin, urlsplit
+
+from zedbot_scrapy.urls.hosts import is_public_name
 
 _ORIGIN = re.compile(r"https?://[^/?#]*")
 _PLAIN_URL = re.compile(r"https?://[\w.:-]+(?:/[\w%-][\w%.-]*)*/?")
@@ -15,17 +16,17 @@ def absolute_url(base: str, reference: str) -> str | None:
         url = reference.strip()
         if not _PLAIN_URL.fullmatch(url):  # Joining is slow, and would leave such a URL as it is.
             url = urljoin(base, url)
-        return url if _is_on_the_web(_origin(url)) else None
+        return url if _is_on_the_web(origin_of(url)) else None
     except ValueError:
         return None
 
 
 def site_of(url: str) -> str:
     """The host and port, with `www.` and the scheme set aside."""
-    return _site(_origin(url))
+    return _site(origin_of(url))
 
 
-def _origin(url: str) -> str:
+def origin_of(url: str) -> str:
     """Taking a URL apart is slow, and all that a shop has begin alike."""
     found = _ORIGIN.match(url)
     return found[0] if found else url
@@ -46,9 +47,4 @@ def _site(origin: str) -> str:
 
 def is_public(url: str) -> bool:
     """Whether the host, as it is written, is one on the internet and not on the user's own network."""
-    host = urlsplit(url).hostname or ""
-    try:
-        return ip_address(host).is_global
-    except ValueError:
-        name, _, ending = host.rstrip(".").rpartition(".")
-        return bool(name) and ending[:1].isalpha() and ending not in ("localhost", "local", "internal", "lan")
+    return is_public_name(urlsplit(url).hostname or "")

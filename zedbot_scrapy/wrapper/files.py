@@ -42,9 +42,13 @@ def is_shipped(name: str, origin: str) -> bool:
     return file is not None and Path(str(file)).resolve() == Path(origin).resolve()
 
 
+def is_path(reference: str) -> bool:
+    return reference.lower().endswith(".json") or "/" in reference or os.sep in reference
+
+
 def find(kind: Kind, reference: str, extra: Folders = (), beside: Path | None = None) -> Traversable:
     """Resolve a name, or a path that is relative to the folder `beside`."""
-    if reference.lower().endswith(".json") or "/" in reference or os.sep in reference:
+    if is_path(reference):
         path = (beside or Path()) / Path(reference).expanduser()
         if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a name that is too long
             return path

@@ -10,6 +10,7 @@ from typing import Any
 
 from babel import Locale, UnknownLocaleError
 
+from zedbot_scrapy.configuration import active_configuration
 from zedbot_scrapy.errors import WrapperError
 from zedbot_scrapy.page.css import compile_css
 from zedbot_scrapy.urls.resolving import absolute_url
@@ -77,6 +78,8 @@ def load_wrapper(
         beside = None
         data = dict(source)
         files.check_nesting(data, origin)
+        if active_configuration().guarded:
+            _refuse_files(data, origin)
         chain: tuple[str, ...] = ()
     else:
         file = files.find("wrappers", str(source), folders)
@@ -172,6 +175,16 @@ def _extended_file(
 def _without_nulls(data: RuleJson) -> RuleJson:
     """A null takes away what the extended file has under that key."""
     return {key: value for key, value in data.items() if value is not None}
+
+
+def _refuse_files(data: RuleJson, origin: str) -> None:
+    """A wrapper that comes from a server's user may name no file of the server."""
+    for key in ("extends", "schema"):
+        if files.is_path(str(data.get(key, ""))):
+            raise WrapperError(f'{origin}: on a shared server, "{key}" takes a name, and not a file.')
+    feed = data.get("feed")
+    if feed is not None and absolute_url("", str(feed)) is None:
+        raise WrapperError(f'{origin}: on a shared server, "feed" takes a whole address that begins with https://.')
 
 
 def _check_layouts(spec: WrapperSpec) -> None:

@@ -17,5 +17,5 @@ def command(
     from zedbot_scrapy.server.listening import serve_team
     from zedbot_scrapy.server.rate_limit import USUAL_RATE
 
-    with open_workspace() as workspace:
+    with open_workspace(guarded=True) as workspace:
         serve_team(workspace, host, port, proxies=proxy or [], requests_a_minute=rate or USUAL_RATE)

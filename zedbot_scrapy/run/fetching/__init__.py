@@ -17,6 +17,7 @@ from zedbot_scrapy.planning.costs import ShopSize
 from zedbot_scrapy.run.project import scrapy_environment
 from zedbot_scrapy.urls.resolving import absolute_url, site_of
 from zedbot_scrapy.wrapper.loading import Wrapper, automatic_wrapper
+from zedbot_scrapy.wrapper.sharing import check_use_of_secrets
 
 _CRAWL_OPTIONS = ("allow", "deny", "not_actions", "delay", "headers", "cookies", "settings", "render", "locale")
 
@@ -42,7 +43,7 @@ class Survey:
 
 def survey_shop(url: str, wrapper: Wrapper, settings: Mapping[str, str]) -> Survey:
     """`settings` are those that the crawl would have, such as its proxy."""
-    [row] = _work({"survey": url, "settings": dict(settings), **_crawl_options(wrapper)})
+    [row] = _work({"survey": url, "settings": dict(settings), **_crawl_options(wrapper, [url])})
     return Survey(ShopSize(**row["size"]) if row["size"] else None, row["delay"])
 
 
@@ -51,7 +52,7 @@ def fetch(urls: Sequence[str], wrapper: Wrapper | None = None, delay: float | No
     valid = [url for url in dict.fromkeys(urls) if absolute_url("", url)]
     yield from (Fetched(url, None, None, "it is not a web address") for url in urls if url not in valid)
     if valid:
-        yield from map(_fetched, _work({"urls": valid, **_crawl_options(wrapper, delay)}))
+        yield from map(_fetched, _work({"urls": valid, **_crawl_options(wrapper, valid, delay)}))
 
 
 def fetch_pages(urls: Sequence[str], wrapper: Wrapper | None, on_error: Callable[[PageError], None]) -> Iterator[Page]:
@@ -65,16 +66,17 @@ def fetch_pages(urls: Sequence[str], wrapper: Wrapper | None, on_error: Callable
 def sample_shop(url: str, products: int = 30, wrapper: Wrapper | None = None) -> list[Page]:
     """Every page of a short automatic crawl, products and others. It leaves no trace in the database."""
     with TemporaryDirectory() as folder:
-        task = {"sample": url, "products": products, "folder": folder, **_crawl_options(wrapper)}
-        pages = [page for row in _work(task) if (page := _fetched(row).page)]
+        task = {"sample": url, "products": products, "folder": folder, **_crawl_options(wrapper, [url])}
+        pages = [result.page for result in map(_fetched, _work(task)) if result.page]
     if not pages:
         raise ZedBotError(f"{site_of(url)} gave no page.")
     return pages
 
 
-def _crawl_options(wrapper: Wrapper | None, delay: float | None = None) -> dict[str, Any]:
+def _crawl_options(wrapper: Wrapper | None, urls: Sequence[str], delay: float | None = None) -> dict[str, Any]:
     """The name goes along, since a wrapper's secrets are found by it."""
     wrapper = wrapper or automatic_wrapper()
+    check_use_of_secrets(wrapper, urls)
     options = {key: wrapper.data[key] for key in _CRAWL_OPTIONS if key in wrapper.data}
     if delay is not None:
         options["delay"] = delay

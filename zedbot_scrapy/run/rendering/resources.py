@@ -1,6 +1,5 @@
 """Download what a page's scripts ask for, through Scrapy."""
 
-import ipaddress
 import logging
 import socket
 from collections.abc import Mapping
@@ -19,6 +18,7 @@ from zedbot_scrapy.configuration import active_configuration
 from zedbot_scrapy.run.responses import redirect_target
 from zedbot_scrapy.urls.actions import acts
 from zedbot_scrapy.urls.address import parse_address
+from zedbot_scrapy.urls.hosts import is_private
 from zedbot_scrapy.urls.resolving import absolute_url, site_of
 
 logger = logging.getLogger(__name__)
@@ -50,13 +50,14 @@ class Resources:
 
     async def get(self, request: Request, site: str, shop_headers: Mapping[str, str], *, is_static: bool) -> Response:
         """`site` is the page's, and the only one that is sent `shop_headers`."""
-        if is_static and (cached := self._cache.get(request.url)):
-            return cached
+        if is_static and request.url in self._cache:
+            return self._cache[request.url]
         response = await self._follow(request, site, shop_headers)
         control = (response.headers.get("Cache-Control") or b"").lower()
         if is_static and response.status == 200 and not any(word in control for word in _NOT_CACHED):
             if self._cached_bytes > _CACHE_BYTES:
-                self._cache, self._cached_bytes = {}, 0
+                self._cache.clear()
+                self._cached_bytes = 0
             self._cache[request.url] = response
             self._cached_bytes += len(response.body)
         return response
@@ -71,7 +72,8 @@ class Resources:
         for _ in range(_MAX_REDIRECTS + 1):
             await self._check(request.url, site)
             response = await self._download(request, shop_headers if site_of(request.url) == site else {})
-            if not (target := redirect_target(response)):
+            target = redirect_target(response)
+            if not target:
                 return response
             if absolute_url("", target) is None:
                 break
@@ -97,8 +99,9 @@ class Resources:
         attempt = request.replace(callback=NO_CALLBACK, meta={**_META, "download_slot": slot})
         attempt.headers.update(headers)
         # Past the engine, which would count each resource as a page. A retry comes back as a request.
-        while isinstance(result := await ensure_awaitable(downloader.fetch(attempt)), Request):
-            attempt = result
+        result: Request | Response = attempt
+        while isinstance(result, Request):
+            result = await ensure_awaitable(downloader.fetch(result))
         return result
 
     async def _is_public(self, url: str) -> bool:
@@ -109,4 +112,4 @@ class Resources:
             address = host if ":" in host else await ensure_awaitable(reactor.resolve(host))  # type: ignore[arg-type]
         except (DNSLookupError, socket.gaierror):  # A proxy resolves names itself.
             return bool(self._crawler.settings.get("ZEDBOT_PROXY") or getproxies().keys() & {"http", "https"})
-        return ipaddress.ip_address(address).is_global
+        return not is_private(address)
