@@ -82,7 +82,8 @@ class PageError(ZedBotError):
 def suggestion(word: str, known: Iterable[str]) -> str:
     """Return a sentence that names the near misses of `word`, or else the choices."""
     choices = sorted(known)
-    if near := get_close_matches(word.strip().lower(), choices):
+    near = get_close_matches(word.strip().lower(), choices)
+    if near:
         return f"Did you mean {' or '.join(map(repr, near))}?"
     more = ", ..." if len(choices) > 30 else ""
     return f"Choose from: {', '.join(choices[:30])}{more}."

@@ -19,7 +19,8 @@ from zedbot_scrapy.wrapper.rule import Source
 class _Pipeline:
     def __init__(self, crawler: Crawler) -> None:
         assert isinstance(crawler.spider, ZedBotSpider)
-        self.crawler, self.session = crawler, crawler.spider.session
+        self.crawler = crawler
+        self.session = crawler.spider.session
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -43,15 +44,17 @@ class ScorePipeline(_Pipeline):
         """A rule that has broken must not hide behind an automatic alternative."""
         for name, count in self._stand_ins.items():
             self.session.advice.append(f"The rules for {name} failed on {count} pages, so it was read automatically.")
-        if count := self.crawler.stats.get_value("zedbot/dropped/lookalike"):
+        skipped = self.crawler.stats.get_value("zedbot/dropped/lookalike")
+        if skipped:
             self.session.advice.append(
-                f"Pages that fit the rules and were skipped as lookalikes: {count}, such as {self._first_lookalike}"
+                f"Pages that fit the rules and were skipped as lookalikes: {skipped}, such as {self._first_lookalike}"
             )
 
     def process_item(self, item: Any) -> Any:
         if not isinstance(item, RawRecord) or item.refined is None:
             return item
-        job, stats = self.session.job, self.crawler.stats
+        job = self.session.job
+        stats = self.crawler.stats
         extraction = finish(item.refined, job.wrapper.name)
         item.record = extraction.record
         item.visit.products.score = max(item.visit.products.score, item.record["score"])
@@ -65,7 +68,8 @@ class ScorePipeline(_Pipeline):
                 stats.inc_value(f"zedbot/blank/{note.rule.path}/{note.reason}")
             elif note.rule.source is Source.AUTOMATIC and not note.reason:
                 first_choice = item.located.rule.children[note.rule.path][0]
-                self._stand_ins.update([note.rule.path] if note.rule is not first_choice else [])
+                if note.rule is not first_choice:
+                    self._stand_ins[note.rule.path] += 1
         return item
 
 
@@ -75,7 +79,9 @@ class IdentityPipeline(_Pipeline):
     def process_item(self, item: Any) -> Any:
         if not isinstance(item, RawRecord) or item.refined is None:
             return item
-        visit, record, identities = item.visit, item.record, self.session.identities
+        visit = item.visit
+        record = item.record
+        identities = self.session.identities
         visit.products.one_a_page = not item.located.rule.field.multiple
         if visit.products.one_a_page:
             identity = identities.of_page(record, item.located.canonical_url)

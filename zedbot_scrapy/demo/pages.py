@@ -37,7 +37,8 @@ def links(name: str, targets: Iterable[tuple[str, object]]) -> str:
 
 
 def product_content(product: Product, related: Sequence[Product]) -> str:
-    name, now = escape(product.name), f"€{product.price}"
+    name = escape(product.name)
+    now = f"€{product.price}"
     price = f"<del>€{product.regular_price}</del> <ins>{now}</ins>" if product.regular_price else now
     stock = f"In stock ({product.stock} left)" if product.stock else "Out of stock"
     images = "".join(f'<img src="/images/{product.number}-{n}.svg" alt="{name}">' for n in (1, 2))

@@ -38,7 +38,8 @@ class DemoShop(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", port), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.products = {number: make_product(number) for number in range(1, size + 1)}
-        self.traps, self.scripted = traps, scripted
+        self.traps = traps
+        self.scripted = scripted
         self.page_size = pages.PAGE_SIZE
         self.asked: list[str] = []
         self.request_headers: dict[str, str] = {}
@@ -59,7 +60,8 @@ class DemoShop(ThreadingHTTPServer):
 
     def reply(self, target: str) -> Reply:
         parts = urlsplit(target)
-        steps, query = parts.path.strip("/").split("/"), dict(parse_qsl(parts.query))
+        steps = parts.path.strip("/").split("/")
+        query = dict(parse_qsl(parts.query))
         language = steps.pop(0) if self.traps and steps[0] == "de" else "en"
         match steps:
             case [] | [""]:
@@ -108,21 +110,17 @@ class DemoShop(ThreadingHTTPServer):
         return self._page(name.title(), content, language=language)
 
     def _product_page(self, product: Product, language: str) -> Reply:
-        related = [other for step in (3, 6) if (other := self.products.get(product.number + step))]
+        numbers = (product.number + 3, product.number + 6) if product.number % 5 < 2 else ()
+        related = [self.products[number] for number in numbers if number in self.products]
         canonical = f'<link rel="canonical" href="{product.path}">'
-        return self._page(
-            product.name, pages.product_content(product, related if product.number % 5 < 2 else []), canonical, language
-        )
+        return self._page(product.name, pages.product_content(product, related), canonical, language)
 
 
 def _facets(query: Query, shown: list[Product]) -> list[tuple[str, str]]:
     kept = {key: value for key, value in query.items() if key != "page"}
-    choices = [
-        ("sort", "price"),
-        ("sort", "name"),
-        *(("colour", p.colour) for p in shown),
-        *(("brand", p.brand) for p in shown),
-    ]
+    choices = [("sort", "price"), ("sort", "name")]
+    choices += [("colour", product.colour) for product in shown]
+    choices += [("brand", product.brand) for product in shown]
     return [(f"?{urlencode(kept | {key: value})}", key) for key, value in dict.fromkeys(choices)]
 
 

@@ -26,7 +26,8 @@ class NotRendered(Unwelcome):
 
 class RenderMiddleware:
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._resources = crawler, Resources(crawler)
+        self._crawler = crawler
+        self._resources = Resources(crawler)
         self._browser: Browser | None = None
         self._launching = asyncio.Lock()
         self._tabs = asyncio.Semaphore(max(crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"), 1))
@@ -59,7 +60,9 @@ class RenderMiddleware:
         tries = 0
         while True:
             async with self._launching:
-                browser = self._browser = self._browser or await Browser.launch(self._crawler)
+                if self._browser is None:
+                    self._browser = await Browser.launch(self._crawler)
+                browser = self._browser
             traffic = Traffic(request, document, self._resources)
             try:
                 return await self._render(browser, traffic, request, spec), traffic
@@ -70,25 +73,27 @@ class RenderMiddleware:
                 logger.warning("Restarting the browser, which failed on %s: %s", document.url, cause)
                 self._crawler.stats.inc_value("zedbot/render/restarts")
                 await self._quit()
-                if (tries := tries + 1) == _TRIES or isinstance(error, TimeoutError):
+                tries += 1
+                if tries == _TRIES or isinstance(error, TimeoutError):
                     raise NotRendered(f"the browser failed: {cause[:200]}") from None
 
     async def _render(self, browser: Browser, traffic: Traffic, request: Request, spec: WrapperSpec) -> str:
         assert spec.render
         settings = self._crawler.settings
-        delay, loading = settings.getfloat("DOWNLOAD_DELAY"), settings.getfloat("DOWNLOAD_TIMEOUT")
+        delay = settings.getfloat("DOWNLOAD_DELAY")
         context: dict[str, Any] = {
             "user_agent": (request.headers.get("User-Agent") or b"").decode(),
             "locale": spec.locale and spec.locale.replace("_", "-"),  # Scripts format prices by it.
             "service_workers": "block",
             "accept_downloads": False,
         }
-        seconds = loading + steps.longest_time(spec.render, delay)
+        seconds = settings.getfloat("DOWNLOAD_TIMEOUT") + steps.longest_time(spec.render, delay)
         async with asyncio.timeout(seconds), browser.open(request.url, context, traffic) as page:
             await steps.prepare(page, traffic, spec.render, delay)
             return await page.content()
 
     async def _quit(self) -> None:
-        browser, self._browser = self._browser, None
+        browser = self._browser
+        self._browser = None
         if browser:
             await browser.quit()

@@ -11,7 +11,8 @@ _NUMBER = re.compile(r"([0-9]{1,12})(?:([.,])([0-9]{1,9}))?")
 
 def typed_number(text: str, name: str) -> Decimal:
     """With a decimal point or comma, and perhaps a percent sign."""
-    if (found := _NUMBER.fullmatch(text.strip().removesuffix("%").rstrip())) is None:
+    found = _NUMBER.fullmatch(text.strip().removesuffix("%").rstrip())
+    if found is None:
         raise ZedBotError(f"{name}: {text!r} is no number. Write it like 5 or 1299.90.")
     whole, mark, fraction = found.groups("")
     if mark == "," and len(fraction) == 3 and int(whole):
@@ -20,6 +21,7 @@ def typed_number(text: str, name: str) -> Decimal:
 
 
 def typed_currency(text: str, name: str) -> str:
-    if (code := currency_in(text.strip().upper())) is None:
+    code = currency_in(text.strip().upper())
+    if code is None:
         raise ZedBotError(f"{name}: the currency {text!r} is unknown. Give its code, such as EUR.")
     return code

@@ -61,11 +61,13 @@ def store_ending(database: Database, journal: Journal, fields: Fields, ending: E
 def try_delivery(database: Database, dataset: str) -> None:
     """Send for as long as the endpoint keeps up. Waiting and retrying are left to `zedbot deliver`."""
     try:
-        if (endpoint := outbox.list_endpoints(database).get(dataset)) is None:
+        endpoint = outbox.list_endpoints(database).get(dataset)
+        if endpoint is None:
             return
         from zedbot_scrapy.run.delivery import deliver
 
-        if taken := deliver(database, endpoint, timeout=_ANSWER_SECONDS, patience=0, most=_DELIVERY_SECONDS):
+        taken = deliver(database, endpoint, timeout=_ANSWER_SECONDS, patience=0, most=_DELIVERY_SECONDS)
+        if taken:
             logger.info("%s: %d records delivered.", dataset, taken)
         for backlog in outbox.backlogs(database):
             if backlog.dataset == dataset:

@@ -18,24 +18,30 @@ class KnownPages:
         self._products = products
         has_price_rule = not wrapper.is_automatic and any("price" in layout.children for layout in wrapper.layouts)
         self._second_reader = automatic_wrapper(locale=wrapper.spec.locale) if has_price_rule else None
-        self._priced = self._suspects = 0
+        self._priced = 0
+        self._suspects = 0
 
     def is_replaced(self, url: str, page: Page) -> bool:
         """Whether a product's page has lost its name, as a "not found" page has and a redesigned one has not."""
-        name = self._products.get(url, ("",))[0]
+        name, _ = self._products.get(url, ("", None))
         return _folded(name) not in _folded(page.heading)
 
     def second_price(self, url: str, page: Page, record: Mapping[str, Any]) -> str | None:
         """The automatic extractor's price, for a sample of pages and for those whose price has changed."""
-        if self._second_reader is None or (price := record.get("price")) is None:
+        price = record.get("price")
+        if self._second_reader is None or price is None:
             return None
         self._priced += 1
-        is_suspect = price == record.get("regular_price") or price != self._products.get(url, ("", price))[1]
-        self._suspects += is_suspect
+        _, last_price = self._products.get(url, ("", price))
+        is_suspect = price != last_price or price == record.get("regular_price")
+        if is_suspect:
+            self._suspects += 1
         is_sampled = self._priced <= _FIRST_SAMPLE or self._priced % _THEN_EVERY == 0
-        if not is_sampled and not (is_suspect and self._suspects <= _MOST_SUSPECTS):
+        is_checked = is_suspect and self._suspects <= _MOST_SUSPECTS
+        if not is_sampled and not is_checked:
             return None
-        return next((str(found.record.get("price", "")) for found in run_wrapper(page, self._second_reader)), "")
+        found = run_wrapper(page, self._second_reader)
+        return str(found[0].record.get("price", "")) if found else ""
 
 
 def _folded(text: str) -> str:

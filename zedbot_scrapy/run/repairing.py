@@ -16,6 +16,7 @@ from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.run.baseline import Known
 from zedbot_scrapy.run.fetching import fetch
 from zedbot_scrapy.urls.resolving import site_of
+from zedbot_scrapy.wrapper.editing import without
 from zedbot_scrapy.wrapper.files import to_json
 from zedbot_scrapy.wrapper.specs import PRIVATE_KEYS
 
@@ -25,13 +26,12 @@ def attempt_repair(known: Known, label: str) -> Repair:
     if wrapper.is_automatic:
         raise ZedBotError(f"{label} is read automatically, so it has no rules to repair.", code="no-rules")
     results = {result.url: result for result in fetch([*known.pages, *known.other_pages], wrapper, known.delay)}
-    known_pages = [
-        KnownPage(page, stored, wrapper) for url, stored in known.pages.items() if (page := results[url].page)
-    ]
+    pages = {url: result.page for url, result in results.items() if result.page}
+    known_pages = [KnownPage(pages[url], stored, wrapper) for url, stored in known.pages.items() if url in pages]
     if not known_pages:
         first = results[next(iter(known.pages))]
         raise ZedBotError(f"No known page could be fetched ({first.url}: {first.fault}). Nothing was changed.")
-    others = [page for url in known.other_pages if (page := results[url].page)]
+    others = [pages[url] for url in known.other_pages if url in pages]
     return repair(wrapper, known_pages, others, partial(load_draft, wrapper))
 
 
@@ -40,7 +40,8 @@ def respect_kept_pages(known: Known, mended: dict[str, Any], destination: Path) 
 
     A platform's wrapper keeps pages of other shops. They are never fetched, and do not bind a copy for this shop.
     """
-    old, sites = known.wrapper, set(map(site_of, known.pages))
+    old = known.wrapper
+    sites = set(map(site_of, known.pages))
     is_copy = destination.resolve() != Path(old.origin).resolve()
 
     def is_foreign(url: str) -> bool:
@@ -63,8 +64,6 @@ def respect_kept_pages(known: Known, mended: dict[str, Any], destination: Path) 
 
 def difference(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
     """Two wrappers as a unified diff, without its heading."""
-    old, new = (
-        to_json({key: value for key, value in data.items() if key not in PRIVATE_KEYS}).splitlines()
-        for data in (before, after)
-    )
+    old = to_json(without(dict(before), PRIVATE_KEYS)).splitlines()
+    new = to_json(without(dict(after), PRIVATE_KEYS)).splitlines()
     return list(unified_diff(old, new, "before", "after", n=1, lineterm=""))[2:]

@@ -20,9 +20,12 @@ class Repeats:
     """Scrapy's retries follow at once, and a short fault outlasts them. A resumed run also has pages of yesterday."""
 
     def __init__(self, journal: Journal, identities: Identities, in_doubt: list[int], records: Iterable[RecordMarks]):
-        self._journal, self._identities = journal, identities
-        self._outdated, self._retries = deque(in_doubt), deque[int]()
-        self._retried, self._dead_ends = set[int](), count()
+        self._journal = journal
+        self._identities = identities
+        self._outdated = deque(in_doubt)
+        self._retries: deque[int] = deque()
+        self._retried: set[int] = set()
+        self._dead_ends = count()
         self._old_records: defaultdict[str, list[tuple[int, list[int]]]] = defaultdict(list)
         for row in records if in_doubt else ():
             self._old_records[row.page_url].append((row.number, row.marks))

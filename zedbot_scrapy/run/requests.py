@@ -49,7 +49,8 @@ def proxy_of(settings: BaseSettings) -> str | None:
 def build_request(url: str, wrapper: Wrapper, callback: Callable[..., Any], errback: Callable[..., Any]) -> Request:
     """Redirects and error statuses come back to the callback, which alone knows what may be followed."""
     rendering = wrapper.spec if wrapper.spec.render else None
-    headers, cookies = revealed(wrapper.spec.headers, wrapper), revealed(wrapper.spec.cookies, wrapper)
+    headers = revealed(wrapper.spec.headers, wrapper)
+    cookies = revealed(wrapper.spec.cookies, wrapper)
     return Request(
         url,
         callback,

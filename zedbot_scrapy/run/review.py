@@ -27,9 +27,13 @@ class Reviewer:
     def __init__(
         self, database: Database, shop_id: int, journal: Journal, fields: Fields, waived: Collection[str]
     ) -> None:
-        self._database, self._shop_id, self._journal = database, shop_id, journal
-        self._fields, self._waived = fields, waived
-        self._first_fetch, self._due = journal.fetches, _FIRST_REVIEW
+        self._database = database
+        self._shop_id = shop_id
+        self._journal = journal
+        self._fields = fields
+        self._waived = waived
+        self._first_fetch = journal.fetches
+        self._due = _FIRST_REVIEW
         self._piped = 0
         self._pipeline_faults: dict[str, str] = {}
         self.reconciliation: Reconciliation | None = None
@@ -80,11 +84,11 @@ class Reviewer:
         more_findings: Sequence[Finding],
         fresh_since: datetime,
     ) -> tuple[list[Finding], Account]:
-        database, run_id = self._database, self._journal.run_id
+        database = self._database
+        run_id = self._journal.run_id
         self.reconciliation = reconcile(database, self._shop_id, run_id, self._fields)
-        account = draw_account(database, run_id, self.reconciliation, unfollowed, fresh_since).with_shortfalls(
-            more_shortfalls
-        )
+        account = draw_account(database, run_id, self.reconciliation, unfollowed, fresh_since)
+        account = account.with_shortfalls(more_shortfalls)
         evidence = gather(database, self._shop_id, run_id, self._fields, self.reconciliation.old_keys)
         findings = judge(replace(evidence, is_complete=True, account=account), self._waived)
         findings += [finding for finding in more_findings if finding.topic not in self._waived]

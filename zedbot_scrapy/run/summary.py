@@ -40,7 +40,8 @@ def describe(
     account: Account | None,
 ) -> Ending:
     """Only a run that has reached its end has an account."""
-    verdict, outcomes = worst(findings), journal.outcomes()
+    verdict = worst(findings)
+    outcomes = journal.outcomes()
     if account is None and not verdict.is_sound:
         return stopped_early(journal, findings)
     sentences = [_totals(journal)]
@@ -51,7 +52,8 @@ def describe(
     failures = {detail or "unknown": n for (outcome, detail), n in outcomes.most_common() if outcome is Outcome.FAILURE}
     if failures and not start_fault:
         sentences.append(f"Failed fetches: {_listing(failures)}.")
-    if refused := outcomes[Outcome.ROBOTS, None]:
+    refused = outcomes[Outcome.ROBOTS, None]
+    if refused:
         sentences.append(f"Refused by robots.txt: {refused}.")
     if account is None:
         sentences.append(f"Paused ({reason}); the same command resumes the run.")
@@ -60,7 +62,12 @@ def describe(
     is_judged = account is not None or bool(findings)
     if is_judged:
         sentences.append(_verdict_sentence(findings))
-    state = RunState.PAUSED if account is None else RunState.FINISHED if verdict.is_sound else RunState.FAILED
+    if account is None:
+        state = RunState.PAUSED
+    elif verdict.is_sound:
+        state = RunState.FINISHED
+    else:
+        state = RunState.FAILED
     is_sound = verdict.is_sound and journal.records > 0
     return Ending(state, " ".join(sentences), is_sound, verdict if is_judged else None, findings, account)
 
@@ -69,9 +76,8 @@ def stopped_early(journal: Journal, findings: Sequence[Finding]) -> Ending:
     """A shop may come back, so that run can resume. A broken run's records are wrong, so the next starts afresh."""
     verdict = worst(findings)
     state = RunState.STOPPED if verdict is Verdict.BROKEN else RunState.PAUSED
-    return Ending(
-        state, f"Stopped early, with {_totals(journal)} {_verdict_sentence(findings)}", False, verdict, findings
-    )
+    message = f"Stopped early, with {_totals(journal)} {_verdict_sentence(findings)}"
+    return Ending(state, message, is_sound=False, verdict=verdict, findings=findings)
 
 
 def changes_sentence(counts: Mapping[Kind, int]) -> str:
@@ -88,7 +94,8 @@ def _verdict_sentence(findings: Sequence[Finding]) -> str:
     if not findings:
         return "Verdict: healthy."
     # The account has told of its own shortfalls, but not of the way out.
-    told = " ".join([f.message for f in findings if f.check != ACCOUNT or BUTTON_ADVICE in f.message][:_FINDINGS_TOLD])
+    untold = [finding for finding in findings if finding.check != ACCOUNT or BUTTON_ADVICE in finding.message]
+    told = " ".join(finding.message for finding in untold[:_FINDINGS_TOLD])
     example = f" See {findings[0].urls[0]}" if findings[0].urls else ""
     kept = "" if verdict.is_sound else " Earlier data stays as it was."
     return f"Verdict: {verdict}. {told}".strip() + f"{kept}{example} (the shop's status has more)."

@@ -36,20 +36,20 @@ class FetchSpider(Spider):
 
     async def start(self) -> AsyncIterator[Request]:
         for url in self.urls:
-            if refusal := Scope.of(self.wrapper, [url]).refusal(url):
+            refusal = Scope.of(self.wrapper, [url]).refusal(url)
+            if refusal:
                 _send(url=url, fault=refusal)
             else:
                 yield self._request(url, url, 0)
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Request]:
-        url, redirects = response.meta["asked"], response.meta["redirects"]
-        if target := redirect_target(response):
-            refusal = (
-                Scope.of(self.wrapper, [url]).refusal(target) if absolute_url("", target) else "it is not a web address"
-            )
-            if refusal or redirects >= _MAX_REDIRECTS:
-                reason = refusal or "the redirects go round in a circle"
-                _send(url=url, status=response.status, fault=f"it redirects to {target}, and {reason}")
+        url = response.meta["asked"]
+        redirects = response.meta["redirects"]
+        target = redirect_target(response)
+        if target:
+            refusal = self._refusal(url, target, redirects)
+            if refusal:
+                _send(url=url, status=response.status, fault=f"it redirects to {target}, and {refusal}")
             else:
                 yield self._request(target, url, redirects + 1)
         elif not 200 <= response.status < 300:
@@ -64,6 +64,14 @@ class FetchSpider(Spider):
     def parse_failure(self, failure: Failure) -> None:
         assert failure.value is not None
         _send(url=failure.request.meta["asked"], fault=cause_of(failure.value))  # type: ignore[attr-defined]
+
+    def _refusal(self, asked: str, target: str, redirects: int) -> str | None:
+        """Why a redirect is not followed."""
+        if absolute_url("", target) is None:
+            return "it is not a web address"
+        if redirects >= _MAX_REDIRECTS:
+            return "the redirects go round in a circle"
+        return Scope.of(self.wrapper, [asked]).refusal(target)
 
     def _request(self, url: str, asked: str, redirects: int) -> Request:
         request = build_request(url, self.wrapper, self.parse, self.parse_failure)
@@ -116,7 +124,8 @@ def _sample(task: dict[str, Any], settings: Settings) -> None:
     crawler = process.create_crawler("zedbot")
     crawler.signals.connect(_send_crawled, signals.response_received)
     _run(process, crawler, site=str(wrapper_file), url=task["sample"])
-    if fault := crawler.spider.session.feedback.start_fault:  # type: ignore[union-attr]
+    fault = crawler.spider.session.feedback.start_fault  # type: ignore[union-attr]
+    if fault:
         raise ZedBotError(fault)
 
 

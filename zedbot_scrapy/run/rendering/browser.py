@@ -41,7 +41,8 @@ class Browser(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             await self.download_request(request)
             yield request.meta["playwright_page"]
         finally:
-            if page := request.meta.pop("playwright_page", None):
+            page = request.meta.pop("playwright_page", None)
+            if page:
                 with suppress(Exception):
                     await asyncio.wait_for(page.close(), _CLOSING_SECONDS)
 

@@ -54,10 +54,13 @@ def use_browser(settings: BaseSettings) -> None:
 def find_browser(named: str | None = None) -> str:
     named = named or active_configuration().browser
     if named:
-        if program := shutil.which(named):
+        program = shutil.which(named)
+        if program:
             return program
         raise ZedBotError(f"ZEDBOT_BROWSER names {named}, which is no program. {_INSTALL}.")
-    if program := next(filter(None, map(shutil.which, _PROGRAMS)), None) or _playwrights_own():
+    installed = filter(None, map(shutil.which, _PROGRAMS))
+    program = next(installed, None) or _playwrights_own()
+    if program:
         return program
     raise ZedBotError(f"Rendering needs a Chromium browser, and none was found. {_INSTALL}, or set ZEDBOT_BROWSER.")
 

@@ -23,12 +23,14 @@ class ShellWatch:
     """Only a run's first pages are judged, so it costs a long run nothing."""
 
     def __init__(self) -> None:
-        self._judged = self._shells = 0
+        self._judged = 0
+        self._shells = 0
 
     def note(self, page: Page) -> None:
         if self._judged < _PAGES_JUDGED:
             self._judged += 1
-            self._shells += looks_like_shell(page)
+            if looks_like_shell(page):
+                self._shells += 1
 
     @property
     def suggests_rendering(self) -> bool:

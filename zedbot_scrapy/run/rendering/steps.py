@@ -38,11 +38,15 @@ async def prepare(page: Page, traffic: Traffic, render: RenderSpec, delay: float
 
 
 async def _settle(page: Page, traffic: Traffic) -> None:
-    started, last, quiet = time.monotonic(), (0, 0), 0
+    started = time.monotonic()
+    last = (0, 0)
+    quiet = 0
     while quiet < _QUIET_LOOKS and not traffic.moved_to:
         await asyncio.sleep(_LOOK_SECONDS)
         look = (await page.evaluate(_SIZE), traffic.requests)
-        quiet, last = quiet + 1 if look == last and not traffic.pending else 0, look
+        is_still = look == last and not traffic.pending
+        quiet = quiet + 1 if is_still else 0
+        last = look
         waited = time.monotonic() - started
         if waited > _LOADING_SECONDS:
             if traffic.awaits_shop:

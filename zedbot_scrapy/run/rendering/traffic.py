@@ -30,7 +30,9 @@ _HOP_HEADERS = ("accept-encoding", "content-encoding", "content-length", "transf
 
 class Traffic:
     def __init__(self, request: Request, document: TextResponse, resources: Resources) -> None:
-        self._request, self._document, self._resources = request, document, resources
+        self._request = request
+        self._document = document
+        self._resources = resources
         self._shop_headers = request.meta[SHOP_HEADERS]
         self._site = site_of(document.url)
         self._is_served = False
@@ -85,7 +87,8 @@ class Traffic:
         self.requests += 1
         self.pending.append(site)
         try:
-            if response := await self._download(route):
+            response = await self._download(route)
+            if response:
                 await route.fulfill(status=response.status, headers=_headers_of(response), body=response.body)
             else:
                 await route.abort()
