@@ -24,6 +24,8 @@ from zedbot_scrapy.vocabulary import says
 _GUESSES = frozenset(
     (
         PriceSignal.FIRST_AFTER_THE_TITLE,
+        PriceSignal.CHOSEN,
+        PriceSignal.NOT_CHOSEN,
         PriceSignal.BESIDE_A_LOWER_PRICE,
         PriceSignal.PLACED_AS_ON_OTHER_PAGES,
         PriceSignal.NO_TAG_AND_ANOTHER_IS_STATED,
@@ -83,7 +85,7 @@ class Contest:
         """What speaks against the likeliest price. `winner` shows it, unless only the page's data has it."""
         if winner is None:
             return self._doubt_of_stated(price)
-        if price not in self.stated and self._is_withheld():
+        if price not in self.stated and self._says_below_title("withheld"):
             return _doubt(Cause.WITHHELD, [winner])
         if self._is_conditional(winner):
             return _doubt(Cause.CONDITION, [winner, *self._dearer_beside(winner)])
@@ -113,10 +115,10 @@ class Contest:
                 return _doubt(Cause.RIVAL, [one, *others])
         return None
 
-    def _is_withheld(self) -> bool:
+    def _says_below_title(self, kind: str) -> bool:
         visible = self.visible
         for text in visible.after_title(_NOTICE_TEXTS):
-            if len(text.text) <= _LONGEST_NOTICE and says("withheld", text.text) and visible.is_in_view(text.box):
+            if len(text.text) <= _LONGEST_NOTICE and says(kind, text.text) and visible.is_in_view(text.box):
                 return True
         return False
 
@@ -180,7 +182,7 @@ class Contest:
         if not is_understood or self._has_unknown_words(rival):
             return False
         if winner.has(PriceSignal.LABELLED_AS_CURRENT) and not rival.has(PriceSignal.LABELLED_AS_CURRENT):
-            return True
+            return not is_dearer or not has_unknown_note(self.visible, rival, winner)
         return is_dearer and self._is_sale(rival, winner)
 
     def _is_sale(self, old: RatedAmount, new: RatedAmount) -> bool:
@@ -209,14 +211,16 @@ class Contest:
     def _is_trait(self, one: RatedAmount) -> bool:
         box = one.option.box if one.option else one.shown.box
         label = self.visible.outline.words(box) if one.option else one.words
-        return box.is_near("option") or names_a_trait(label)
+        # A class such as "options" is also put on the choice between a subscription and one purchase.
+        is_a_button = one.option is not None and box.tag != "option"
+        return names_a_trait(label) or (box.is_near("option") and not is_a_button)
 
     def _may_be_misread(self, winner: RatedAmount) -> bool:
         """Whether unknown words matter though no other amount is live."""
         assert winner.wording is not None
         if winner.has(PriceSignal.ONE_OF_THE_OPTIONS):
             return False
-        if self.stated or winner.wording.after.startswith("/"):
+        if self.stated or winner.wording.after.startswith("/") or self._says_below_title("on_request"):
             return True
         if any(one.has(PriceSignal.STRUCK_OUT) for one in self._dearer_beside(winner)):
             return True

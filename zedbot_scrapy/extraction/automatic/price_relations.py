@@ -65,11 +65,13 @@ def _with_stated_cuts(visible: VisiblePage, rated: list[RatedAmount]) -> list[Ra
 
 
 def has_unknown_note(visible: VisiblePage, one: RatedAmount, other: RatedAmount) -> bool:
-    """Whether the element that holds just these two amounts has words that are not understood."""
+    """Whether words that are not understood stand between two amounts, or in an element that holds just them."""
     tag = one.shown.box.shared_with(other.shown.box)
+    texts = visible.outline.within(tag)
     if visible.holds_title(tag):
-        return False
-    notes = [text for text in visible.outline.within(tag) if text not in (one.shown.text, other.shown.text)]
+        first, last = sorted((one.shown.first, other.shown.first))
+        texts = visible.outline.texts[first:last]
+    notes = [text for text in texts if text not in (one.shown.text, other.shown.text)]
     return any(has_unknown_words(text.text, visible.name) for text in notes if visible.is_in_view(text.box))
 
 
