@@ -1,0 +1,170 @@
+"""The stored suggestions, which are counted, sorted and paged without computing any."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import BigInteger, ColumnElement, Connection, Select, case, cast, delete, func, insert, select
+
+from zedbot_scrapy.store.filtering import filter_conditions
+from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.my_products import amount_text
+from zedbot_scrapy.store.rows import batches
+from zedbot_scrapy.store.search import has_words
+from zedbot_scrapy.store.tables.catalogue import my_products
+from zedbot_scrapy.store.tables.repricing import IS_STANDING, price_decisions, suggestions
+from zedbot_scrapy.store.watching import IS_MINE_LISTED, is_mine_listed
+from zedbot_scrapy.values.catalogue_filter import CatalogueFilter
+from zedbot_scrapy.values.price_decision import DecisionKind, PriceStatus
+
+# Knuth's multiplicative hash. It scatters the products' numbers, and always in the same way.
+_SCATTER = 2_654_435_761
+_SCATTER_RANGE = 2**32
+
+
+class Direction(StrEnum):
+    CUT = "cut"
+    RISE = "rise"
+
+
+class SuggestionOrder(StrEnum):
+    CHANGE = "change"
+    """The largest changes come first, up or down."""
+    NAME = "name"
+
+
+@dataclass(frozen=True, slots=True)
+class SuggestionSelection:
+    """Some of the suggestions, in an order."""
+
+    text: str = ""
+    products: CatalogueFilter = field(default_factory=CatalogueFilter)
+    status: PriceStatus | None = None
+    direction: Direction | None = None
+    rule_id: int | None = None
+    is_race: bool | None = None
+    """Whether it is a cut towards a rival that seems to follow the user's price."""
+    order: SuggestionOrder = SuggestionOrder.CHANGE
+
+
+@dataclass(frozen=True, slots=True)
+class SuggestionRow:
+    number: int
+    price: Decimal | None
+    percent: Decimal | None
+    rule_id: int | None
+    is_race: bool
+    document: str
+
+
+_NUMBER = suggestions.c.my_product_id
+_HAS_PRICE = suggestions.c.price.is_not(None)
+_IS_TAKEN_FROM_RULE = price_decisions.c.kind.in_((DecisionKind.ACCEPTED, DecisionKind.EXPORTED))
+# This is `values.price_decision.status_of` in SQL.
+_STATUS = case(
+    (price_decisions.c.id.is_(None), case((_HAS_PRICE, PriceStatus.OPEN.value), else_=PriceStatus.NONE.value)),
+    (price_decisions.c.kind == DecisionKind.PINNED, PriceStatus.PINNED.value),
+    (_IS_TAKEN_FROM_RULE & (price_decisions.c.price != suggestions.c.price), PriceStatus.OPEN.value),
+    (price_decisions.c.written_at.is_(None), PriceStatus.ACCEPTED.value),
+    else_=PriceStatus.WRITTEN.value,
+)
+_DIRECTIONS = {Direction.CUT: suggestions.c.percent < 0, Direction.RISE: suggestions.c.percent > 0}
+_ORDERS: dict[SuggestionOrder, tuple[ColumnElement[Any], ...]] = {
+    SuggestionOrder.CHANGE: (suggestions.c.size.desc(), _NUMBER.desc()),
+    SuggestionOrder.NAME: (func.lower(my_products.c.name), _NUMBER),
+}
+
+
+def write_suggestions(connection: Connection, rows: Sequence[SuggestionRow], *, is_whole: bool) -> None:
+    """Store these in the place of their products' earlier ones or, if they are the whole, of all."""
+    if is_whole:
+        connection.execute(delete(suggestions))
+    for batch in batches(rows):
+        if not is_whole:
+            connection.execute(delete(suggestions).where(_NUMBER.in_([row.number for row in batch])))
+        connection.execute(insert(suggestions), [_columns(row) for row in batch])
+
+
+def read_documents(database: Database, numbers: Collection[int]) -> dict[int, str]:
+    query = select(_NUMBER, suggestions.c.document)
+    found = {}
+    with database.read() as connection:
+        for batch in batches(numbers):
+            for row in connection.execute(query.where(_NUMBER.in_(batch))):
+                found[row.my_product_id] = row.document
+    return found
+
+
+def count_statuses(database: Database, selection: SuggestionSelection) -> dict[PriceStatus, int]:
+    """Count what the selection leaves, whichever status it asks for."""
+    listed = _narrowed(database, selection, select(_STATUS.label("status"))).subquery()
+    query = select(listed.c.status, func.count().label("products")).group_by(listed.c.status)
+    with database.read() as connection:
+        found = {row.status: row.products for row in connection.execute(query)}
+    return {status: found.get(status, 0) for status in PriceStatus}
+
+
+def selected_numbers(
+    database: Database, selection: SuggestionSelection, offset: int = 0, limit: int | None = None
+) -> list[int]:
+    query = _selected(database, selection, needs_name=selection.order is SuggestionOrder.NAME)
+    with database.read() as connection:
+        return list(connection.scalars(query.order_by(*_ORDERS[selection.order]).offset(offset).limit(limit)))
+
+
+def numbers_after(database: Database, selection: SuggestionSelection, after: int, limit: int) -> list[int]:
+    """Return the next products by their number, an order which no night changes while a program pages through it."""
+    query = _selected(database, selection).where(after < _NUMBER)
+    with database.read() as connection:
+        return list(connection.scalars(query.order_by(_NUMBER).limit(limit)))
+
+
+def sample_products(database: Database, products: CatalogueFilter, size: int | None) -> tuple[list[int], int]:
+    """Return at most so many of the products that a filter admits, the same each time, and how many it admits."""
+    conditions = [IS_MINE_LISTED, *filter_conditions(database, products)]
+    scattered = cast(my_products.c.id, BigInteger) * _SCATTER % _SCATTER_RANGE
+    with database.read() as connection:
+        numbers = list(connection.scalars(select(my_products.c.id).where(*conditions).order_by(scattered).limit(size)))
+        if size is None or len(numbers) < size:
+            return numbers, len(numbers)
+        return numbers, connection.scalar(select(func.count()).select_from(my_products).where(*conditions)) or 0
+
+
+def _selected(database: Database, selection: SuggestionSelection, *, needs_name: bool = False) -> Select[int]:
+    query = _narrowed(database, selection, select(_NUMBER), needs_name=needs_name)
+    return query if selection.status is None else query.where(selection.status.value == _STATUS)
+
+
+def _narrowed(
+    database: Database, selection: SuggestionSelection, query: Select[Any], *, needs_name: bool = False
+) -> Select[Any]:
+    """Apply all of a selection but its status and its order."""
+    is_its_decision = (price_decisions.c.my_product_id == _NUMBER) & IS_STANDING
+    query = query.select_from(suggestions)
+    of_product = [*has_words(selection.text, my_products.c.words), *filter_conditions(database, selection.products)]
+    if of_product or needs_name:
+        query = query.join(my_products, my_products.c.id == _NUMBER).where(IS_MINE_LISTED, *of_product)
+    else:
+        query = query.where(is_mine_listed(_NUMBER))
+    if selection.direction is not None:
+        query = query.where(_DIRECTIONS[selection.direction])
+    if selection.rule_id is not None:
+        query = query.where(suggestions.c.rule_id == selection.rule_id)
+    if selection.is_race is not None:
+        query = query.where(suggestions.c.is_race == selection.is_race)
+    return query.outerjoin(price_decisions, is_its_decision)
+
+
+def _columns(row: SuggestionRow) -> dict[str, object]:
+    percent = float(row.percent or 0)
+    return {
+        "my_product_id": row.number,
+        "price": amount_text(row.price),
+        "percent": percent,
+        "size": abs(percent),
+        "rule_id": row.rule_id,
+        "is_race": row.is_race,
+        "document": row.document,
+    }
