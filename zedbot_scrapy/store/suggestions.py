@@ -99,7 +99,7 @@ def read_documents(database: Database, numbers: Collection[int]) -> dict[int, st
 
 def count_statuses(database: Database, selection: SuggestionSelection) -> dict[PriceStatus, int]:
     """Count what the selection leaves, whichever status it asks for."""
-    listed = _narrowed(database, selection, select(_STATUS.label("status"))).subquery()
+    listed = _narrowed(selection, select(_STATUS.label("status"))).subquery()
     query = select(listed.c.status, func.count().label("products")).group_by(listed.c.status)
     with database.read() as connection:
         found = {row.status: row.products for row in connection.execute(query)}
@@ -109,21 +109,21 @@ def count_statuses(database: Database, selection: SuggestionSelection) -> dict[P
 def selected_numbers(
     database: Database, selection: SuggestionSelection, offset: int = 0, limit: int | None = None
 ) -> list[int]:
-    query = _selected(database, selection, needs_name=selection.order is SuggestionOrder.NAME)
+    query = _selected(selection, needs_name=selection.order is SuggestionOrder.NAME)
     with database.read() as connection:
         return list(connection.scalars(query.order_by(*_ORDERS[selection.order]).offset(offset).limit(limit)))
 
 
 def numbers_after(database: Database, selection: SuggestionSelection, after: int, limit: int) -> list[int]:
     """Return the next products by their number, an order which no night changes while a program pages through it."""
-    query = _selected(database, selection).where(after < _NUMBER)
+    query = _selected(selection).where(after < _NUMBER)
     with database.read() as connection:
         return list(connection.scalars(query.order_by(_NUMBER).limit(limit)))
 
 
 def sample_products(database: Database, products: CatalogueFilter, size: int | None) -> tuple[list[int], int]:
     """Return at most so many of the products that a filter admits, the same each time, and how many it admits."""
-    conditions = [IS_MINE_LISTED, *filter_conditions(database, products)]
+    conditions = [IS_MINE_LISTED, *filter_conditions(products)]
     scattered = cast(my_products.c.id, BigInteger) * _SCATTER % _SCATTER_RANGE
     with database.read() as connection:
         numbers = list(connection.scalars(select(my_products.c.id).where(*conditions).order_by(scattered).limit(size)))
@@ -132,18 +132,18 @@ def sample_products(database: Database, products: CatalogueFilter, size: int | N
         return numbers, connection.scalar(select(func.count()).select_from(my_products).where(*conditions)) or 0
 
 
-def _selected(database: Database, selection: SuggestionSelection, *, needs_name: bool = False) -> Select[int]:
-    query = _narrowed(database, selection, select(_NUMBER), needs_name=needs_name)
+def _selected(selection: SuggestionSelection, *, needs_name: bool = False) -> Select[int]:
+    query = _narrowed(selection, select(_NUMBER), needs_name=needs_name)
     return query if selection.status is None else query.where(selection.status.value == _STATUS)
 
 
 def _narrowed(
-    database: Database, selection: SuggestionSelection, query: Select[Any], *, needs_name: bool = False
+    selection: SuggestionSelection, query: Select[Any], *, needs_name: bool = False
 ) -> Select[Any]:
     """Apply all of a selection but its status and its order."""
     is_its_decision = (price_decisions.c.my_product_id == _NUMBER) & IS_STANDING
     query = query.select_from(suggestions)
-    of_product = [*has_words(selection.text, my_products.c.words), *filter_conditions(database, selection.products)]
+    of_product = [*has_words(selection.text, my_products.c.words), *filter_conditions(selection.products)]
     if of_product or needs_name:
         query = query.join(my_products, my_products.c.id == _NUMBER).where(IS_MINE_LISTED, *of_product)
     else:
