@@ -27,8 +27,10 @@ def test_the_demo_shows_its_records_and_where_they_are():
     assert records[0]["name"] in done.stdout
     assert str(Path("demo.jsonl").resolve()) in done.stdout
     whole, quick = map(int, re.findall(r"(\d+) fetches", done.stdout))
-    assert (done.stdout.count(" -> "), quick < whole / 2) == (2, True)
-    assert done.stdout.partition("margin at cheapest")[2].count(" rival ") == 8
+    reported, _, suggested = done.stdout.partition("And what to ask")
+    assert (reported.count(" -> "), quick < whole / 2) == (2, True)
+    assert reported.partition("margin at cheapest")[2].count(" rival ") == 8
+    assert re.search(r"Suggested for 8 products: [1-8] cuts? and [1-8] rises?", suggested)
 
 
 def test_listing_the_commands_loads_no_heavy_library():

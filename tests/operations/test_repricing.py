@@ -59,7 +59,7 @@ class Shop:
         self.reprice(*EXPORT, *options)
         if len(Path("prices.csv").read_text().splitlines()) == 1:
             return {}
-        return {product.id: product.price_at(None) for product in read_catalogue(Path("prices.csv")).products}
+        return {product.id: product.price for product in read_catalogue(Path("prices.csv")).products}
 
     def record(self):
         update_suggestions(self.workspace)
@@ -202,7 +202,9 @@ def test_a_preview_sums_up_a_rule_in_its_place_and_saves_nothing(shop, workspace
 
 def test_the_list_is_filtered_and_paged(shop, workspace):
     def ids(page=0, size=9, **selection):
-        return [view.id for view in list_suggestions(workspace, SuggestionSelection(**selection), page, size).suggestions]
+        return [
+            view.id for view in list_suggestions(workspace, SuggestionSelection(**selection), page, size).suggestions
+        ]
 
     update_suggestions(workspace)
     assert ids(direction=Direction.CUT) == ["A1", "A3"]

@@ -93,7 +93,9 @@ def show_rules(workspace: Workspace, *, as_json: bool = False) -> None:
 
 def show_preview(workspace: Workspace, draft: Draft, *, as_json: bool) -> None:
     replacing = draft.replacing.id if draft.replacing else None
-    preview = operations.preview_pricing_rule(workspace, draft.rule, replacing=replacing, place=draft.place, sample=None)
+    preview = operations.preview_pricing_rule(
+        workspace, draft.rule, replacing=replacing, place=draft.place, sample=None
+    )
     if as_json:
         print_json_line(TypeAdapter(operations.Preview).dump_python(preview, mode="json"))
         return

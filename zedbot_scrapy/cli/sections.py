@@ -24,7 +24,18 @@ SECTIONS = {
         "restore",
     ],
     "Share it with a team": ["serve", "users"],
-    "See where you stand": ["load", "match", "report", "alert", "changes", "compare", "export", "datasets", "deliver"],
+    "See where you stand": [
+        "load",
+        "match",
+        "report",
+        "reprice",
+        "alert",
+        "changes",
+        "compare",
+        "export",
+        "datasets",
+        "deliver",
+    ],
 }
 
 

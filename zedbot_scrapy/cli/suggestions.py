@@ -12,7 +12,7 @@ from zedbot_scrapy.cli.terminal import console, plain, say, table
 from zedbot_scrapy.cli.workspace import STARTED_BY
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.numbers import typed_number
-from zedbot_scrapy.monitor.pricing.suggestions import Outcome
+from zedbot_scrapy.monitor.pricing.suggestions import LEFT_NO_ROOM, Outcome
 from zedbot_scrapy.monitor.reports.reasons import decision_words
 from zedbot_scrapy.monitor.reports.suggestions import SuggestionView, record_table
 from zedbot_scrapy.monitor.reports.wording import counted, money
@@ -28,7 +28,6 @@ from zedbot_scrapy.values.price_decision import PriceStatus
 from zedbot_scrapy.values.pricing_rule import Guard
 
 _NAMED_IDS = 5
-_BLOCKED = (Outcome.GUARDS_CONFLICT, Outcome.NO_ENDING)
 
 
 def actor() -> str:
@@ -117,12 +116,14 @@ def show_record(workspace: Workspace, limit: int, *, as_json: bool) -> None:
 def export(
     workspace: Workspace,
     platform: Platform,
-    path: Path,
+    path: Path | None,
     products: CatalogueFilter,
     *,
     with_open: bool | None,
     overwrite_sales: bool,
 ) -> None:
+    if path is None:
+        raise ZedBotError("Name the import file, as in -O prices.csv.")
     update_suggestions(workspace)
     exported = export_prices(
         workspace,
@@ -181,7 +182,7 @@ def _tell_of_races(races: int) -> None:
 
 
 def _needs_a_look(view: SuggestionView) -> bool:
-    return view.status is not PriceStatus.NONE or view.grounds.outcome in _BLOCKED
+    return view.status is not PriceStatus.NONE or view.grounds.outcome in LEFT_NO_ROOM
 
 
 def _advice(views: Sequence[SuggestionView]) -> Iterator[str]:
@@ -201,7 +202,8 @@ def _row(view: SuggestionView) -> list[object]:
     suggested = None
     if view.percent is not None:
         suggested = Text(f"{view.suggested_price}\n{view.percent:+}%", "red" if view.percent < 0 else "green")
-    rank = view.rank and f"{view.rank.place}{_then(view.new_rank and view.new_rank.place)} of {view.rank.shops}"
+    new_place = view.new_rank.place if view.new_rank else None
+    rank = f"{view.rank.place}{_then(new_place)} of {view.rank.shops}" if view.rank else None
     margin = None if view.margin is None else f"{view.margin}{_then(view.new_margin)}%"
     status = f"{view.status}" if view.decision is None else f"{view.status}\n({view.decision.price})"
     price = money(view.my_price, view.currency)

@@ -6,6 +6,11 @@ from decimal import Decimal
 
 from zedbot_scrapy.demo.catalogue import Product, make_product
 from zedbot_scrapy.values.catalogue import CatalogueEntry
+from zedbot_scrapy.values.pricing_rule import Aim, Guards, PricingRule
+from zedbot_scrapy.values.shop_terms import Terms
+
+MY_TERMS = Terms(tax=Decimal(19))
+MY_RULE = PricingRule(Aim.CHEAPEST, percent=Decimal(-1), guards=Guards(min_margin=Decimal(15), ending=Decimal("0.90")))
 
 
 def rival_products(size: int = 12) -> dict[int, Product]:
@@ -35,7 +40,7 @@ def _mine(product: Product) -> CatalogueEntry:
         brand=product.brand,
         gtin=product.gtin,
         price=_near(product, "mine"),
-        cost=round(product.price * Decimal("0.7"), 2),
+        cost=round(product.price * Decimal("0.65"), 2),
         currency="EUR",
     )
 

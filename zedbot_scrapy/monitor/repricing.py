@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from pydantic import TypeAdapter
 
-from zedbot_scrapy.monitor.market import Market
+from zedbot_scrapy.monitor.market import Market, Pair
 from zedbot_scrapy.monitor.my_products import MyPriceStep, my_price_histories
 from zedbot_scrapy.monitor.pricing.decisions import state_of
 from zedbot_scrapy.monitor.pricing.followers import FEWEST_ANSWERS, LOOK_BACK, Follower, MyMove, find_follower
@@ -136,7 +136,7 @@ def _find_followers(market: Market, suggested: Sequence[Suggested]) -> dict[int,
     aimed = {position.id: (position, each.reason.target) for position, each in suggested if each.reason.target}
     histories = my_price_histories(market.database, aimed, market.at)
     my_moves = {number: _moves(steps, market.at - LOOK_BACK) for number, steps in histories.items()}
-    pairs = []
+    pairs: list[Pair] = []
     for number, (position, target) in aimed.items():
         if len(my_moves[number]) >= FEWEST_ANSWERS:
             pairs.extend((position, position.by_shop[offer.shop_id]) for offer in target.offers)

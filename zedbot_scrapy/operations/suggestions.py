@@ -8,7 +8,15 @@ from datetime import datetime
 from zedbot_scrapy.errors import Problem, ZedBotError
 from zedbot_scrapy.monitor.my_products import read_my_products
 from zedbot_scrapy.monitor.reports.spreadsheet import Table
-from zedbot_scrapy.monitor.reports.suggestions import RuleView, limits_table, selection_words, SuggestionView, record_table, rules_table, suggestions_table
+from zedbot_scrapy.monitor.reports.suggestions import (
+    RuleView,
+    SuggestionView,
+    limits_table,
+    record_table,
+    rules_table,
+    selection_words,
+    suggestions_table,
+)
 from zedbot_scrapy.monitor.repricing import keep_current, last_computation, stored_suggestions
 from zedbot_scrapy.operations.filters import check_filter
 from zedbot_scrapy.operations.jobs import JobRunning, latest_job, start_job

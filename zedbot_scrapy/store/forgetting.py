@@ -6,6 +6,7 @@ from sqlalchemy import Connection, Select, Table, delete, select
 
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.lease import crawls_kept_out
+from zedbot_scrapy.store.pricing_rules import forget_rival
 from zedbot_scrapy.store.scopes import forget_scope
 from zedbot_scrapy.store.tables import metadata
 from zedbot_scrapy.store.tables.alerts import alert_rules
@@ -34,6 +35,7 @@ def delete_shop(connection: Connection, shop_id: int) -> None:
     for table in (pages, searched_links, gaps, shop_terms, alert_rules):
         connection.execute(delete(table).where(table.c.shop_id == shop_id))
     forget_scope(connection, shop_id)
+    forget_rival(connection, shop_id)
     connection.execute(delete(shops).where(shops.c.id == shop_id))
 
 

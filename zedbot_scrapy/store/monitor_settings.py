@@ -23,6 +23,9 @@ Name = Literal[
     "only currency",
     "updated",
     "checked",
+    "pricing rules",
+    "suggested",
+    "decided prices",
 ]
 
 

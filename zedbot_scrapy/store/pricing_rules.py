@@ -50,7 +50,8 @@ def rule_ids(connection: Connection) -> list[int]:
 def insert_rule(connection: Connection, rule: PricingRule, by: str, at: datetime) -> int:
     """Store a rule, which `put_in_order` must then give its place."""
     row = insert(pricing_rules).values(place=0, made_by=storable(by), made_at=at, **_columns(rule))
-    return connection.execute(row.returning(pricing_rules.c.id)).scalar_one()
+    rule_id: int = connection.execute(row.returning(pricing_rules.c.id)).scalar_one()
+    return rule_id
 
 
 def update_rule(connection: Connection, rule_id: int, by: str, at: datetime, rule: PricingRule | None = None) -> None:

@@ -8,8 +8,8 @@ from typing import Any
 
 from sqlalchemy import BigInteger, ColumnElement, Connection, Select, case, cast, delete, func, insert, select
 
-from zedbot_scrapy.store.filtering import filter_conditions
 from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.filtering import filter_conditions
 from zedbot_scrapy.store.my_products import amount_text
 from zedbot_scrapy.store.rows import batches
 from zedbot_scrapy.store.search import has_words
@@ -134,12 +134,10 @@ def sample_products(database: Database, products: CatalogueFilter, size: int | N
 
 def _selected(selection: SuggestionSelection, *, needs_name: bool = False) -> Select[int]:
     query = _narrowed(selection, select(_NUMBER), needs_name=needs_name)
-    return query if selection.status is None else query.where(selection.status.value == _STATUS)
+    return query if selection.status is None else query.where(_STATUS.in_([selection.status.value]))
 
 
-def _narrowed(
-    selection: SuggestionSelection, query: Select[Any], *, needs_name: bool = False
-) -> Select[Any]:
+def _narrowed(selection: SuggestionSelection, query: Select[Any], *, needs_name: bool = False) -> Select[Any]:
     """Apply all of a selection but its status and its order."""
     is_its_decision = (price_decisions.c.my_product_id == _NUMBER) & IS_STANDING
     query = query.select_from(suggestions)

@@ -8,7 +8,8 @@ from zedbot_scrapy import ZedBotError
 from zedbot_scrapy.monitor.catalogue.price_files import Hold
 from zedbot_scrapy.monitor.catalogue.reading import read_catalogue
 from zedbot_scrapy.operations.catalogue import LoadChoices, load_file
-from zedbot_scrapy.operations.price_files import write_price_file
+from zedbot_scrapy.operations.price_decisions import change_prices
+from zedbot_scrapy.operations.price_files import export_prices, make_price_file
 from zedbot_scrapy.values.catalogue import Platform
 
 EXPORTS = {
@@ -42,7 +43,9 @@ def load(workspace, content, **choices):
 
 def write(workspace, platform, prices, **options):
     amounts = {my_id: Decimal(price) for my_id, price in prices.items()}
-    return write_price_file(workspace, platform, amounts, FILE, **options)
+    file = make_price_file(workspace, platform, amounts, **options)
+    FILE.write_bytes(file.to_bytes())
+    return file
 
 
 def read_back():
@@ -113,7 +116,8 @@ def test_only_google_takes_a_plain_catalogues_ids(workspace):
     load(workspace, "id,name,price,currency\nA1,Saw,1200,JPY\n")
     with pytest.raises(ZedBotError, match="Shopify finds its products by the ids in its own export"):
         write(workspace, Platform.SHOPIFY, {"A1": "990"})
-    file = write_price_file(workspace, Platform.GOOGLE, {"A1": Decimal("990.00")}, Path("prices.txt"))
+    change_prices(workspace, {1: Decimal("990.00")}, by="ann")
+    file = export_prices(workspace, Platform.GOOGLE, by="ann", path=Path("prices.txt")).file
     assert Path("prices.txt").read_text() == "id\tprice\nA1\t990 JPY\n"
     assert file.notes
 

@@ -99,7 +99,9 @@ def test_guards_win_and_are_named(position, guards, price, guard):
 def test_nothing_is_suggested_where_no_price_keeps_all_guards():
     found = suggested(standing(40, 45, lowest=65), rule())
     assert (found.price, found.reason.outcome) == (None, Outcome.GUARDS_CONFLICT)
-    assert "price allows no less than 65.00, and the largest rise of 20% allows no more than 48.00" in reason_words(found)
+    assert "price allows no less than 65.00, and the largest rise of 20% allows no more than 48.00" in reason_words(
+        found
+    )
     for position in (standing(0.5, 0.55, cost=None), standing(1200, 1111, currency="JPY")):
         assert suggested(position, rule(ending=0.9)).reason.outcome is Outcome.NO_ENDING
 
@@ -121,7 +123,7 @@ def test_delivery_counts_and_no_price_slips_under_free_delivery(position, price)
 @pytest.mark.parametrize("obstacle", NOT_COMPARABLE)
 def test_an_offer_that_is_not_comparable_is_never_followed(obstacle):
     for aimed in (rule(), rule("median"), rule("rank", rank=1), rule("rival", shop_id=1)):
-        found = suggested(standing(60, NOT_COMPARABLE[obstacle]), aimed)
+        found = suggested(standing(60, NOT_COMPARABLE[obstacle], terms=Terms()), aimed)
         assert (found.price, found.reason.outcome) == (None, Outcome.NO_OFFER)
 
 
@@ -168,9 +170,20 @@ def test_a_follower_answers_my_moves_in_kind_and_lands_near(theirs, follows):
 @pytest.mark.parametrize(
     "faulty",
     [
-        rule("rank"), rule(rank=2), rule("rival"), rule(shop_id=1), rule(percent=1, by=1), rule(percent=-100),
-        rule(by="NaN"), rule(by="1e999999"), rule(min_margin=100), rule(max_move=0), rule(max_move="1e-30"),
-        rule(floor=0), rule(floor=9, ceiling=8), rule(ending=-0.1),
+        rule("rank"),
+        rule(rank=2),
+        rule("rival"),
+        rule(shop_id=1),
+        rule(percent=1, by=1),
+        rule(percent=-100),
+        rule(by="NaN"),
+        rule(by="1e999999"),
+        rule(min_margin=100),
+        rule(max_move=0),
+        rule(max_move="1e-30"),
+        rule(floor=0),
+        rule(floor=9, ceiling=8),
+        rule(ending=-0.1),
     ],
 )
 def test_a_rule_that_cannot_be_meant_is_refused(faulty):

@@ -5,6 +5,7 @@ import typer
 
 if TYPE_CHECKING:
     from zedbot_scrapy.demo.server import DemoShop
+    from zedbot_scrapy.operations.workspace import Workspace
 
 
 def command(
@@ -12,7 +13,7 @@ def command(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The shop's port; 0 picks a free one.")] = 0,
     output: Annotated[Path, typer.Option("--output", "-O", help="Where the records go.")] = Path("demo.jsonl"),
 ) -> None:
-    """Crawl a small bundled shop for two nights, and set a catalogue's prices against it and a second one."""
+    """Crawl a small bundled shop for two nights, set a catalogue against it and a rival, and suggest prices."""
     import threading
     from tempfile import TemporaryDirectory
 
@@ -65,11 +66,12 @@ def _compete(folder: Path, settings: dict[str, Any]) -> None:
     from zedbot_scrapy.cli.positions import show_report
     from zedbot_scrapy.cli.terminal import say
     from zedbot_scrapy.configuration import read_configuration
-    from zedbot_scrapy.demo.competition import my_catalogue, rival_products
+    from zedbot_scrapy.demo.competition import MY_TERMS, my_catalogue, rival_products
     from zedbot_scrapy.demo.server import DemoShop
     from zedbot_scrapy.monitor.catalogue.loading import load_products
     from zedbot_scrapy.monitor.my_products import CatalogueSource
     from zedbot_scrapy.operations.positions import make_report
+    from zedbot_scrapy.operations.terms import set_terms
     from zedbot_scrapy.operations.workspace import Workspace
     from zedbot_scrapy.run.launch import start_crawl
     from zedbot_scrapy.wrapper.files import write_object
@@ -84,5 +86,22 @@ def _compete(folder: Path, settings: dict[str, Any]) -> None:
             raise typer.Exit(1)
     with Workspace(read_configuration(database=settings["ZEDBOT_DATABASE"])) as workspace:
         load_products(workspace.database, mine, CatalogueSource("the demo"))
+        set_terms(workspace, "mine", MY_TERMS)
         show_report(make_report(workspace), len(mine))
-    say("For your own: `zedbot load FILE`, then `zedbot report`.")
+        _suggest(workspace)
+    say("For your own: `zedbot load FILE`, then `zedbot report` and `zedbot reprice`.")
+
+
+def _suggest(workspace: "Workspace") -> None:
+    """Do what `zedbot reprice --add` and `zedbot reprice` do."""
+    from zedbot_scrapy.cli.suggestions import show_changes, summary_words
+    from zedbot_scrapy.cli.terminal import say
+    from zedbot_scrapy.demo.competition import MY_RULE
+    from zedbot_scrapy.operations.pricing_rules import add_pricing_rule
+    from zedbot_scrapy.operations.suggestions import report_suggestions
+
+    rule = add_pricing_rule(workspace, MY_RULE, by="the demo")
+    say(f"\nAnd what to ask, by one rule: {rule.aim}, with {rule.guards}.")
+    views = report_suggestions(workspace).suggestions
+    show_changes(views)
+    say(summary_words(views))

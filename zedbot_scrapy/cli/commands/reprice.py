@@ -140,9 +140,9 @@ def command(
             suggestions.show_record(workspace, limit, as_json=as_json)
         elif platform is not None:
             path = chosen_output(output, overwrite)
-            if path is None:
-                raise ZedBotError("Name the import file, as in -O prices.csv.")
-            suggestions.export(workspace, platform, path, products, with_open=with_open, overwrite_sales=overwrite_sales)
+            suggestions.export(
+                workspace, platform, path, products, with_open=with_open, overwrite_sales=overwrite_sales
+            )
         else:
             suggestions.report(workspace, products, table_file(output, overwrite), limit, as_json=as_json)
 

@@ -26,8 +26,10 @@ from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.export_rows import replace_export, update_export
 from zedbot_scrapy.store.filtering import read_labels
 from zedbot_scrapy.store.monitor_settings import changing, set_setting
+from zedbot_scrapy.store.price_decisions import end_for_products
 from zedbot_scrapy.urls.address import parse_address
 from zedbot_scrapy.values.catalogue import CatalogueEntry, ExportRow
+from zedbot_scrapy.values.price_decision import DecisionState
 
 CLEARABLE = {
     "brand": ("brand",),
@@ -248,6 +250,7 @@ def _write(connection: Connection, changes: Merge, at: datetime, *, is_added: bo
     store.date_prices(connection, changes.redated)
     store.set_aside(connection, [product.number for product in changes.set_aside], at)
     store.delete_prices(connection, changes.passed_on)
+    end_for_products(connection, changes.passed_on, DecisionState.OVERTAKEN, at)
     store.add_prices(connection, changes.repriced, at)
 
 

@@ -33,6 +33,10 @@ class Outcome(StrEnum):
     NO_PRICE = "no_price"
 
 
+LEFT_NO_ROOM = frozenset({Outcome.GUARDS_CONFLICT, Outcome.NO_ENDING})
+"""With these, only a person can find a price."""
+
+
 @dataclass(frozen=True, slots=True)
 class CitedOffer:
     """A competitor's offer as a reason names it."""
@@ -190,7 +194,7 @@ def _aimed(position: Position, present: Decimal, covering: Sequence[SavedRule], 
         skipped_places=tuple(saved.place for saved in covering[:-1]),
         target=target,
         guards=guards,
-        stopped_by=(allowed.lowest, allowed.highest) if fit.price is None else stopped_by,
+        stopped_by=(allowed.lowest, allowed.highest) if outcome in LEFT_NO_ROOM else stopped_by,
         free_delivery_from=None if fit.price == plain.price else terms.free_from,
         passed_over=_passed_over(position, target.reference),
     )
@@ -214,12 +218,12 @@ def _minding_free_delivery(fit: Fit, allowed: Range, target: Target, terms: Term
 def _outcome(fit: Fit, allowed: Range, present: Decimal, target: Target) -> Outcome:
     if allowed.is_empty:
         return Outcome.GUARDS_CONFLICT
-    # An ending that has to round up is no reason to answer a cheaper rival with a rise.
-    is_cut_barred = target.price <= present and (fit.price is None or fit.price > present)
-    if is_cut_barred and allowed.allows(present) and fit.stopped_by is not None:
-        return Outcome.HELD
+    is_cut_stopped = target.price <= present and fit.stopped_by is not None and allowed.allows(present)
     if fit.price is None:
-        return Outcome.NO_ENDING
+        return Outcome.HELD if is_cut_stopped and allowed.lowest.price == present else Outcome.NO_ENDING
+    # An ending that has to round up is no reason to answer a cheaper rival with a rise.
+    if is_cut_stopped and fit.price > present:
+        return Outcome.HELD
     if fit.price == present:
         return Outcome.HELD if fit.stopped_by else Outcome.AT_AIM
     return Outcome.CUT if fit.price < present else Outcome.RISE

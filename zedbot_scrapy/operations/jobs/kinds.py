@@ -19,6 +19,7 @@ _HOMES = {
     "load": "zedbot_scrapy.operations.uploads:LOAD",
     "match": "zedbot_scrapy.operations.updating:MATCH",
     "repair": "zedbot_scrapy.operations.repairing:REPAIR",
+    "suggest": "zedbot_scrapy.operations.suggestions:SUGGEST",
 }
 
 
