@@ -15,10 +15,10 @@ from zedbot_scrapy.operations import price_decisions as decisions
 from zedbot_scrapy.operations import pricing_rules as rules
 from zedbot_scrapy.operations.suggestions import list_suggestions, suggestions_after, update_suggestions
 from zedbot_scrapy.store.forgetting import forget_shop
-from zedbot_scrapy.store.suggestions import Direction, SuggestionOrder, SuggestionSelection
 from zedbot_scrapy.values.catalogue_filter import CatalogueFilter
 from zedbot_scrapy.values.price_decision import PriceStatus
 from zedbot_scrapy.values.pricing_rule import Aim, PricingRule
+from zedbot_scrapy.values.suggestion_selection import Direction, SuggestionOrder, SuggestionSelection
 
 EXPORT = ("-O", "prices.csv", "--for", "shopify")
 

@@ -21,11 +21,11 @@ from zedbot_scrapy.operations.price_files import export_prices
 from zedbot_scrapy.operations.review import local_user
 from zedbot_scrapy.operations.suggestions import get_suggestion, report_suggestions, update_suggestions
 from zedbot_scrapy.operations.workspace import Workspace
-from zedbot_scrapy.store.suggestions import SuggestionSelection
 from zedbot_scrapy.values.catalogue import Platform
 from zedbot_scrapy.values.catalogue_filter import CatalogueFilter
 from zedbot_scrapy.values.price_decision import PriceStatus
 from zedbot_scrapy.values.pricing_rule import Guard
+from zedbot_scrapy.values.suggestion_selection import SuggestionSelection
 
 _NAMED_IDS = 5
 

@@ -17,9 +17,9 @@ from zedbot_scrapy.store.database import now
 from zedbot_scrapy.store.export_rows import read_export_rows
 from zedbot_scrapy.store.my_products import listed_entries
 from zedbot_scrapy.store.price_decisions import add_decisions, deciding, mark_written, read_standing, standing_decisions
-from zedbot_scrapy.store.suggestions import SuggestionSelection
 from zedbot_scrapy.values.catalogue import Platform
 from zedbot_scrapy.values.price_decision import DecisionKind
+from zedbot_scrapy.values.suggestion_selection import SuggestionSelection
 
 _SEPARATORS = {
     Platform.SHOPIFY: {".csv": ","},

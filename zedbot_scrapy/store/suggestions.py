@@ -1,9 +1,8 @@
 """The stored suggestions, which are counted, sorted and paged without computing any."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import Decimal
-from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import BigInteger, ColumnElement, Connection, Select, case, cast, delete, func, insert, select
@@ -18,35 +17,11 @@ from zedbot_scrapy.store.tables.repricing import IS_STANDING, price_decisions, s
 from zedbot_scrapy.store.watching import IS_MINE_LISTED, is_mine_listed
 from zedbot_scrapy.values.catalogue_filter import CatalogueFilter
 from zedbot_scrapy.values.price_decision import DecisionKind, PriceStatus
+from zedbot_scrapy.values.suggestion_selection import Direction, SuggestionOrder, SuggestionSelection
 
 # Knuth's multiplicative hash. It scatters the products' numbers, and always in the same way.
 _SCATTER = 2_654_435_761
 _SCATTER_RANGE = 2**32
-
-
-class Direction(StrEnum):
-    CUT = "cut"
-    RISE = "rise"
-
-
-class SuggestionOrder(StrEnum):
-    CHANGE = "change"
-    """The largest changes come first, up or down."""
-    NAME = "name"
-
-
-@dataclass(frozen=True, slots=True)
-class SuggestionSelection:
-    """Some of the suggestions, in an order."""
-
-    text: str = ""
-    products: CatalogueFilter = field(default_factory=CatalogueFilter)
-    status: PriceStatus | None = None
-    direction: Direction | None = None
-    rule_id: int | None = None
-    is_race: bool | None = None
-    """Whether it is a cut towards a rival that seems to follow the user's price."""
-    order: SuggestionOrder = SuggestionOrder.CHANGE
 
 
 @dataclass(frozen=True, slots=True)
