@@ -49,3 +49,17 @@ def write_catalogue(prices, name="mine.csv"):
     rows = [f"A{n},{GOODS[n]},{GOODS[n].split()[0]},{gtin(n)},{price},60.00,EUR" for n, price in prices.items()]
     Path(name).write_text("\n".join(["id,name,brand,gtin,price,cost,currency", *rows]), "utf-8")
     return name
+
+
+def write_range(prices, lowest="", sold_out=()):
+    """Write a catalogue with categories, tags, stock and a lowest advertised price."""
+    rows = ["id,name,brand,gtin,price,currency,category,tags,stock,map"]
+    for number, price in prices.items():
+        kind = "Odd" if number % 2 else "Even"
+        stock = 0 if number in sold_out else 5
+        name = GOODS[number]
+        rows.append(
+            f"A{number},{name},{name.split()[0]},{gtin(number)},{price},EUR,Home > {kind},{kind},{stock},{lowest}"
+        )
+    Path("mine.csv").write_text("\n".join(rows), "utf-8")
+    return "mine.csv"

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from zedbot_scrapy.identity.variants import OfferKey
 from zedbot_scrapy.monitor.articles import MyProduct
@@ -28,6 +28,9 @@ from zedbot_scrapy.values.exchange import Rates
 from zedbot_scrapy.values.shop_terms import MINE, Terms
 
 Pair = tuple[Position, Rival]
+
+NIGHT = timedelta(hours=24)
+"""What the crawls of so long a time have found counts as last night's."""
 
 
 class Market:

@@ -1,15 +1,21 @@
-"""Keep the matches and the stored gaps up to date with the crawls, the catalogue and the user's decisions."""
+"""Keep the matches, the gaps and the market's views up to date with crawls, the catalogue and the user's decisions."""
+
+from collections.abc import Iterable
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.competitors import list_competitors
 from zedbot_scrapy.monitor.market import Market
 from zedbot_scrapy.monitor.my_products import catalogue_source, last_sale_change
 from zedbot_scrapy.monitor.own_shop import follow_own_shop
+from zedbot_scrapy.monitor.pricing.positions import Position
+from zedbot_scrapy.monitor.survey import Survey
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.gaps import ALL_SHOPS, Gaps, has_unmatched_products, state_of_crawls, write_gaps
 from zedbot_scrapy.store.market import named_currencies
+from zedbot_scrapy.store.market_views import write_views
 from zedbot_scrapy.store.monitor_settings import get_setting, set_setting
 from zedbot_scrapy.store.overview import list_shops
+from zedbot_scrapy.store.rows import batches
 
 
 def update_standings(database: Database, *, everything: bool = False) -> int:
@@ -34,7 +40,15 @@ def store_standings(database: Database, outside: str) -> None:
     """Store what follows from the matches, with the `outside_state` that these were made in."""
     _store_only_currency(database)
     state = [outside, get_setting(database, "revision")]
-    write_gaps(database, _measure_gaps(Market(database)), state)
+    market = Market(database)
+    survey = Survey(market)
+    gaps: dict[tuple[int, int], float | None] = {}
+    for positions in batches(market.positions()):
+        gaps.update(_measure_gaps(positions))
+        survey.add(positions)
+    write_views(database, survey.views())
+    # The gaps come last, since the state that is noted with them vouches for the views too.
+    write_gaps(database, gaps, state)
 
 
 def is_up_to_date(database: Database) -> bool:
@@ -52,10 +66,11 @@ def bring_up_to_date(database: Database) -> None:
 def outside_state(database: Database) -> str:
     """Describe what changes a gap with no act of the user's: crawls, shops that break, sales' dates, and each day."""
     at = now()
-    troubles = [
-        (shop.id, shop.health.value) for shop in list_shops(database) if shop.health and not shop.health.is_sound
-    ]
-    return f"{at.date()} {last_sale_change(database, at)} {state_of_crawls(database)} {troubles}"
+    shops = list_shops(database)
+    troubles = [(shop.id, shop.health.value) for shop in shops if shop.health and not shop.health.is_sound]
+    # The market's views hold the shops' names.
+    titles = [(shop.id, shop.settings.title) for shop in shops if shop.settings.title]
+    return f"{at.date()} {last_sale_change(database, at)} {state_of_crawls(database)} {troubles} {titles}"
 
 
 def _store_only_currency(database: Database) -> None:
@@ -64,9 +79,9 @@ def _store_only_currency(database: Database) -> None:
         set_setting(connection, "only currency", currencies.pop() if len(currencies) == 1 else None)
 
 
-def _measure_gaps(market: Market) -> Gaps:
+def _measure_gaps(positions: Iterable[Position]) -> Gaps:
     found = {}
-    for position in market.positions():
+    for position in positions:
         by_shop = {shop_id: position.gap_to(rival) for shop_id, rival in position.by_shop.items()}
         if by_shop:
             by_shop[ALL_SHOPS] = position.gap

@@ -12,7 +12,7 @@ from zedbot_scrapy.store.tables.catalogue import my_products
 from zedbot_scrapy.store.tables.crawls import runs, shops
 from zedbot_scrapy.store.tables.matching import matched_offers, matches
 from zedbot_scrapy.store.tables.shop_products import changes, products
-from zedbot_scrapy.store.watching import MatchStatus
+from zedbot_scrapy.store.watching import MatchStatus, is_mine_listed
 
 _LINKING = (MatchStatus.CONFIRMED, MatchStatus.SURE, MatchStatus.REVIEW)
 _NOT_LINKING = tuple(status for status in MatchStatus if status not in _LINKING)
@@ -60,6 +60,15 @@ def offer_links(database: Database, my_product_ids: Collection[int]) -> list[Off
         )
         for row in rows
     ]
+
+
+def linked_offers(database: Database) -> set[OfferKey]:
+    """Return the offers that are, or may be, one of the user's products."""
+    query = select(matches.c.product_id, matches.c.variant_id).where(
+        matches.c.status.in_(_LINKING), is_mine_listed(matches.c.my_product_id)
+    )
+    with database.read() as connection:
+        return {OfferKey(row.product_id, row.variant_id) for row in connection.execute(query)}
 
 
 def products_linked_to(database: Database, key: OfferKey) -> list[int]:

@@ -167,6 +167,10 @@ class Position:
         is_bundle = (rival.matched.offer.pack or 1) > 1
         return None if is_bundle else _unit_price(rival.quote.converted, pack_size(rival.matched.name))
 
+    def my_quote_of(self, price: Decimal | None, currency: str | None) -> Quote:
+        """Price one of the user's earlier prices, on today's terms and rates."""
+        return self.basis.quote(Offer(price=price, currency=currency), self.basis.my_terms, self.currency)
+
     def references_for(self, rival: Rival) -> list[Decimal]:
         return _references(self.prices_by_shop, rival.shop_id)
 

@@ -12,7 +12,6 @@ from zedbot_scrapy.monitor.pricing.comparable import OF_CONVERSION, Obstacle
 from zedbot_scrapy.monitor.pricing.movements import JudgedPeriod
 from zedbot_scrapy.monitor.pricing.positions import Position, Rival
 from zedbot_scrapy.monitor.pricing.quotes import Quote
-from zedbot_scrapy.values.offer import Offer
 
 _MOMENT = timedelta(microseconds=1)
 
@@ -38,8 +37,7 @@ class PriceLine:
 def my_line(market: Market, position: Position) -> PriceLine:
     steps = []
     for step in my_price_history(market.database, position.id, market.at):
-        offer = Offer(price=step.price, currency=step.currency)
-        quote = market.basis.quote(offer, market.basis.my_terms, position.currency)
+        quote = position.my_quote_of(step.price, step.currency)
         steps.append(_step(step.at, quote, position))
     return PriceLine("Me", _without_repeats(steps), market.at)
 

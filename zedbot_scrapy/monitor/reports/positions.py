@@ -1,10 +1,10 @@
 """The report as tables: by product, by offer, last night's changes, and what the figures rest on."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from decimal import Decimal
 
-from zedbot_scrapy.monitor.market import Market
+from zedbot_scrapy.monitor.market import NIGHT, Market
 from zedbot_scrapy.monitor.own_shop import own_shop
 from zedbot_scrapy.monitor.pricing.movements import Move, Movement
 from zedbot_scrapy.monitor.pricing.positions import Position, Rival
@@ -24,7 +24,6 @@ Row = list[object]
 
 _MARGIN = '0.0"%"'
 _DAYS = "0.0"
-_NIGHT = timedelta(hours=24)
 _ID = Column("id", "Id")
 _PRODUCT = Column("product", "Product", 42)
 _MY_TOTAL = Column("my_total", "My total", style=MONEY)
@@ -102,7 +101,7 @@ def report_tables(market: Market, positions: Sequence[Position], limits: Sequenc
     """Return the sheets of the workbook. The `limits` are the filters that chose the positions, in words."""
     offer_columns = [_ID, _PRODUCT, _MY_TOTAL, _CURRENCY, *_OFFER_COLUMNS]
     note_columns = [Column("about", "About", 30), Column("note", "Note", 110)]
-    movements = market.movements_since(positions, market.at - _NIGHT)
+    movements = market.movements_since(positions, market.at - NIGHT)
     return [
         _position_table(market, positions),
         Table("Offers", offer_columns, _offer_rows(positions, market.at), frozen_columns=2),

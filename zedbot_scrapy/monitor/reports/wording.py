@@ -37,9 +37,11 @@ def counted(count: int, noun: str) -> str:
 
 
 def shown_percent(percent: Decimal | None) -> Decimal | None:
+    return None if percent is None else tenths(percent)
+
+
+def tenths(percent: Decimal) -> Decimal:
     """Round to a tenth. A figure that is too small to show still keeps its sign."""
-    if percent is None:
-        return None
     if not percent:
         return Decimal("0.0")
     # Formatting, unlike `quantize`, takes a figure of any length.

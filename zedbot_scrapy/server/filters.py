@@ -1,0 +1,35 @@
+"""The query parameters that limit a list to a part of the user's catalogue."""
+
+from typing import Annotated
+
+from fastapi import Depends, Query
+
+from zedbot_scrapy.server.parameters import Number, Text
+from zedbot_scrapy.values.catalogue_filter import CatalogueFilter
+
+_MOST_NAMES = 30
+
+Names = Annotated[list[Text], Query(default_factory=list, max_length=_MOST_NAMES, description="Repeat it for several.")]
+
+
+def _only(
+    brand: Names,
+    category: Names,
+    tag: Names,
+    in_stock: bool | None = None,
+    min_stock: Number | None = None,
+    max_stock: Number | None = None,
+    has_map: bool | None = None,
+) -> CatalogueFilter:
+    return CatalogueFilter(
+        brands=tuple(filter(None, brand)),
+        categories=tuple(filter(None, category)),
+        tags=tuple(filter(None, tag)),
+        in_stock=in_stock,
+        min_stock=min_stock,
+        max_stock=max_stock,
+        has_map=has_map,
+    )
+
+
+Only = Annotated[CatalogueFilter, Depends(_only)]
