@@ -80,22 +80,22 @@ def test_the_trend_follows_both_sides_whether_or_not_anybody_looked(workspace, r
 def test_a_promotion_and_a_breach_date_from_their_first_night(workspace, run, let_days_pass):
     run("load", write_range({1: 100, 2: 100}, lowest=90))
     sale = {"regular_price": "100"}
-    nights = [("85", {}), ("95", {}), ("89", {}), ("89", sale), (None, {}), ("80", sale)]
+    nights = [("85", {}), ("95", {}), ("89", {}), (None, {}), ("89", {}), ("89", sale), ("80", sale)]
     for price, more in nights:
         let_days_pass(1)
         crawl(NORTH, offer(NORTH, 1, price, **more), offer(NORTH, 2, "88", **SOLD_OUT, **sale))
         bring_up_to_date(workspace.database)
     crawl(SOUTH, offer(SOUTH, 1, "90"), offer(SOUTH, 2, "0.88"))
     [promotion] = found(workspace, PROMOTIONS)
-    assert (promotion.product.id, promotion.depth, days_ago(promotion.since)) == ("A1", 20, 2)
+    assert (promotion.product.id, promotion.depth, days_ago(promotion.since)) == ("A1", 20, 1)
     deep, sold_out = found(workspace, BREACHES)
     assert (deep.listing.url, days_ago(deep.since), deep.days, deep.is_from_first_sight) == (
         f"{NORTH}/p/1",
-        3,
         4,
+        5,
         False,
     )
-    assert (sold_out.listing.stock, sold_out.days, sold_out.is_from_first_sight) == ("out of stock", 6, True)
+    assert (sold_out.listing.stock, sold_out.days, sold_out.is_from_first_sight) == ("out of stock", 7, True)
     assert "regular price: 100" in run("report")[1]
 
     first = list_findings(workspace, BREACHES, limit=1)
