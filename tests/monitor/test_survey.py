@@ -12,9 +12,9 @@ from zedbot_scrapy.monitor.standings import bring_up_to_date
 from zedbot_scrapy.operations.market import index_trend, list_findings, list_indexes
 from zedbot_scrapy.operations.today import get_today
 from zedbot_scrapy.store.database import now
-from zedbot_scrapy.store.market_views import BREACHES, MISSING, PROMOTIONS, ROOM, SOLE_STOCK, FindingFilter
 from zedbot_scrapy.values.catalogue_filter import CatalogueFilter
 from zedbot_scrapy.values.market import Grouping
+from zedbot_scrapy.values.market_topics import BREACHES, MISSING, PROMOTIONS, ROOM, SOLE_STOCK, FindingFilter
 
 SOLD_OUT = {"availability": "OutOfStock"}
 

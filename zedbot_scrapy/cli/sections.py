@@ -28,6 +28,7 @@ SECTIONS = {
         "load",
         "match",
         "report",
+        "market",
         "reprice",
         "alert",
         "changes",

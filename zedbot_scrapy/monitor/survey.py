@@ -20,7 +20,7 @@ from zedbot_scrapy.monitor.reports.wording import tenths
 from zedbot_scrapy.store.doubts import doubted_products
 from zedbot_scrapy.store.listed_offers import listed_offers
 from zedbot_scrapy.store.market import last_change_id_before, linked_offers, products_changed_after
-from zedbot_scrapy.store.market_views import ALL_FINDINGS, PROMOTIONS, Views, all_findings, first_unindexed_day
+from zedbot_scrapy.store.market_views import Views, all_findings, first_unindexed_day
 from zedbot_scrapy.store.offers import stored_offers
 from zedbot_scrapy.values.catalogue_filter import is_sold_out
 from zedbot_scrapy.values.market import (
@@ -33,6 +33,7 @@ from zedbot_scrapy.values.market import (
     Room,
     SoleStock,
 )
+from zedbot_scrapy.values.market_topics import ALL_FINDINGS, PROMOTIONS
 
 MOST_MISSING = 2000
 """Large competitors share most of their range, and nobody reads further than this."""

@@ -22,10 +22,11 @@ from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store import market_views as store
 from zedbot_scrapy.store.browsing import PAGE_SIZE
 from zedbot_scrapy.store.gaps import Selection, selected_products
-from zedbot_scrapy.store.market_views import ALL_FINDINGS, INDEX_DAYS, Finding, FindingFilter, FindingPage, Topic
+from zedbot_scrapy.values import market_topics as topics
 from zedbot_scrapy.values.catalogue import brand_key
 from zedbot_scrapy.values.catalogue_filter import CatalogueFilter
 from zedbot_scrapy.values.market import Grouping, MarketFigures, PriceIndex
+from zedbot_scrapy.values.market_topics import ALL_FINDINGS, INDEX_DAYS, Finding, FindingFilter, FindingPage, Topic
 
 TREND_DAYS = 90
 _WEEK = timedelta(days=7)
@@ -96,7 +97,7 @@ def list_findings(
     after: int = 0,
     limit: int = PAGE_SIZE,
 ) -> FindingPage[Finding]:
-    """Return a page of a topic, such as `store.market_views.PROMOTIONS`, the weightiest first."""
+    """Return a page of a topic, such as `values.market_topics.PROMOTIONS`, the weightiest first."""
     if not workspace.has_database:
         return FindingPage([], 0, None)
     return store.page_of_findings(workspace.database, topic, wanted, after, limit)
@@ -146,16 +147,16 @@ class MarketReport:
             case Sheet.TREND:
                 return tables.trend_table(self._trend())
             case Sheet.PROMOTIONS:
-                return tables.promotion_table(store.all_findings(database, store.PROMOTIONS, self._wanted))
+                return tables.promotion_table(store.all_findings(database, topics.PROMOTIONS, self._wanted))
             case Sheet.BREACHES:
-                return tables.breach_table(store.all_findings(database, store.BREACHES, self._wanted))
+                return tables.breach_table(store.all_findings(database, topics.BREACHES, self._wanted))
             case Sheet.ROOM:
-                return tables.room_table(store.all_findings(database, store.ROOM, self._wanted))
+                return tables.room_table(store.all_findings(database, topics.ROOM, self._wanted))
             case Sheet.SOLE_STOCK:
                 of_all_shops = FindingFilter(self._wanted.only, self._wanted.text)
-                return tables.sole_stock_table(store.all_findings(database, store.SOLE_STOCK, of_all_shops))
+                return tables.sole_stock_table(store.all_findings(database, topics.SOLE_STOCK, of_all_shops))
             case Sheet.MISSING:
-                return tables.missing_table(store.all_findings(database, store.MISSING, ALL_FINDINGS))
+                return tables.missing_table(store.all_findings(database, topics.MISSING, ALL_FINDINGS))
 
     def workbook(self, sheets: Sequence[Sheet] = tuple(Sheet)) -> list[Table]:
         return [*map(self.table, sheets), self.notes(sheets)]

@@ -10,9 +10,11 @@ from zedbot_scrapy.monitor.troubles import TroubledShop, troubled_shops
 from zedbot_scrapy.operations.alerts import list_alert_rules, list_channels
 from zedbot_scrapy.operations.market import IndexEntry, index_trend, list_findings, list_indexes, market_figures
 from zedbot_scrapy.operations.matches import count_to_review
+from zedbot_scrapy.operations.suggestions import count_suggestions
 from zedbot_scrapy.operations.workspace import Workspace
-from zedbot_scrapy.store.market_views import MOVES
 from zedbot_scrapy.values.market import Grouping, MarketFigures, PriceIndex, RecentMove
+from zedbot_scrapy.values.market_topics import MOVES
+from zedbot_scrapy.values.price_decision import PriceStatus
 
 _SHOWN_MOVES = 10
 
@@ -67,7 +69,8 @@ def get_today(workspace: Workspace) -> Today:
 def _waiting(workspace: Workspace, figures: MarketFigures | None) -> Waiting:
     if figures is None:
         return Waiting()
-    return Waiting(count_to_review(workspace), figures.doubtful_prices, figures.doubted_layouts)
+    suggestions = count_suggestions(workspace).statuses[PriceStatus.OPEN]
+    return Waiting(count_to_review(workspace), figures.doubtful_prices, figures.doubted_layouts, suggestions)
 
 
 def _missing_steps(workspace: Workspace) -> list[FirstStep]:

@@ -11,6 +11,7 @@ from zedbot_scrapy.store.scopes import forget_scope
 from zedbot_scrapy.store.tables import metadata
 from zedbot_scrapy.store.tables.alerts import alert_rules
 from zedbot_scrapy.store.tables.crawls import pages, runs, shops
+from zedbot_scrapy.store.tables.market import market_findings
 from zedbot_scrapy.store.tables.pricing import gaps, shop_terms
 from zedbot_scrapy.store.tables.shop_products import products
 from zedbot_scrapy.store.tables.targeting import searched_links
@@ -32,7 +33,7 @@ def forget_shop(database: Database, shop_id: int) -> None:
 def delete_shop(connection: Connection, shop_id: int) -> None:
     delete_products(connection, select(products.c.id).where(products.c.shop_id == shop_id).correlate(None))
     delete_runs(connection, select(runs.c.id).where(runs.c.shop_id == shop_id).correlate(None))
-    for table in (pages, searched_links, gaps, shop_terms, alert_rules):
+    for table in (pages, searched_links, gaps, market_findings, shop_terms, alert_rules):
         connection.execute(delete(table).where(table.c.shop_id == shop_id))
     forget_scope(connection, shop_id)
     forget_rival(connection, shop_id)

@@ -3,8 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from datetime import date, timedelta
-from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, insert, select
@@ -16,7 +15,6 @@ from zedbot_scrapy.store.rows import batches, each_row, storable
 from zedbot_scrapy.store.search import has_words
 from zedbot_scrapy.store.tables.catalogue import my_prices, my_products
 from zedbot_scrapy.store.tables.market import market_findings, price_indexes
-from zedbot_scrapy.values.catalogue_filter import WHOLE_CATALOGUE, CatalogueFilter
 from zedbot_scrapy.values.market import (
     Breach,
     Grouping,
@@ -28,32 +26,21 @@ from zedbot_scrapy.values.market import (
     Room,
     SoleStock,
 )
+from zedbot_scrapy.values.market_topics import (
+    BREACHES,
+    INDEX_DAYS,
+    MISSING,
+    MOVES,
+    PROMOTIONS,
+    ROOM,
+    SOLE_STOCK,
+    Finding,
+    FindingFilter,
+    FindingPage,
+    Topic,
+)
 
-INDEX_DAYS = 400
-"""An index is kept for long enough to set a month beside the same month a year before."""
 _FIGURES = TypeAdapter(MarketFigures)
-
-Finding = TypeVar("Finding", Promotion, Breach, Room, SoleStock, MissingProduct, RecentMove)
-
-
-@dataclass(frozen=True)
-class Topic(Generic[Finding]):
-    """One list of findings."""
-
-    name: str
-    kind: type[Finding]
-
-    @cached_property
-    def adapter(self) -> TypeAdapter[Finding]:
-        return TypeAdapter(self.kind)
-
-
-PROMOTIONS = Topic("promotions", Promotion)
-BREACHES = Topic("breaches", Breach)
-ROOM = Topic("room", Room)
-SOLE_STOCK = Topic("sole-stock", SoleStock)
-MISSING = Topic("missing", MissingProduct)
-MOVES = Topic("moves", RecentMove)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,27 +55,6 @@ class Views:
     sole_stock: Sequence[SoleStock]
     missing: Sequence[MissingProduct]
     moves: Sequence[RecentMove]
-
-
-@dataclass(frozen=True, slots=True)
-class FindingFilter:
-    """Limits on the findings. One that is about none of the user's products, or no single shop, meets no such limit."""
-
-    only: CatalogueFilter = WHOLE_CATALOGUE
-    text: str = ""
-    """Words of the user's product."""
-    shop_id: int | None = None
-
-
-ALL_FINDINGS = FindingFilter()
-
-
-@dataclass(frozen=True, slots=True)
-class FindingPage(Generic[Finding]):
-    items: list[Finding]
-    total: int
-    next: int | None
-    """What to give as `after` for the page that follows, if one does."""
 
 
 def write_views(database: Database, views: Views) -> None:

@@ -36,7 +36,7 @@ def command(
     from zedbot_scrapy.operations.market import MarketReport, Sheet
     from zedbot_scrapy.operations.shops import find_shop
     from zedbot_scrapy.operations.times import moment_of
-    from zedbot_scrapy.store.market_views import FindingFilter
+    from zedbot_scrapy.values.market_topics import FindingFilter
 
     names = [*map(str, Sheet), _HISTORY]
     view = view and view.strip().lower()

@@ -15,8 +15,7 @@ from zedbot_scrapy.server.callers import Caller
 from zedbot_scrapy.server.filters import Only
 from zedbot_scrapy.server.parameters import USUAL_LIMIT, CurrentCaller, CurrentWorkspace, Cursor, Limit, Number, Text
 from zedbot_scrapy.server.routing import api_router
-from zedbot_scrapy.store import market_views as views
-from zedbot_scrapy.store.market_views import Finding, FindingFilter, Topic
+from zedbot_scrapy.values import market_topics as topics
 from zedbot_scrapy.values.market import (
     Breach,
     Grouping,
@@ -28,6 +27,7 @@ from zedbot_scrapy.values.market import (
     Room,
     SoleStock,
 )
+from zedbot_scrapy.values.market_topics import Finding, FindingFilter, Topic
 
 router = api_router("Market")
 
@@ -78,7 +78,7 @@ def get_index_trend(
     workspace: CurrentWorkspace,
     by: Grouping = Grouping.ALL,
     key: Text = "",
-    days: Annotated[int, Query(ge=1, le=views.INDEX_DAYS)] = market.TREND_DAYS,
+    days: Annotated[int, Query(ge=1, le=topics.INDEX_DAYS)] = market.TREND_DAYS,
 ) -> Page[PriceIndex]:
     """One index day by day. Its `key` is the one in the list of indexes."""
     return Page(market.index_trend(workspace, by, key, days))
@@ -88,42 +88,42 @@ def get_index_trend(
 def list_promotions(
     workspace: CurrentWorkspace, wanted: OfOffers, cursor: Cursor = None, limit: Limit = USUAL_LIMIT
 ) -> Counted[Promotion]:
-    return _page(workspace, views.PROMOTIONS, wanted, cursor, limit)
+    return _page(workspace, topics.PROMOTIONS, wanted, cursor, limit)
 
 
 @router.get("/market/breaches")
 def list_breaches(
     workspace: CurrentWorkspace, wanted: OfOffers, cursor: Cursor = None, limit: Limit = USUAL_LIMIT
 ) -> Counted[Breach]:
-    return _page(workspace, views.BREACHES, wanted, cursor, limit)
+    return _page(workspace, topics.BREACHES, wanted, cursor, limit)
 
 
 @router.get("/market/room")
 def list_room(
     workspace: CurrentWorkspace, wanted: OfOffers, cursor: Cursor = None, limit: Limit = USUAL_LIMIT
 ) -> Counted[Room]:
-    return _page(workspace, views.ROOM, wanted, cursor, limit)
+    return _page(workspace, topics.ROOM, wanted, cursor, limit)
 
 
 @router.get("/market/sole-stock")
 def list_sole_stock(
     workspace: CurrentWorkspace, wanted: OfProducts, cursor: Cursor = None, limit: Limit = USUAL_LIMIT
 ) -> Counted[SoleStock]:
-    return _page(workspace, views.SOLE_STOCK, wanted, cursor, limit)
+    return _page(workspace, topics.SOLE_STOCK, wanted, cursor, limit)
 
 
 @router.get("/market/missing")
 def list_missing_products(
     workspace: CurrentWorkspace, cursor: Cursor = None, limit: Limit = USUAL_LIMIT
 ) -> Counted[MissingProduct]:
-    return _page(workspace, views.MISSING, views.ALL_FINDINGS, cursor, limit)
+    return _page(workspace, topics.MISSING, topics.ALL_FINDINGS, cursor, limit)
 
 
 @router.get("/market/moves")
 def list_recent_moves(
     workspace: CurrentWorkspace, wanted: OfOffers, cursor: Cursor = None, limit: Limit = USUAL_LIMIT
 ) -> Counted[RecentMove]:
-    return _page(workspace, views.MOVES, wanted, cursor, limit)
+    return _page(workspace, topics.MOVES, wanted, cursor, limit)
 
 
 @router.get("/market/workbook", responses=FILE_ANSWER)
