@@ -2,11 +2,8 @@
 
 from datetime import timedelta
 
-from sqlalchemy import MetaData, create_engine, event, insert
-from sqlalchemy.pool import Pool
+from sqlalchemy import MetaData, create_engine, insert
 
-from tests.market import NORTH, crawl, offer, write_catalogue
-from tests.nights import run_command
 from tests.store.first_release import restore
 from zedbot_scrapy.demo.server import DemoShop
 from zedbot_scrapy.monitor.matching.updating import update_matches
@@ -41,30 +38,3 @@ def test_the_last_releases_decisions_hold_and_know_their_two_sides(database_url)
     [confirmed] = [each for each in decided if each.answer]
     assert (confirmed.reason.basis, confirmed.decision.product.name) == ("user", "Mantel 2")
     assert confirmed.decision.offer.name.endswith(" - M")
-
-
-def test_no_command_holds_two_connections_which_a_pooler_may_not_have(database_url, capfd):
-    held = []
-    most = 0
-
-    def take(connection, *_):
-        nonlocal most
-        held.append(connection)
-        most = max(most, len(held))
-
-    def give_back(connection, *_):
-        held.remove(connection)
-
-    crawl(NORTH, offer(NORTH, 1, "90.00"), offer(NORTH, 4, "30.00", name="Oru Birch desk lamp, set of 2 pcs"))
-    run_command(capfd, "load", write_catalogue({1: 100, 4: 35}))
-    event.listen(Pool, "checkout", take)
-    event.listen(Pool, "checkin", give_back)
-    try:
-        assert "north.test" in run_command(capfd, "report")[1]
-        run_command(capfd, "review", "--groups")
-        run_command(capfd, "review", "--confirm", "A4", f"{NORTH}/p/4")
-        assert "1 confirmed" in run_command(capfd, "match")[1]
-    finally:
-        event.remove(Pool, "checkout", take)
-        event.remove(Pool, "checkin", give_back)
-    assert most == 1

@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy import text
 
 from tests.manager.shops import add_wrapper, skus_of, stored_runs
+from tests.market import NORTH, crawl, offer, write_catalogue
 from tests.nights import Receiver, run_command
 from tests.support import json_lines, zedbot
 from zedbot_scrapy.demo.server import DemoShop
@@ -39,6 +40,14 @@ def test_crawls_share_one_session_from_an_empty_database_to_delivery(pool, capfd
     assert len(receiver.names) == len(json_lines(run_command(capfd, "export")[1])) == 75
     for command in (["status"], ["changes"], ["metrics"], ["prune", "--keep", "0d"], ["forget", "east", "--yes"]):
         assert run_command(capfd, *command)[0] == 0
+
+
+def test_a_report_matches_what_is_new_with_one_session(pool, capfd):
+    crawl(NORTH, offer(NORTH, 1, "90.00"), offer(NORTH, 4, "30.00", name="Oru Birch desk lamp, set of 2 pcs"))
+    run_command(capfd, "load", write_catalogue({1: 100, 4: 35}))
+    assert "north.test" in run_command(capfd, "report")[1]
+    assert "1 confirmed" in run_command(capfd, "review", "--confirm", "A4", f"{NORTH}/p/4")[1]
+    assert "1 sure, 1 confirmed" in run_command(capfd, "match")[1]
 
 
 def test_a_transaction_has_its_time_limits_and_leaves_the_session_as_it_was(pool):

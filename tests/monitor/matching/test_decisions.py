@@ -190,6 +190,13 @@ def test_a_workbooks_url_counts_as_it_reads_whatever_link_lies_under_it(run, loa
     assert standing() == {("A", LAMP): "sure", ("A", "Leuchte"): "confirmed"}
 
 
+def test_names_that_a_spreadsheet_could_not_encode_are_no_change(run, load):
+    load(("A", "Żółta łódź składana", gtin(4)))
+    crawl(NORTH, offer(NORTH, 4, "30.00"))
+    run("review", "--all", "-O", "review.csv")
+    assert "1 confirmed" in run("review", "--apply", fill_in(my_product="?ó?ta ?ód? sk?adana"))[1]
+
+
 def test_a_row_whose_offer_has_become_another_since_is_refused(run, load):
     load(("A", LAMP, gtin(4)))
     crawl(NORTH, offer(NORTH, 4, "30.00"))

@@ -210,5 +210,7 @@ class _RowReader:
 
 def _check_unchanged(written: str, name: str, side: str) -> None:
     """A decision is about what the row shows, which may be days old."""
-    if written and not is_same_thing(Description(written), Description(name)):
+    # A spreadsheet writes a question mark for each letter that its encoding lacks.
+    is_garbled = written.count("?") > name.count("?")
+    if written and not is_garbled and not is_same_thing(Description(written), Description(name)):
         raise ZedBotError(f"{side} is now {name!r}, not {written[:200]!r}. Empty its decision, or write a new sheet.")
