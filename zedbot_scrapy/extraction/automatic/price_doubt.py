@@ -254,7 +254,7 @@ def _is_an_aside(rival: RatedAmount, tag: RatedAmount) -> bool:
     assert rival.wording is not None
     if rival.wording.after.startswith("/"):
         return True
-    if rival.wording.before.isdigit() and rival.shown.value < tag.shown.value:
+    if rival.wording.before.isdigit() and rival.wording.before != "1":
         return True
     return rival.has(PriceSignal.IN_A_DESCRIPTION) and rival.distance_to(tag) > SIDE_BY_SIDE
 
