@@ -6,16 +6,21 @@ An empty database is filled first. Point ZEDBOT_DATABASE at it to see it in `zed
 A screen's time is that of all its requests. PostgreSQL must run on this machine, for its CPU time is read from /proc.
 """
 
-import json
 import os
 import random
+import secrets
+import socket
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 from statistics import median
+from threading import Thread
+from typing import Any
 
+import httpx
 from sqlalchemy import insert, text, update
 
 from zedbot_scrapy.configuration import Configuration
@@ -25,6 +30,9 @@ from zedbot_scrapy.monitor.catalogue.loading import load_products
 from zedbot_scrapy.monitor.my_products import CatalogueSource
 from zedbot_scrapy.monitor.standings import update_standings
 from zedbot_scrapy.operations.workspace import Workspace
+from zedbot_scrapy.server.app import make_app
+from zedbot_scrapy.server.callers import STUDIO_HEADER, StudioLogins
+from zedbot_scrapy.server.listening import make_server
 from zedbot_scrapy.store.browsing import PAGE_SIZE
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.listed_offers import listed_offers
@@ -34,20 +42,13 @@ from zedbot_scrapy.store.tables.catalogue import my_products
 from zedbot_scrapy.store.tables.crawls import runs, shops
 from zedbot_scrapy.store.tables.matching import matched_offers, matches
 from zedbot_scrapy.store.tables.shop_products import changes, products
-from zedbot_scrapy.studio import dashboard
-from zedbot_scrapy.studio import shops as shop_requests
-from zedbot_scrapy.studio.dashboard import ChangeChoice, ProductFilter
-from zedbot_scrapy.studio.messages import ById
-from zedbot_scrapy.studio.prices import matches as review
-from zedbot_scrapy.studio.prices import positions as prices
-from zedbot_scrapy.studio.prices.matches import MatchDecision, QueuePlace
-from zedbot_scrapy.studio.prices.positions import PositionFilter, StatusQuery
 from zedbot_scrapy.values.offer import Offer
 
 SHOPS, NIGHTS, REPEATS = 10, 30, 5
 SELLERS = 2
 """Of each of the goods, which are half of the user's."""
 ONE_UNSURE_IN = 20
+REVIEWED_AT_ONCE = 5
 PARENT, OWN_TIME, ENDED_CHILDRENS_TIME = 1, slice(11, 13), slice(13, 15)
 """Places in /proc/PID/stat, after the name."""
 
@@ -110,41 +111,50 @@ def fill_matches(database: Database, size: int) -> None:
             connection.execute(text("VACUUM ANALYZE"))
 
 
-def screens(workspace: Workspace, size: int) -> dict[str, Callable[[], object]]:
+def prepare(workspace: Workspace, size: int) -> None:
+    database = workspace.database
+    if not list_shops(database):
+        fill_shops(database, size)
+        fill_matches(database, size)
+    update_standings(database)
+
+
+def screens(client: httpx.Client, size: int) -> dict[str, Callable[[], object]]:
     last = size // PAGE_SIZE - 1
 
-    def product_list(**asked: object) -> object:
-        return shop_requests.shops(workspace), dashboard.products(workspace, ProductFilter.model_validate(asked))
+    def get(path: str, **query: Any) -> None:
+        client.get(path, params=query).raise_for_status()
 
-    def change_list(**asked: object) -> object:
-        return (
-            shop_requests.shops(workspace),
-            dashboard.nights(workspace),
-            dashboard.changes(workspace, ChangeChoice.model_validate(asked)),
-        )
+    def product_list(**asked: object) -> None:
+        get("/shops")
+        get("/products", **asked)
 
-    def status() -> object:
-        return prices.prices_status(workspace, StatusQuery(update=True))
+    def change_list(**asked: object) -> None:
+        get("/shops")
+        get("/changes/nights")
+        get("/changes", **asked)
 
-    def position(**asked: object) -> object:
-        return (
-            status(),
-            prices.price_filters(workspace),
-            prices.positions(workspace, PositionFilter.model_validate(asked)),
-        )
+    def under_tabs(path: str, **query: object) -> None:
+        get("/matching", refresh=True)
+        get(path, **query)
 
-    def decision() -> object:
-        review.decide_match(workspace, MatchDecision(id=ONE_UNSURE_IN, offers=[f"p{ONE_UNSURE_IN}"], is_match=None))
-        return review.matches(workspace, QueuePlace())
+    def position(order: str = "gap", **asked: object) -> None:
+        get("/positions/filters")
+        under_tabs("/positions", order=order, rivals="best", **asked)
+
+    def decision() -> None:
+        undone = {"product": ONE_UNSURE_IN, "offers": [f"p{ONE_UNSURE_IN}"], "is_match": None}
+        client.post("/matches/decisions", json=undone).raise_for_status()
+        get("/matches", limit=REVIEWED_AT_ONCE)
 
     return {
-        "shops": lambda: shop_requests.shops(workspace),
-        "a shop": lambda: shop_requests.shop(workspace, shop_requests.ShopRun(id=1)),
+        "shops": lambda: get("/shops"),
+        "a shop": lambda: get("/shops/1"),
         "products": product_list,
         "products, last page": lambda: product_list(page=last),
         "products, two words": lambda: product_list(text="fjord kettle"),
         "products, no match": lambda: product_list(text="unheard"),
-        "a product": lambda: dashboard.product(workspace, ById(id=size // 2)),
+        "a product": lambda: get(f"/products/{size // 2}"),
         "changes": change_list,
         "changes, last page": lambda: change_list(page=3 * last),
         "changes, down by 10%, one night": lambda: change_list(size="10", direction="down", night=now().date()),
@@ -155,9 +165,9 @@ def screens(workspace: Workspace, size: int) -> dict[str, Callable[[], object]]:
         "position, by brand": lambda: position(order="brand"),
         "position, two words": lambda: position(text="fjord kettle"),
         "position, a brand against a shop": lambda: position(brand="Oru", shop=3, gap="5"),
-        "my product": lambda: (status(), prices.my_product(workspace, ById(id=size // 4 + 1))),
-        "review": lambda: (status(), review.matches(workspace, QueuePlace())),
-        "review of sure matches": lambda: (status(), review.matches(workspace, QueuePlace(status="sure"))),
+        "my product": lambda: under_tabs(f"/positions/{size // 4 + 1}"),
+        "review": lambda: under_tabs("/matches", limit=REVIEWED_AT_ONCE),
+        "review of sure matches": lambda: under_tabs("/matches", status="sure", limit=REVIEWED_AT_ONCE),
         "review, a decision and the next pair": decision,
     }
 
@@ -185,21 +195,36 @@ def stat(pid: object) -> list[str]:
         return []
 
 
+@contextmanager
+def studio(workspace: Workspace) -> Iterator[httpx.Client]:
+    """Serve in this process, whose CPU time then has the server's in it, and the client's too."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+        token = secrets.token_urlsafe()
+        server = make_server(make_app(workspace, StudioLogins(port, token)))
+        thread = Thread(target=server.run, args=([listener],))
+        thread.start()
+        address = f"http://127.0.0.1:{port}/api/v1"
+        try:
+            with httpx.Client(base_url=address, headers={STUDIO_HEADER: token}, timeout=None, trust_env=False) as client:
+                yield client
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
 def main(url: str, size: int) -> None:
     workspace = Workspace(Configuration(database=url))
-    database = workspace.database
-    if not list_shops(database):
-        fill_shops(database, size)
-        fill_matches(database, size)
-    update_standings(database)
-    server = server_seconds(database)
-    for name, screen in screens(workspace, size).items():
-        times = []
-        for _ in range(REPEATS):
-            start = time.process_time() + server()
-            json.dumps(screen(), default=str)
-            times.append(time.process_time() + server() - start)
-        print(f"{name}: {median(times) * 1000:.0f} ms of CPU", flush=True)
+    prepare(workspace, size)
+    server = server_seconds(workspace.database)
+    with studio(workspace) as client:
+        for name, screen in screens(client, size).items():
+            times = []
+            for _ in range(REPEATS):
+                start = time.process_time() + server()
+                screen()
+                times.append(time.process_time() + server() - start)
+            print(f"{name}: {median(times) * 1000:.0f} ms of CPU", flush=True)
 
 
 if __name__ == "__main__":

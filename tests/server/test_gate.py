@@ -10,7 +10,7 @@ from zedbot_scrapy.server.routing import api_router, needs
 from zedbot_scrapy.values.roles import Role
 
 OPEN = {("GET", "/healthz"), ("POST", "/api/v1/session"), ("POST", "/api/v1/session/first-admin")}
-FOR_ADMINS = re.compile(r"\w+ /api/v1/(users|backups)\b.*|(PATCH|DELETE) /api/v1/shops/\{\w+\}")
+FOR_ADMINS = re.compile(r"\w+ /api/v1/(users|backups|activity)\b.*|(PATCH|DELETE) /api/v1/shops/\{\w+\}")
 
 
 def routes_of(app):
@@ -39,7 +39,7 @@ def test_only_the_login_and_the_health_check_answer_a_stranger(team):
 
 
 @pytest.mark.parametrize("role", list(Role))
-def test_each_role_gets_what_it_may_and_no_more(team, role):
+def test_each_role_gets_what_it_may_and_no_more(team, sealed, role):
     client = team.client(role)
     for method, route in routes_of(team.app):
         if (method, route.path) in OPEN:

@@ -12,7 +12,6 @@ from playwright.sync_api import expect
 from sqlalchemy import update
 
 from tests.nights import SHOP, accept, catalogue, night, night_of, record
-from tests.studio.driver import Refused
 from tests.support import write_json
 from zedbot_scrapy.configuration import DEFAULT_DATABASE, Configuration
 from zedbot_scrapy.demo.server import DemoShop
@@ -216,9 +215,9 @@ def test_looking_makes_no_database(user, api, workspace, url):
     user.follow("My prices")
     user.follow("Alerts")
     expect(user.page.locator("main")).to_contain_text("No channel is set")
-    assert (api.ask("products")["total"], api.ask("changes")["changes"], api.ask("nights")["nights"]) == (0, [], [])
-    with pytest.raises(Refused, match="no database"):
-        api.ask("product", id=1)
+    for path in ("products", "changes", "changes/nights"):
+        assert api.client.get(f"/api/v1/{path}").json()["items"] == []
+    assert api.client.get("/api/v1/products/1").json()["code"] == "no-database"
     assert not list(Path().iterdir())
 
 

@@ -6,11 +6,8 @@ from playwright.sync_api import expect
 
 from tests.market import GOODS, NORTH, SOUTH, crawl, gtin, offer, write_catalogue
 from tests.nights import Receiver, night, run_command
-from tests.support import wait_until
 from zedbot_scrapy.configuration import read_configuration
-from zedbot_scrapy.errors import Problem
 from zedbot_scrapy.store.database import Database
-from zedbot_scrapy.store.jobs import JobState, add_job, end_job
 from zedbot_scrapy.store.match_lists import MatchFilter, count_candidates
 from zedbot_scrapy.store.watching import MatchStatus
 
@@ -58,19 +55,6 @@ def test_a_catalogue_is_loaded_once_its_encoding_columns_and_decimal_mark_are_co
     expect(page.get_by_role("status")).to_have_text("0 new, 1 changed, 0 unchanged.")
     user.press("Load")
     expect(page.locator(".standings button")).to_have_text([re.compile(f" {n}$") for n in (0, 0, 1, 1)])
-
-
-def test_a_crawled_shop_serves_as_the_catalogue_and_a_failure_of_matching_is_told(api, workspace):
-    crawl(NORTH, offer(NORTH, 1, "100.00"))
-    crawl(SOUTH, offer(SOUTH, 1, "75.00"))
-    assert "21 new" in api.ask("load_own_shop", id=1)["message"]
-    job_id = add_job(workspace.database, "match", "the catalogue", started_by="another studio", process="elsewhere 1")
-    assert api.ask("prices_status", update=True)["is_updating"]
-    end_job(workspace.database, job_id, JobState.FAILED, problem=Problem("The disk is full."))
-    assert api.ask("prices_status")["fault"] == "The disk is full."
-    wait_until(lambda: not api.ask("prices_status", update=True)["is_updating"])
-    [row] = api.ask("positions", standing="undercut")["positions"]
-    assert (row["gap"], [rival["shop"] for rival in row["rivals"]]) == ("25.0", ["south.test"])
 
 
 def test_matches_are_reviewed_by_keyboard(user, shop, capfd):

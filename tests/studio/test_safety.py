@@ -45,7 +45,7 @@ def test_only_the_studios_own_pages_are_answered(api, shop):
         ({"Origin": shop.url}, 403),
         ({"Origin": "null"}, 403),
     ]:
-        for name in ("save", "open", "start_trial", "products"):
+        for name in ("save", "open", "start_trial", "v1/shops"):
             body = {"draft": RULES | {"name": "x"}, "url": shop.url}
             assert api.client.post(f"/api/{name}", json=body, headers=headers).status_code == status
     assert api.client.get("/", headers={"Host": "shop.example"}).status_code == 403
@@ -110,7 +110,6 @@ def test_faulty_requests_get_a_message(api):
         ("set_text", {"text": '{"children": {"name": 1.5}}'}),
         ("start_trial", {}),
         ("trial", {}),
-        ("product", {"id": 2**70}),
     ]:
         with pytest.raises(Refused):
             api.ask(name, **body)

@@ -32,7 +32,7 @@ def accept_run(workspace: Workspace, shop_id: int, run_id: int | None = None) ->
     `run_id` is the run that the user has looked at, if they name one.
     """
     database = workspace.require_database()
-    lease = Lease(database, shop_id)
+    lease = Lease(database, require_shop(workspace, shop_id).id)
     lease.acquire()
     try:
         run = _run_to_accept(require_shop(workspace, shop_id), run_id)

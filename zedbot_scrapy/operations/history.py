@@ -13,7 +13,7 @@ from zedbot_scrapy.monitor.reports.spreadsheet import Table
 from zedbot_scrapy.monitor.timeline import PriceStep, price_range, price_steps
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store import browsing, history, overview
-from zedbot_scrapy.store.browsing import NightRun, Slice
+from zedbot_scrapy.store.browsing import PAGE_SIZE, NightRun, Slice
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.history import Change, ChangeFilter, Kind
 from zedbot_scrapy.store.offers import StoredOffer, offer_histories, offers_of_product
@@ -113,13 +113,16 @@ def count_changes(workspace: Workspace, query: ChangeQuery) -> dict[Kind, int]:
     return history.count_changes(database, _published_ids(_runs(database, query)), _filter(query))
 
 
-def page_of_changes(workspace: Workspace, query: ChangeQuery, page: int = 0) -> ChangesPage:
+def page_of_changes(
+    workspace: Workspace, query: ChangeQuery, page: int = 0, *, size: int = PAGE_SIZE, after: int | None = None
+) -> ChangesPage:
     """Read one page of the changes, newest first."""
     if not workspace.has_database:
         return ChangesPage(Slice([], 0, 0), [])
     database = workspace.database
-    found = browsing.list_changes(database, _published_ids(_runs(database, query)), _filter(query), page=page)
-    shown = Slice(list(map(show_change, found.entries)), found.total, found.page)
+    run_ids = _published_ids(_runs(database, query))
+    found = browsing.list_changes(database, run_ids, _filter(query), page=page, size=size, after=after)
+    shown = found.holding(list(map(show_change, found.entries)))
     return ChangesPage(shown, unread_shops(workspace, query))
 
 
@@ -152,12 +155,21 @@ def list_nights(workspace: Workspace) -> list[date]:
 
 
 def search_products(
-    workspace: Workspace, text: str = "", *, shop_id: int | None = None, is_gone: bool | None = None, page: int = 0
+    workspace: Workspace,
+    text: str = "",
+    *,
+    shop_id: int | None = None,
+    is_gone: bool | None = None,
+    page: int = 0,
+    size: int = PAGE_SIZE,
+    after: int | None = None,
 ) -> Slice[StoredProduct]:
     """Find the products that have every word in their name, brand or codes."""
     if not workspace.has_database:
         return Slice([], 0, 0)
-    return browsing.search_products(workspace.database, text, shop_id=shop_id, is_gone=is_gone, page=page)
+    return browsing.search_products(
+        workspace.database, text, shop_id=shop_id, is_gone=is_gone, page=page, size=size, after=after
+    )
 
 
 def product_history(workspace: Workspace, product_id: int) -> ProductHistory:

@@ -75,7 +75,6 @@ class Report:
 @dataclass(frozen=True, slots=True)
 class PositionPage:
     positions: list[PositionView]
-    """Each has the best offer of a few shops."""
     total: int
     page: int
     page_size: int
@@ -119,24 +118,25 @@ def report_of_selection(workspace: Workspace, selection: Selection) -> Report:
     return Report(market, _in_order(market, selected_products(database, selection)), _limits(market, selection))
 
 
-def list_positions(workspace: Workspace, selection: Selection, page: int = 0, size: int = PAGE_SIZE) -> PositionPage:
+def list_positions(
+    workspace: Workspace, selection: Selection, page: int = 0, size: int = PAGE_SIZE, *, all_rivals: bool = False
+) -> PositionPage:
     """Return one page, chosen by the gaps as the last matching stored them. It does not wait for matching."""
     database = workspace.require_database()
     catalogue_size = count_my_products(database)
     found = page_of_products(database, selection, page, size, catalogue_size)
-    views = []
-    for position in _in_order(_market(database, selection), found.entries):
-        best = list(position.by_shop.values())
-        views.append(PositionView.of(position, best[:_LISTED_SHOPS]))
+    views = [_view(position, all_rivals) for position in _in_order(_market(database, selection), found.entries)]
     standings = count_standings(database, selection, catalogue_size)
     return PositionPage(views, found.total, found.page, found.page_size, standings)
 
 
-def positions_after(workspace: Workspace, selection: Selection, after: int, limit: int) -> list[PositionView]:
-    """Return the selected products whose numbers follow `after`, with all their offers, for paging by a cursor."""
+def positions_after(
+    workspace: Workspace, selection: Selection, after: int, limit: int, *, all_rivals: bool = True
+) -> list[PositionView]:
+    """Return the selected products whose numbers follow `after`, for paging by a cursor."""
     database = workspace.require_database()
     positions = _market(database, selection).positions(products_after(database, selection, after, limit))
-    return [PositionView.of(position, position.rivals) for position in positions]
+    return [_view(position, all_rivals) for position in positions]
 
 
 def get_position(workspace: Workspace, number: int) -> ProductPosition:
@@ -161,6 +161,14 @@ def _limits(market: Market, selection: Selection) -> list[str]:
     if selection.least_gap is not None:
         phrases.append(f"a gap above {selection.least_gap:g}%")
     return phrases
+
+
+def _view(position: Position, all_rivals: bool) -> PositionView:
+    """Unless all are wanted, it has the best offer of a few shops."""
+    if all_rivals:
+        return PositionView.of(position, position.rivals)
+    best = list(position.by_shop.values())
+    return PositionView.of(position, best[:_LISTED_SHOPS])
 
 
 def _market(database: Database, selection: Selection) -> Market:

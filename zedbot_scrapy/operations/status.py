@@ -149,6 +149,12 @@ def list_runs(workspace: Workspace, names: Sequence[str] = (), limit: int = 10) 
     return [report_of(workspace, shop, run) for shop in shops for run in recent_runs(database, shop.id, limit)]
 
 
+def runs_of_shop(workspace: Workspace, shop_id: int, limit: int, *, before: int | None = None) -> list[RunSummary]:
+    """Return a shop's latest runs, or those before an id, newest first."""
+    shop = require_shop(workspace, shop_id)
+    return [_summary(shop, run) for run in recent_runs(workspace.database, shop.id, limit, before)]
+
+
 def get_shop(workspace: Workspace, shop_id: int, run_id: int | None = None) -> ShopDetail:
     """Return a shop with its latest runs, and the account and figures of one: by default the last."""
     shop = require_shop(workspace, shop_id)

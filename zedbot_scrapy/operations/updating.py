@@ -3,10 +3,12 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from zedbot_scrapy.errors import Problem
+from zedbot_scrapy.errors import Problem, ZedBotError
+from zedbot_scrapy.monitor.my_products import CatalogueSource, catalogue_source
 from zedbot_scrapy.monitor.standings import is_up_to_date, update_standings
 from zedbot_scrapy.operations.jobs import JobRunning, latest_job, start_job, wait_for_job
 from zedbot_scrapy.operations.jobs.kinds import JobKind
+from zedbot_scrapy.operations.matches import count_to_review
 from zedbot_scrapy.operations.watcher import Watcher
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.jobs import JobState
@@ -32,6 +34,16 @@ class UpdateState:
     is_updating: bool
     problem: Problem | None
     """Why the last update has failed, while what it should have done is still undone."""
+
+
+@dataclass(frozen=True, slots=True)
+class MatchingState:
+    """How matching stands. With no `source`, no catalogue is loaded."""
+
+    source: CatalogueSource | None
+    to_review: int = 0
+    is_updating: bool = False
+    fault: str | None = None
 
 
 def update(workspace: Workspace, request: UpdateRequest, watcher: Watcher) -> Updated:
@@ -63,9 +75,20 @@ def update_state(workspace: Workspace) -> UpdateState:
     return UpdateState(job.is_running, job.problem if has_failed else None)
 
 
+def matching_state(workspace: Workspace, *, refresh_by: str | None = None) -> MatchingState:
+    """With `refresh_by`, first start a job in that name, if anything is new."""
+    source = catalogue_source(workspace.database) if workspace.has_database else None
+    if source is None:
+        return MatchingState(None)
+    state = update_state(workspace) if refresh_by is None else start_update(workspace, started_by=refresh_by)
+    fault = str(state.problem) if state.problem else None
+    return MatchingState(source, count_to_review(workspace), state.is_updating, fault)
+
+
 def finish_update(workspace: Workspace, *, started_by: str) -> None:
     """Return once a job has matched what is new, or raise its error."""
-    workspace.require_database()
+    if catalogue_source(workspace.require_database()) is None:
+        raise ZedBotError("Your own catalogue is not loaded.", code="no-catalogue")
     state = start_update(workspace, started_by=started_by)
     job = latest_job(workspace, MATCH, _SUBJECT)
     if job is not None and (state.is_updating or state.problem):

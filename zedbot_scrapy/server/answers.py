@@ -33,6 +33,14 @@ class Page(Generic[Item]):
     next: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class CountedPage(Page[Item]):
+    """A part of a list of `total` items. One that was reached by a cursor has no `page` number."""
+
+    total: int = 0
+    page: int | None = None
+
+
 def cursor_at(place: int) -> str:
     return base64.urlsafe_b64encode(str(place).encode()).decode().rstrip("=")
 

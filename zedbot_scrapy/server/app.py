@@ -39,7 +39,7 @@ def make_app(workspace: Workspace, logins: Logins, *, requests_a_minute: int = U
     app.router.default = pages.serve_page
     for error in (ZedBotError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(error, problem_response)
-    app.add_middleware(Gate, workspace.configuration, logins, RateLimit(requests_a_minute))
+    app.add_middleware(Gate, workspace, logins, RateLimit(requests_a_minute))
     return app
 
 

@@ -10,8 +10,9 @@ from starlette.requests import Request
 from starlette.routing import Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from zedbot_scrapy.configuration import Configuration
 from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.operations.accounts.activity import note_action
+from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.server.callers import Caller, Logins, address_of
 from zedbot_scrapy.server.problems import problem_response
 from zedbot_scrapy.server.rate_limit import RateLimit
@@ -19,6 +20,8 @@ from zedbot_scrapy.server.routing import API, READING_METHODS, Admission, Guarde
 from zedbot_scrapy.values.roles import Role
 
 _OWN_ACCOUNT = f"{API}/session"
+_NOTED_PATHS = (f"{API}/", "/api/save")
+"""The annotator's other requests change only a draft."""
 _SAFETY_HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; base-uri 'none'; form-action 'none'; object-src 'none'; frame-ancestors 'none'; "
@@ -35,9 +38,9 @@ _SAFETY_HEADERS = {
 class Gate:
     """It checks a request's source, login, rate, role and size, in that order, and tells browsers what they may do."""
 
-    def __init__(self, app: ASGIApp, configuration: Configuration, logins: Logins, rate: RateLimit) -> None:
+    def __init__(self, app: ASGIApp, workspace: Workspace, logins: Logins, rate: RateLimit) -> None:
         self._app = app
-        self._configuration = configuration
+        self._workspace = workspace
         self._logins = logins
         self._rate = rate
 
@@ -45,7 +48,7 @@ class Gate:
         if scope["type"] == "lifespan":
             await self._app(scope, receive, send)
         elif scope["type"] == "http":
-            with self._configuration.activate():
+            with self._workspace.configuration.activate():
                 await self._pass(scope, receive, _with_safety_headers(send))
 
     async def _pass(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -61,7 +64,23 @@ class Gate:
         except (ZedBotError, HTTPException) as error:
             await problem_response(request, error)(scope, receive, send)
         else:
-            await self._app(scope, _bounded(receive, admission), send)
+            await self._app(scope, _bounded(receive, admission), self._noting_action(request, send))
+
+    def _noting_action(self, request: Request, send: Send) -> Send:
+        """What a user has changed is noted before they hear that it is done."""
+        caller: Caller | None = getattr(request.state, "caller", None)
+        path = request.scope["path"]
+        is_change = request.method not in READING_METHODS and path.startswith(_NOTED_PATHS)
+        if caller is None or not caller.has_account or not is_change:
+            return send
+
+        async def send_noted(message: Message) -> None:
+            if message["type"] == "http.response.start" and message["status"] < HTTPStatus.BAD_REQUEST:
+                name = request.scope["route"].name
+                await run_in_threadpool(note_action, self._workspace, name, path, by=caller.name)
+            await send(message)
+
+        return send_noted
 
     async def _admit(self, request: Request, role: Role) -> None:
         caller = await run_in_threadpool(self._logins.identify, request)

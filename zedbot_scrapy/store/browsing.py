@@ -20,6 +20,7 @@ from zedbot_scrapy.store.tables.shop_products import changes, products
 PAGE_SIZE = 50
 
 T = TypeVar("T")
+Other = TypeVar("Other")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,12 @@ class Slice(Generic[T]):
     page: int
     """From 0. Asking for one past the end gives the last."""
     page_size: int = PAGE_SIZE
+    next_after: int | None = None
+    """Where more follow, the id of the last entry, to be given as `after` in place of a page."""
+
+    def holding(self, entries: list[Other]) -> "Slice[Other]":
+        """Return the same page with its entries in another form."""
+        return Slice(entries, self.total, self.page, self.page_size, self.next_after)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +59,14 @@ class NightRun:
 
 
 def search_products(
-    database: Database, text: str = "", *, shop_id: int | None = None, is_gone: bool | None = None, page: int = 0
+    database: Database,
+    text: str = "",
+    *,
+    shop_id: int | None = None,
+    is_gone: bool | None = None,
+    page: int = 0,
+    size: int = PAGE_SIZE,
+    after: int | None = None,
 ) -> Slice[StoredProduct]:
     """Those that have every word in their name, brand or codes."""
     wanted = has_words(text)
@@ -61,18 +75,24 @@ def search_products(
     if is_gone is not None:
         wanted.append(~IS_LISTED if is_gone else IS_LISTED)
     with database.read() as connection:
-        ids = _ids(connection, products.c.id, wanted, page)
-    return Slice(products_by_id(database, ids.entries), ids.total, ids.page)
+        ids = _ids(connection, products.c.id, wanted, page, size, after)
+    return ids.holding(products_by_id(database, ids.entries))
 
 
 def list_changes(
-    database: Database, run_ids: Sequence[int], wanted: ChangeFilter = ALL_CHANGES, *, page: int = 0
+    database: Database,
+    run_ids: Sequence[int],
+    wanted: ChangeFilter = ALL_CHANGES,
+    *,
+    page: int = 0,
+    size: int = PAGE_SIZE,
+    after: int | None = None,
 ) -> Slice[Change]:
     """Newest first."""
     conditions = [changes.c.run_id.in_(run_ids), *wanted.conditions()]
     with database.read() as connection:
-        ids = _ids(connection, changes.c.id, conditions, page, descending=True)
-    return Slice(changes_by_id(database, ids.entries)[::-1], ids.total, ids.page)
+        ids = _ids(connection, changes.c.id, conditions, page, size, after, descending=True)
+    return ids.holding(changes_by_id(database, ids.entries)[::-1])
 
 
 def night_runs(database: Database) -> list[NightRun]:
@@ -98,10 +118,23 @@ def night_runs(database: Database) -> list[NightRun]:
 
 
 def _ids(
-    connection: Connection, key: Column[int], wanted: Sequence[ColumnElement[bool]], page: int, descending: bool = False
+    connection: Connection,
+    key: Column[int],
+    wanted: Sequence[ColumnElement[bool]],
+    page: int,
+    size: int,
+    after: int | None,
+    descending: bool = False,
 ) -> Slice[int]:
     total = connection.scalar(select(func.count()).select_from(key.table).where(*wanted)) or 0
-    page = min(page, max(total - 1, 0) // PAGE_SIZE)
+    page = min(page, max(total - 1, 0) // size)
     query = select(key).where(*wanted).order_by(key.desc() if descending else key)
-    ids = connection.scalars(query.offset(page * PAGE_SIZE).limit(PAGE_SIZE)) if total else ()
-    return Slice(list(ids), total, page)
+    if after is None:
+        query = query.offset(page * size)
+    elif descending:
+        query = query.where(key < after)
+    else:
+        query = query.where(key > after)
+    ids = list(connection.scalars(query.limit(size + 1))) if total else []
+    next_after = ids[size - 1] if len(ids) > size else None
+    return Slice(ids[:size], total, page, size, next_after)

@@ -104,10 +104,13 @@ def read_jobs(
     subject: str | None = None,
     state: JobState | None = None,
     limit: int | None = None,
+    before: int | None = None,
 ) -> list[StoredJob]:
     """Return the jobs that have all the given values, newest first."""
     given = {"id": job_id, "kind": kind, "subject": subject and storable(subject), "state": state}
     query = select(jobs).filter_by(**{name: value for name, value in given.items() if value is not None})
+    if before is not None:
+        query = query.where(jobs.c.id < before)
     with database.read() as connection:
         moment = _clock(connection)
         return [_job(row, moment) for row in connection.execute(query.order_by(jobs.c.id.desc()).limit(limit))]

@@ -114,8 +114,10 @@ def shops_called(name: str, known: Sequence[Shop]) -> list[Shop]:
     return found or [shop for shop in known if shop.host and word.removeprefix("www.") == shop.host]
 
 
-def recent_runs(database: Database, shop_id: int, limit: int = 30) -> list[Run]:
+def recent_runs(database: Database, shop_id: int, limit: int = 30, before: int | None = None) -> list[Run]:
     query = _RUNS.where(runs.c.shop_id == shop_id).order_by(runs.c.id.desc()).limit(limit)
+    if before is not None:
+        query = query.where(runs.c.id < before)
     with database.read() as connection:
         return [_run(row) for row in connection.execute(query)]
 

@@ -124,12 +124,18 @@ def get_job(workspace: Workspace, job_id: int, kind: JobKind[Any, Result] | None
 
 
 def list_jobs(
-    workspace: Workspace, kind: JobKind[Any, Result] | None = None, *, subject: str | None = None, limit: int = 50
+    workspace: Workspace,
+    kind: JobKind[Any, Result] | None = None,
+    *,
+    subject: str | None = None,
+    limit: int = 50,
+    before: int | None = None,
 ) -> list[Job[Result]]:
-    """Return the latest jobs, newest first."""
+    """Return the latest jobs, or those before an id, newest first."""
     if not workspace.has_database:
         return []
-    return [_typed(job) for job in _read(workspace.database, kind=kind and kind.name, subject=subject, limit=limit)]
+    found = _read(workspace.database, kind=kind and kind.name, subject=subject, limit=limit, before=before)
+    return [_typed(job) for job in found]
 
 
 def latest_job(workspace: Workspace, kind: JobKind[Any, Result], subject: str) -> Job[Result] | None:

@@ -1,4 +1,4 @@
-"""The server's users, what they prove themselves with, and the logins that have failed."""
+"""The server's users, what they prove themselves with, the logins that have failed, and what users did."""
 
 from sqlalchemy import Column, DateTime, ForeignKey, Integer, String, Table, Text
 
@@ -35,4 +35,14 @@ login_failures = Table(
     Column("key", String(64), primary_key=True),
     Column("failures", Integer, nullable=False),
     Column("last_at", DateTime, nullable=False),
+)
+
+actions = Table(
+    "actions",
+    metadata,
+    Column("id", SERIAL, primary_key=True),
+    Column("at", DateTime, nullable=False),
+    Column("done_by", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("subject", Text, nullable=False),
 )

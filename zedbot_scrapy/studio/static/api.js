@@ -9,36 +9,78 @@ if (given) {
 /** A failure that is no fault of this code, with a message that is fit to show. */
 export class Refusal extends Error {}
 
+const ROLES = ["viewer", "editor", "admin"];
+
+/** `user` is null until the server has said who is asking. */
+export const session = {
+  user: null,
+  may: (role) => ROLES.indexOf(session.user?.role) >= ROLES.indexOf(role),
+};
+
+/** Whether a team's server wants a login. The studio of one person wants its printed address instead. */
+export const needsLogin = (refusal) => refusal.code === "login-needed" && !refusal.details?.login;
+
 let waiting = 0;
 
-async function post(name, body, read, quietly) {
+// A lone surrogate, which a page's script can leave in its text, is not valid JSON.
+const asJson = (body) => JSON.stringify(body, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
+const readJson = (response) => (response.status === 204 ? null : response.json());
+
+async function refusalIn(response) {
+  const unexplained = { detail: `The server answered ${response.status} ${response.statusText}.` };
+  const problem = await response.json().catch(() => unexplained);
+  if (needsLogin(problem) && session.user) {
+    session.user = null;
+    dispatchEvent(new Event("logged-out"));
+  }
+  return Object.assign(new Refusal(problem.detail), problem, { status: response.status });
+}
+
+async function send(method, path, body, { quietly = false, read = readJson } = {}) {
   function count(step) {
     if (quietly) return;
     waiting += step;
     document.body.setAttribute("aria-busy", String(waiting > 0));
   }
+  const isFile = body instanceof Blob;
   count(1);
   try {
-    const response = await fetch(`/api/${name}`, {
-      method: "POST",
-      headers: { "Content-Type": "application/json", "X-ZedBot-Token": localStorage.getItem("token") ?? "" },
-      // A lone surrogate, which a page's script can leave in its text, is not valid JSON.
-      body: JSON.stringify(body, (_, value) => (typeof value === "string" ? value.toWellFormed() : value)),
+    const response = await fetch(path, {
+      method,
+      headers: {
+        "Content-Type": isFile ? "application/octet-stream" : "application/json",
+        "X-ZedBot-Token": localStorage.getItem("token") ?? "",
+        "X-ZedBot-CSRF": session.user?.csrf_token ?? "",
+      },
+      body: isFile ? body : asJson(body),
     }).catch(() => {
-      throw new Refusal("The studio does not answer. Start `zedbot studio` again; a draft is kept in this browser.");
+      throw new Refusal("The studio does not answer. Start ZedBot again; a draft is kept in this browser.");
     });
     if (response.ok) return await read(response);
-    const unexplained = { detail: `The server answered ${response.status} ${response.statusText}.` };
-    const problem = await response.json().catch(() => unexplained);
-    throw Object.assign(new Refusal(problem.detail), problem, { status: response.status });
+    throw await refusalIn(response);
   } finally {
     count(-1);
   }
 }
 
-/** Resolves to the answer, or rejects with a Refusal. */
-export const ask = (name, body = {}, { quietly = false } = {}) =>
-  post(name, body, (response) => response.json(), quietly);
+/** A path of the public API with its query. Empty values are left out, and a list repeats its name. */
+function address(path, parameters = {}) {
+  const pairs = Object.entries(parameters).flatMap(([name, values]) => [values].flat().map((value) => [name, value]));
+  const query = new URLSearchParams(pairs.filter(([, value]) => value != null && value !== ""));
+  return `/api/v1${path}${query.size ? `?${query}` : ""}`;
+}
+
+/** The public API. Each resolves to the answer, or rejects with a Refusal. A body may be a file. */
+export const api = {
+  get: (path, parameters, options) => send("GET", address(path, parameters), undefined, options),
+  post: (path, body = {}, parameters = {}) => send("POST", address(path, parameters), body),
+  put: (path, body) => send("PUT", address(path), body),
+  patch: (path, body) => send("PATCH", address(path), body),
+  delete: (path, parameters) => send("DELETE", address(path, parameters), undefined),
+};
+
+/** A private request of the annotator. */
+export const ask = (name, body = {}, options = {}) => send("POST", `/api/${name}`, body, options);
 
 const JOB_POLL_MILLISECONDS = 400;
 
@@ -50,16 +92,16 @@ export async function outcome(started) {
   let job = started;
   while (job.state === "running") {
     await new Promise((resolve) => setTimeout(resolve, JOB_POLL_MILLISECONDS));
-    job = await ask("job", { id: job.id });
+    job = await api.get(`/jobs/${job.id}`);
   }
   if (job.problem) throw refusalOf(job.problem);
   return job.result;
 }
 
 /** Save the answer as a file. A plain link could not carry the token. */
-export async function download(name, body, fileName) {
+export async function download(path, parameters, fileName) {
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(await post(name, body, (response) => response.blob()));
+  link.href = URL.createObjectURL(await api.get(path, parameters, { read: (response) => response.blob() }));
   link.download = fileName;
   link.click();
   URL.revokeObjectURL(link.href);

@@ -21,8 +21,7 @@ export function oneLine(value) {
   return value && typeof value === "object" ? Object.values(value).map(oneLine).join(", ") : String(value ?? "");
 }
 
-/** The store's times are UTC, and do not say so. */
-export const parseTime = (text) => new Date(`${text.replace(" ", "T")}Z`);
+export const parseTime = (text) => new Date(text);
 export const day = (date) => new Date(`${date}T00:00`).toLocaleDateString(undefined, { dateStyle: "medium" });
 export const moment = (text) => parseTime(text).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 

@@ -1,19 +1,21 @@
 // Show the screen that the address names.
 
 import { annotatorScreen } from "./annotator/screen.js";
-import { Refusal } from "./api.js";
+import { api, needsLogin, Refusal, session } from "./api.js";
 import { changesScreen } from "./dashboard/changes.js";
 import { productScreen } from "./dashboard/product.js";
 import { productsScreen } from "./dashboard/products.js";
 import { shopScreen } from "./dashboard/shop.js";
 import { shopsScreen } from "./dashboard/shops.js";
 import { fill, h } from "./dom.js";
+import { firstAdminScreen, loginScreen, showUser } from "./login.js";
 import { alertsScreen } from "./prices/alerts.js";
 import { catalogueScreen } from "./prices/catalogue.js";
 import { positionScreen } from "./prices/position.js";
 import { myProductScreen } from "./prices/product.js";
 import { reviewScreen } from "./prices/review.js";
 import { termsScreen } from "./prices/terms.js";
+import { referenceScreen } from "./reference.js";
 import { captureScreen, startScreen } from "./start.js";
 import { empty, toast } from "./widgets.js";
 
@@ -36,6 +38,7 @@ const SCREENS = {
   catalogue: ["prices", catalogueScreen],
   terms: ["prices", termsScreen],
   alerts: ["prices", alertsScreen],
+  api: ["shops", referenceScreen],
 };
 
 const SCROLL_REST_MILLISECONDS = 100;
@@ -51,11 +54,21 @@ function failure(title, message, section) {
 
 async function content(signal) {
   const [, name, query] = location.hash.match(/^#?\/?([^?]*?)\/?(?:\?(.*))?$/);
+  if (name === "first-admin") return firstAdminScreen(new URLSearchParams(query));
+  try {
+    session.user ??= await api.get("/session");
+  } catch (error) {
+    return needsLogin(error) ? loginScreen(show) : empty("This cannot be shown", error.message);
+  }
   const [section, screen] = location.pathname === "/" && Object.hasOwn(SCREENS, name) ? SCREENS[name] : [];
   for (const link of document.querySelectorAll("[data-section]")) {
     link.ariaCurrent = link.getAttribute("data-section") === section ? "page" : null;
   }
   if (!screen) return empty("There is no such page", h("a", { href: "/#/shops" }, "Go to Shops"));
+  if (section === "wrappers" && !session.may("editor")) {
+    location.replace("#/shops");
+    return null;
+  }
   return screen(new URLSearchParams(query), signal).catch((error) =>
     failure("This cannot be shown", error.message, section),
   );
@@ -70,6 +83,7 @@ async function show() {
   const { signal } = shown;
   const element = await content(signal);
   if (signal.aborted) return;
+  showUser();
   fill(main, element);
   const heading = main.querySelector("h1, .empty h2")?.firstChild?.textContent;
   document.title = [!main.querySelector(".annotator") && heading, "ZedBot Studio"].filter(Boolean).join(" · ");
@@ -86,6 +100,7 @@ main.addEventListener("scroll", () => {
   scrolling = setTimeout(rememberScroll, SCROLL_REST_MILLISECONDS);
 });
 addEventListener("hashchange", show);
+addEventListener("logged-out", show);
 addEventListener("unhandledrejection", (event) => {
   toast(event.reason.message, "bad");
   if (event.reason instanceof Refusal) event.preventDefault();

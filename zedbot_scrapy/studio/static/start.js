@@ -1,7 +1,7 @@
 // The start page: begin a wrapper, reopen one, or take a page from the bookmarklet.
 
 import { addPage, begin, reopen, storedDraft } from "./annotator/session.js";
-import { ask, fileContent } from "./api.js";
+import { api, ask, fileContent } from "./api.js";
 import { BOOKMARKLET, receive } from "./bookmarklet.js";
 import { h } from "./dom.js";
 import { oneLine } from "./format.js";
@@ -90,7 +90,7 @@ function bookmarklet() {
   );
 }
 
-const crawl = async (name) => location.assign(`#/shop?id=${(await ask("add_shop", { wrapper: name })).shop_id}`);
+const crawl = async (name) => location.assign(`#/shop?id=${(await api.post("/shops", { wrapper: name })).shop_id}`);
 
 function savedWrappers({ wrappers, folder }) {
   const row = ({ name, start_urls, dataset, fault }) =>

@@ -1,4 +1,4 @@
-"""The server's users, their sessions and tokens, and failed logins."""
+"""The server's users, their sessions and tokens, failed logins, and what users did."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -35,4 +35,12 @@ def upgrade() -> None:
         sa.Column("key", sa.String(64), primary_key=True),
         sa.Column("failures", sa.Integer, nullable=False),
         sa.Column("last_at", sa.DateTime, nullable=False),
+    )
+    op.create_table(
+        "actions",
+        sa.Column("id", _SERIAL, primary_key=True),
+        sa.Column("at", sa.DateTime, nullable=False),
+        sa.Column("done_by", sa.Text, nullable=False),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("subject", sa.Text, nullable=False),
     )

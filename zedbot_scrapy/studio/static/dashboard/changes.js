@@ -1,6 +1,6 @@
 // Changes of price, stock and range.
 
-import { ask } from "../api.js";
+import { api } from "../api.js";
 import { h } from "../dom.js";
 import { day, label, money } from "../format.js";
 import { badge, empty, isolated, table } from "../widgets.js";
@@ -39,7 +39,7 @@ const row = (change) => [
 const unreadNote = ({ shop_id: id, shop, reason }) =>
   h("p", null, h("a", { href: `#/shop?id=${id}` }, isolated(shop)), ` was not read: ${reason}.`);
 
-function results({ changes, unread }, shopsAsked) {
+function results({ items: changes, unread }, shopsAsked) {
   const notice = unread.length > 0 && h("div.notice.warn", null, h("div", null, unread.map(unreadNote)));
   if (changes.length) return [notice, table(["Product", "Shop", "Change", "When"], changes.map(row))];
   if (unread.length && unread.length === shopsAsked)
@@ -54,7 +54,7 @@ function results({ changes, unread }, shopsAsked) {
 }
 
 export async function changesScreen(parameters, signal) {
-  const [{ shops }, { nights }] = await Promise.all([ask("shops"), ask("nights")]);
+  const [{ items: shops }, { items: nights }] = await Promise.all([api.get("/shops"), api.get("/changes/nights")]);
   const controls = {
     night: choice("Night", [["", "Every night"], ...nights.map((night) => [night, day(night)])]),
     shop: shopChoice(shops),
@@ -67,9 +67,9 @@ export async function changesScreen(parameters, signal) {
     size: choice("Size", [["", "Any size"], ...SIZES.map((size) => [size, `${size}% or more`])]),
   };
   const draw = (answer) => results(answer, controls.shop.value ? 1 : shops.length);
-  const workbook = { request: "changes_workbook", fileName: "changes.xlsx" };
+  const workbook = { path: "/changes/workbook", fileName: "changes.xlsx" };
   const { elements } = await listing(
-    { screen: "changes", request: "changes", controls, draw, workbook },
+    { screen: "changes", path: "/changes", controls, draw, workbook },
     parameters,
     signal,
   );

@@ -1,19 +1,21 @@
 // A list that the server filters and pages. Its filters and its page live in the address, for Back and reload.
 
-import { ask, download } from "../api.js";
+import { api, download } from "../api.js";
 import { fill, h } from "../dom.js";
 import { icon } from "../icons.js";
 import { actionButton, iconButton } from "../widgets.js";
 import { number } from "./parts.js";
 
 const TYPING_MILLISECONDS = 200;
+const PAGE_SIZE = 50;
 
 /**
  * `controls` are inputs and selects, by the name that they have in the address and in the request.
- * The answer has `total`, `page` and `page_size`, and `draw` turns it into the list.
- * `workbook` names the request and the file in which all the pages can be downloaded.
+ * `defaults` are further parameters, and values for the controls that are empty.
+ * The answer from `path` has `total` and `page`, and `draw` turns it into the list.
+ * `workbook` names the path and the file in which all the pages can be downloaded.
  */
-export async function listing({ screen, request, controls, draw, workbook = null }, parameters, signal) {
+export async function listing({ screen, path, controls, draw, defaults = {}, workbook = null }, parameters, signal) {
   const [results, pager] = [h("div.card.flush"), h("div.pager")];
   const filters = () =>
     Object.fromEntries(
@@ -32,8 +34,8 @@ export async function listing({ screen, request, controls, draw, workbook = null
     else history.replaceState(history.state, "", address);
   }
 
-  function showPager({ page, total, page_size: size }) {
-    const [first, last] = [page * size + 1, Math.min((page + 1) * size, total)];
+  function showPager({ page, total }) {
+    const [first, last] = [page * PAGE_SIZE + 1, Math.min((page + 1) * PAGE_SIZE, total)];
     const turn = (name, text, to, isOpen) =>
       iconButton(name, text, () => isOpen && load(to, true), { "aria-disabled": String(!isOpen) });
     fill(
@@ -46,7 +48,7 @@ export async function listing({ screen, request, controls, draw, workbook = null
 
   async function load(page, isNewEntry = false) {
     const mine = ++asked;
-    const answer = await ask(request, { ...filters(), page });
+    const answer = await api.get(path, { ...defaults, ...filters(), page, limit: PAGE_SIZE });
     if (mine !== asked || signal.aborted) return;
     current = answer.page;
     remember(current, isNewEntry);
@@ -69,7 +71,7 @@ export async function listing({ screen, request, controls, draw, workbook = null
   const save =
     workbook &&
     actionButton("button", h("span.worded", null, icon("download"), "XLSX"), () =>
-      download(workbook.request, filters(), workbook.fileName),
+      download(workbook.path, filters(), workbook.fileName),
     );
   return {
     elements: [h("div.filters", null, Object.values(controls), save, pager), results],

@@ -1,6 +1,6 @@
 // One product: its price history, its variants and its record.
 
-import { ask } from "../api.js";
+import { api } from "../api.js";
 import { h } from "../dom.js";
 import { count, fieldsOf, label, moment, money, oneLine } from "../format.js";
 import { badge, card, isolated, outLink, table } from "../widgets.js";
@@ -58,7 +58,7 @@ const changeRow = (change) => [
 ];
 
 export async function productScreen(parameters) {
-  const product = await ask("product", { id: idOf(parameters.get("id"), "product") });
+  const product = await api.get(`/products/${idOf(parameters.get("id"), "product")}`);
   const { record, own, variants } = product;
   const entry = (name) => [
     h("dt", null, label(name)),

@@ -1,23 +1,23 @@
 // The catalogue, searched and paged by the server.
 
-import { ask } from "../api.js";
+import { api } from "../api.js";
 import { h } from "../dom.js";
 import { money, oneLine } from "../format.js";
 import { badge, empty, isolated, table } from "../widgets.js";
 import { listing } from "./listing.js";
 import { choice, productLink, searchInput, shopChoice, shopName, stock } from "./parts.js";
 
-const row = (product) => [
-  productLink(product.id, oneLine(product.name)),
-  shopName(product.shop, product.host),
+const row = ({ id, shop, host, gone_at: goneAt, record: product }) => [
+  productLink(id, oneLine(product.name)),
+  shopName(shop, host),
   product.brand && isolated(oneLine(product.brand)),
   product.sku && isolated(oneLine(product.sku)),
   [product.regular_price && [h("del.muted", null, oneLine(product.regular_price)), " "], money(product)],
-  product.is_gone ? badge("bad", "Gone") : stock(oneLine(product.availability)),
+  goneAt ? badge("bad", "Gone") : stock(oneLine(product.availability)),
 ];
 
 export async function productsScreen(parameters, signal) {
-  const { shops } = await ask("shops");
+  const { items: shops } = await api.get("/shops");
   const controls = {
     text: searchInput("Search products", { autofocus: true }),
     shop: shopChoice(shops),
@@ -27,7 +27,7 @@ export async function productsScreen(parameters, signal) {
       [true, "Gone"],
     ]),
   };
-  const draw = ({ products }) =>
+  const draw = ({ items: products }) =>
     products.length
       ? table(["Product", "Shop", "Brand", "SKU", "#Price", "Availability"], products.map(row))
       : empty(
@@ -36,6 +36,6 @@ export async function productsScreen(parameters, signal) {
             ? "None has all these words in its name, brand or codes."
             : "They appear when a crawl has finished.",
         );
-  const { elements } = await listing({ screen: "products", request: "products", controls, draw }, parameters, signal);
+  const { elements } = await listing({ screen: "products", path: "/products", controls, draw }, parameters, signal);
   return h("div.page", null, h("h1", null, "Products"), elements);
 }

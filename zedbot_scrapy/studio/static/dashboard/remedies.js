@@ -1,7 +1,7 @@
 // What can be done about a shop: crawl it, repair its wrapper, or accept its last run.
 
 import { begin, reopen } from "../annotator/session.js";
-import { ask, outcome, Refusal, refusalOf } from "../api.js";
+import { api, outcome, Refusal, refusalOf } from "../api.js";
 import { h } from "../dom.js";
 import { count, label } from "../format.js";
 import { replacingDraft } from "../start.js";
@@ -18,14 +18,14 @@ export function annotate(shop, url) {
 const differenceLine = (line) => h({ "+": "ins", "-": "del" }[line[0]] ?? "span", null, line);
 
 async function repair(shop, refresh) {
-  const job = await ask("propose_repair", { id: shop.id });
+  const job = await api.post(`/shops/${shop.id}/repair`);
   const { difference, fields, unmended, outdated_pages: outdated, mending, refusal } = await outcome(job);
   if (refusal) throw refusalOf(refusal);
   if (!mending)
     throw new Refusal("Every rule works on the known pages today, so there is nothing to repair. Crawl again.");
   async function apply() {
-    await ask("apply_repair", { id: job.id });
-    await ask("crawl", { id: shop.id });
+    await api.post(`/repairs/${job.id}/apply`);
+    await api.post(`/shops/${shop.id}/crawl`);
     await refresh();
   }
   dialog(
@@ -55,7 +55,7 @@ async function repair(shop, refresh) {
 
 function accept(shop, refresh) {
   async function action() {
-    const { message } = await ask("accept", { id: shop.id, run: shop.last_run.id });
+    const { message } = await api.post(`/shops/${shop.id}/accept`, { run: shop.last_run.id });
     await refresh();
     toast(message);
   }
@@ -73,7 +73,7 @@ function accept(shop, refresh) {
 }
 
 export function crawlButton(shop, canPause, refresh) {
-  const act = (request) => () => ask(request, { id: shop.id }).finally(refresh);
+  const act = (request) => () => api.post(`/shops/${shop.id}/${request}`).finally(refresh);
   if (shop.activity === "running") return canPause && actionButton("button", "Pause", act("pause"));
   const text = ["paused", "interrupted"].includes(shop.activity) ? "Resume crawl" : "Crawl now";
   return actionButton(

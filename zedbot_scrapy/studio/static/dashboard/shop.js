@@ -1,6 +1,6 @@
 // One shop: how it stands and what to do about it, a run's account and figures, and its earlier runs.
 
-import { ask } from "../api.js";
+import { api } from "../api.js";
 import { h } from "../dom.js";
 import { count, label, moment, percent } from "../format.js";
 import { actionButton, card, outLink, table } from "../widgets.js";
@@ -134,7 +134,7 @@ export async function shopScreen(parameters, signal) {
   const refresh = () => (asked.run === null ? view.refresh() : location.assign(`#/shop?id=${asked.id}`));
   const view = await live(
     signal,
-    (options) => ask("shop", asked, options),
+    (options) => api.get(`/shops/${asked.id}`, { run: asked.run }, options),
     (answer) => draw(answer, refresh),
     ({ detail }) => detail.shop.activity === "running",
   );

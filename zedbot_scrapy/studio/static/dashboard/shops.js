@@ -1,6 +1,6 @@
 // Every shop, those that need attention first, and adding one by its address.
 
-import { ask } from "../api.js";
+import { api } from "../api.js";
 import { h } from "../dom.js";
 import { count } from "../format.js";
 import { badge, empty, form, table } from "../widgets.js";
@@ -42,11 +42,11 @@ function addShop() {
     inputmode: "url",
     required: true,
   });
-  const add = async () => location.assign(`#/shop?id=${(await ask("add_shop", { url: url.value })).shop_id}`);
+  const add = async () => location.assign(`#/shop?id=${(await api.post("/shops", { url: url.value })).shop_id}`);
   return form("form.inline", add, url, h("button.primary", null, "Add shop"));
 }
 
-function overview({ shops, database }) {
+function overview({ items: shops, database }) {
   if (!shops.length) {
     return h(
       "div.card",
@@ -91,9 +91,9 @@ function overview({ shops, database }) {
 export async function shopsScreen(_, signal) {
   const { element } = await live(
     signal,
-    (options) => ask("shops", {}, options),
+    (options) => api.get("/shops", {}, options),
     overview,
-    ({ shops }) => shops.some(isCrawling),
+    ({ items }) => items.some(isCrawling),
   );
   return h("div.page", null, h("div.intro", null, h("h1", null, "Shops"), addShop()), element);
 }

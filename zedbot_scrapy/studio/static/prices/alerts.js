@@ -1,6 +1,6 @@
 // The alert rules, where their digest goes, and what the next one would say.
 
-import { ask } from "../api.js";
+import { api } from "../api.js";
 import { choice, shopChoice } from "../dashboard/parts.js";
 import { fill, h } from "../dom.js";
 import { count } from "../format.js";
@@ -39,7 +39,7 @@ function ruleForm({ options, usual_hours: usualHours }, shops, brands, refresh) 
   }
   async function add() {
     const given = options[kind.value].map((name) => [name, controls[name][1].value]).filter(([, value]) => value);
-    await ask("add_alert", { kind: kind.value, ...Object.fromEntries(given) });
+    await api.post("/alerts/rules", { kind: kind.value, ...Object.fromEntries(given) });
     for (const [, control] of Object.values(controls)) control.value = "";
     await refresh();
   }
@@ -61,14 +61,14 @@ function channelsCard({ channels, fault }) {
     { "aria-live": "polite" },
     channels.map((name) => h("li", null, name)),
   );
-  const outcome = ([name, why]) =>
+  const outcome = ({ channel: name, fault: why }) =>
     h(
       "li",
       null,
       h("div", null, name, why && h("small.error", null, why)),
       why ? badge("bad", "Not reached") : badge("good", "Sent"),
     );
-  const test = async () => fill(list, (await ask("test_alerts")).faults.map(outcome));
+  const test = async () => fill(list, (await api.post("/alerts/test")).items.map(outcome));
   const setting = [
     "Whoever runs ZedBot puts their addresses, for mail, Slack, Teams or a webhook, in ",
     h("code", null, "ZEDBOT_ALERT_URLS"),
@@ -93,7 +93,7 @@ function channelsCard({ channels, fault }) {
 
 function digestCard(text) {
   async function preview() {
-    const { title, lines, more } = await ask("preview_alerts");
+    const { title, lines, more } = await api.get("/alerts/digest");
     fill(
       text,
       h("strong", null, title),
@@ -116,18 +116,23 @@ function digestCard(text) {
 export const alertsScreen = pricesScreen(
   "alerts",
   async () => {
-    const [facts, { shops }, { brands }] = await Promise.all([ask("alerts"), ask("shops"), ask("price_filters")]);
+    const [facts, channels, { items: shops }, { brands }] = await Promise.all([
+      api.get("/alerts/rules"),
+      api.get("/alerts/channels"),
+      api.get("/shops"),
+      api.get("/positions/filters"),
+    ]);
     const [list, digest] = [h("div"), h("div.following")];
     const preview = digestCard(digest);
-    const refresh = async () => showRules(await ask("alerts"));
+    const refresh = async () => showRules(await api.get("/alerts/rules"));
 
-    function showRules({ rules }) {
-      const entry = ([id, text]) =>
+    function showRules({ items: rules }) {
+      const entry = ({ number, words: text }) =>
         h(
           "li",
           null,
           h("div", null, text),
-          iconButton("close", `Remove: ${text}`, () => ask("remove_alert", { id }).finally(refresh)),
+          iconButton("close", `Remove: ${text}`, () => api.delete(`/alerts/rules/${number}`).finally(refresh)),
         );
       fill(
         list,
@@ -145,7 +150,7 @@ export const alertsScreen = pricesScreen(
         "div.halves",
         null,
         h("div", null, card("Rules", list), ruleForm(facts, shops, brands, refresh)),
-        h("div", null, channelsCard(facts), preview),
+        h("div", null, channelsCard(channels), preview),
       ),
     };
   },

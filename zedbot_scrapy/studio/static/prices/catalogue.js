@@ -1,13 +1,13 @@
 // Load my catalogue: choose a file, see what is understood of it, correct its columns, and confirm.
 
-import { ask, fileContent, outcome, Refusal } from "../api.js";
+import { api, outcome, Refusal } from "../api.js";
 import { choice, number, shopName, when } from "../dashboard/parts.js";
 import { fill, h } from "../dom.js";
 import { count, label } from "../format.js";
 import { actionButton, checkbox, dialog, isolated, labelled, table, toast } from "../widgets.js";
 import { pricesScreen } from "./section.js";
 
-const MOST_MEGABYTES = 24;
+const MOST_MEGABYTES = 64;
 const REQUIRED = ["id"];
 const ENCODINGS = {
   "utf-8": "UTF-8",
@@ -56,7 +56,6 @@ async function confirmation(upload, fileName, hasCatalogue) {
   const confirmed = checkbox("This file is all that I sell now. Set the others aside.", {});
   const confirming = h("div", { hidden: true }, confirmed);
   const choices = () => ({
-    upload,
     columns,
     keep: keep.control.checked,
     confirmed: confirmed.control.checked,
@@ -67,7 +66,7 @@ async function confirmation(upload, fileName, hasCatalogue) {
   let [asked, reading, layout] = [0, null, null];
 
   async function store() {
-    const answer = await outcome(await ask("load_catalogue", choices()));
+    const answer = await outcome(await api.post(`/catalogue/uploads/${upload}/load`, choices()));
     localStorage.setItem(
       layout,
       JSON.stringify({ columns, currency: options.currency.value, decimal: options.decimal.value }),
@@ -161,7 +160,7 @@ async function confirmation(upload, fileName, hasCatalogue) {
   /** Resolves to whether the file can be loaded. */
   async function read() {
     const mine = ++asked;
-    const answer = await ask("try_catalogue", choices());
+    const answer = await api.post(`/catalogue/uploads/${upload}/trial`, choices());
     if (mine !== asked) return false;
     if (recall(answer.headings)) return read();
     draw(answer);
@@ -199,7 +198,7 @@ function followShop(shops) {
   dialog(
     "Use a crawled shop as my catalogue",
     "Use this shop",
-    async () => loaded(await ask("load_own_shop", { id: Number(shop.value), confirmed: true })),
+    async () => loaded(await api.put("/catalogue/shop", { shop_id: Number(shop.value), confirmed: true })),
     h(
       "p",
       null,
@@ -213,7 +212,7 @@ function chooseMyShop(shops, sentence) {
   const hosts = [...new Set(shops.map(({ host }) => host))];
   const host = choice("My shop", [["", "None of them"], ...hosts.map((each) => [each, each])]);
   async function store() {
-    const status = await ask("set_my_shops", { hosts: host.value ? [host.value] : [] });
+    const status = await api.put("/catalogue/my-shops", { hosts: host.value ? [host.value] : [] });
     fill(sentence, status.own_shop);
   }
   dialog("Which shop is mine?", "Save", store, h("p", null, "Your own shop is left out of your competitors."), host);
@@ -222,7 +221,7 @@ function chooseMyShop(shops, sentence) {
 export const catalogueScreen = pricesScreen(
   "catalogue",
   async (_parameters, _signal, { source }) => {
-    const [status, { shops }] = await Promise.all([ask("catalogue"), ask("shops")]);
+    const [status, { items: shops }] = await Promise.all([api.get("/catalogue"), api.get("/shops")]);
     const [stocked, chosen] = [shops.filter((shop) => shop.products), h("div.following")];
 
     const ownShop = h("p.muted", null, status.own_shop);
@@ -231,7 +230,7 @@ export const catalogueScreen = pricesScreen(
       fill(chosen);
       if (file.size > MOST_MEGABYTES * 1e6)
         throw new Refusal(`The limit here is ${MOST_MEGABYTES} MB. Load the file in parts, or with \`zedbot load\`.`);
-      const { upload } = await ask("send_catalogue", await fileContent(file));
+      const { upload } = await api.post("/catalogue/uploads", file, { name: file.name });
       fill(chosen, await confirmation(upload, file.name, Boolean(source)));
     }
     const input = h("input", {

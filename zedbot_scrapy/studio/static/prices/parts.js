@@ -1,6 +1,6 @@
 // Figures as the screens of "My prices" show them.
 
-import { ask } from "../api.js";
+import { api } from "../api.js";
 import { h } from "../dom.js";
 import { money } from "../format.js";
 import { badge, dialog, isolated, toast } from "../widgets.js";
@@ -49,7 +49,7 @@ const pickIfTaken = (refusal) =>
 export async function decide(id, offers, isMatch, ifTaken = "ask") {
   let answer;
   try {
-    answer = await ask("decide_match", { id, offers, is_match: isMatch, if_taken: ifTaken });
+    answer = await api.post("/matches/decisions", { product: id, offers, is_match: isMatch, if_taken: ifTaken });
   } catch (refusal) {
     if (refusal.code !== "offer-taken") throw refusal;
     const picked = await pickIfTaken(refusal);

@@ -1,6 +1,6 @@
 // The position table: each of my products against the competitors, the most undercut first.
 
-import { ask } from "../api.js";
+import { api } from "../api.js";
 import { listing } from "../dashboard/listing.js";
 import { choice, number, searchInput } from "../dashboard/parts.js";
 import { fill, h } from "../dom.js";
@@ -58,11 +58,11 @@ function row({ number: id, currency, my_total: total, rivals, shops, to_review: 
 }
 
 export const positionScreen = pricesScreen("position", async (parameters, signal) => {
-  const { brands, competitors } = await ask("price_filters");
+  const { brands, competitors } = await api.get("/positions/filters");
   const controls = {
     text: searchInput("Search my products"),
     brand: choice("Brand", [["", "All brands"], ...brands.map((brand) => [brand, brand])]),
-    shop: choice("Competitor", [["", "All competitors"], ...competitors]),
+    shop: choice("Competitor", [["", "All competitors"], ...competitors.map(({ id, name }) => [id, name])]),
     gap: choice("Gap", [["", "Any gap"], ...GAPS.map((gap) => [gap, `Gap over ${gap}%`])]),
     order: choice("Order", Object.entries(ORDERS)),
     standing: Object.assign(choice("Standing", [["", ""], ...Object.entries(STANDINGS)]), { hidden: true }),
@@ -84,7 +84,7 @@ export const positionScreen = pricesScreen("position", async (parameters, signal
     );
   }
 
-  function draw({ positions, standings: counts }) {
+  function draw({ items: positions, standings: counts }) {
     fill(
       standings,
       Object.entries(STANDINGS).map((entry) => tile(entry, counts)),
@@ -97,9 +97,9 @@ export const positionScreen = pricesScreen("position", async (parameters, signal
     );
   }
 
-  const workbook = { request: "position_workbook", fileName: "position.xlsx" };
+  const workbook = { path: "/positions/workbook", fileName: "position.xlsx" };
   const { elements, refresh } = await listing(
-    { screen: "position", request: "positions", controls, draw, workbook },
+    { screen: "position", path: "/positions", controls, draw, defaults: { order: "gap", rivals: "best" }, workbook },
     parameters,
     signal,
   );

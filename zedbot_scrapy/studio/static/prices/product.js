@@ -1,6 +1,6 @@
 // One of my products: its price against each competitor's over time, and the offers that are taken for it.
 
-import { ask } from "../api.js";
+import { api } from "../api.js";
 import { priceCharts } from "../dashboard/chart.js";
 import { idOf, stock, tiles, when } from "../dashboard/parts.js";
 import { fill, h } from "../dom.js";
@@ -110,7 +110,7 @@ export const myProductScreen = pricesScreen(
   "position",
   async (parameters, _, section) => {
     const [id, element] = [idOf(parameters.get("id"), "product"), h("div.following")];
-    const refresh = async () => fill(element, draw(await ask("my_product", { id }), answer, rule));
+    const refresh = async () => fill(element, draw(await api.get(`/positions/${id}`), answer, rule));
 
     async function settle(offer, isMatch) {
       await decide(id, [offer], isMatch);
@@ -119,7 +119,8 @@ export const myProductScreen = pricesScreen(
     const answer = ({ offer }, isMatch, text) => actionButton("button.small", text, () => settle(offer, isMatch));
 
     async function settlePrice({ offer, price }, isAccepted) {
-      await ask("decide_price", { offer, price, is_accepted: isAccepted });
+      const path = `/doubts/prices/${offer}`;
+      await (isAccepted === null ? api.delete(path) : api.put(path, { price, is_accepted: isAccepted }));
       await Promise.all([refresh(), section.recount()]);
     }
     const rule = (rival, isAccepted, text) => actionButton("button.small", text, () => settlePrice(rival, isAccepted));

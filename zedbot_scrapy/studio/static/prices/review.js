@@ -1,6 +1,6 @@
 // Review matches by keyboard: my product beside the candidate, the likeliest first.
 
-import { ask } from "../api.js";
+import { api } from "../api.js";
 import { choice, number } from "../dashboard/parts.js";
 import { fill, h } from "../dom.js";
 import { count, money, percent } from "../format.js";
@@ -9,6 +9,8 @@ import { decide, picture } from "./parts.js";
 import { pricesScreen } from "./section.js";
 
 const QUEUES = { review: "To review", sure: "Sure", confirmed: "Confirmed", rejected: "Rejected" };
+/** The pair under review, and a look at those that follow. */
+const AT_ONCE = 5;
 const DECISIONS = { confirmed: true, rejected: false };
 const FACTS = { brand: "Brand", sku: "SKU", gtin: "GTIN", mpn: "MPN" };
 
@@ -92,7 +94,11 @@ export const reviewScreen = pricesScreen("review", async (parameters, signal, se
 
   /** `restored` is a pair that comes back through Undo, wherever it now stands in the queue. */
   async function load(restored) {
-    const { matches, total, alike } = await ask("matches", { status: queue.value, place });
+    const {
+      items: matches,
+      total,
+      alike,
+    } = await api.get("/matches", { status: queue.value, skip: place, limit: AT_ONCE });
     if (matches.length > 0) matches[0].alike = alike;
     const others = matches.filter(
       ({ my_product_id: id, offer }) => id !== restored?.my_product_id || offer !== restored?.offer,

@@ -1,6 +1,6 @@
 // What the screens of "My prices" share: their tabs, and news of the matching that runs behind them.
 
-import { ask } from "../api.js";
+import { api } from "../api.js";
 import { live, number } from "../dashboard/parts.js";
 import { h } from "../dom.js";
 import { badge, empty } from "../widgets.js";
@@ -52,7 +52,7 @@ export const pricesScreen =
       status = latest;
       return heading(tab, status, h(hasOwnTitle ? "p.title" : "h1", null, "My prices"));
     }
-    const load = ({ update, ...options } = { update: true }) => ask("prices_status", { update }, options);
+    const load = ({ update, ...options } = { update: true }) => api.get("/matching", { refresh: update }, options);
     const head = await live(signal, load, draw, ({ is_updating: isUpdating }) => isUpdating);
     const section = { source: status.source, recount: () => head.refresh({ quietly: true }) };
     content = status.source || !needsCatalogue ? build(parameters, signal, section) : { elements: noCatalogue() };

@@ -1,10 +1,16 @@
 // What each shop's prices leave out, and the exchange rates.
 
-import { ask } from "../api.js";
+import { api } from "../api.js";
 import { choice } from "../dashboard/parts.js";
 import { fill, h } from "../dom.js";
 import { actionButton, card, checkbox, dialog, form, labelled, table } from "../widgets.js";
 import { pricesScreen } from "./section.js";
+
+const MINE = 0;
+
+const isShown = ({ shop_id: id, is_competitor: isCompetitor, terms }) =>
+  id === MINE || isCompetitor || terms.is_ignored;
+const shopOf = ({ shop_id: id, shop, terms, words }) => ({ ...terms, id, name: id === MINE ? "My shop" : shop, words });
 
 function edit(shop, refresh) {
   const input = (name) =>
@@ -17,7 +23,7 @@ function edit(shop, refresh) {
     { name: "is_net", value: shop.is_net },
   );
   async function save(element) {
-    await ask("set_terms", { id: shop.id, ...Object.fromEntries(new FormData(element)) });
+    await api.put(`/terms/${shop.id}`, Object.fromEntries(new FormData(element)));
     await refresh();
   }
   dialog(
@@ -33,20 +39,21 @@ function edit(shop, refresh) {
       labelled("Free from", input("free_from")),
       labelled("Currency", input("currency"), "Of prices that name none."),
     ),
-    shop.id > 0 && checkbox("It is no competitor", { name: "is_ignored", checked: shop.is_ignored }),
+    shop.id !== MINE && checkbox("It is no competitor", { name: "is_ignored", checked: shop.is_ignored }),
   );
 }
 
 export const termsScreen = pricesScreen("terms", async () => {
   const [shopTable, rateList] = [h("div"), h("ul.rows")];
 
-  function rateRow({ pair, day, words }) {
-    const remove = () => ask("remove_rate", { pair, day }).then(refresh);
+  function rateRow({ base, currency, day, words }) {
+    const remove = () => api.delete(`/rates/${base}/${currency}`, { day }).then(refresh);
     return h("li", null, h("span", null, words), actionButton("button.small", "Remove", remove));
   }
 
   async function refresh() {
-    const { shops, rates } = await ask("terms");
+    const [terms, { items: rates }] = await Promise.all([api.get("/terms"), api.get("/rates")]);
+    const shops = terms.items.filter(isShown).map(shopOf);
     const row = (shop) => [
       h("strong", null, shop.name),
       shop.words,
@@ -73,7 +80,8 @@ export const termsScreen = pricesScreen("terms", async () => {
   const add = form(
     "form.inline",
     () =>
-      ask("add_rate", { rate: rate.value })
+      api
+        .post("/rates", { rates: [rate.value] })
         .then(() => add.reset())
         .then(refresh),
     rate,

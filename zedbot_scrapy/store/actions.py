@@ -1,0 +1,34 @@
+"""What the server's users have done. An action keeps its user's name, also when the user is removed."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import insert, select
+
+from zedbot_scrapy.store.database import Database, now
+from zedbot_scrapy.store.rows import storable
+from zedbot_scrapy.store.tables.users import actions
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    id: int
+    at: datetime
+    by: str
+    name: str
+    """What was done, such as `set_terms`."""
+    subject: str
+    """What it was done to, such as `/api/v1/terms/3`."""
+
+
+def add_action(database: Database, by: str, name: str, subject: str) -> None:
+    with database.write() as connection:
+        connection.execute(insert(actions).values(at=now(), done_by=by, name=name, subject=storable(subject)))
+
+
+def read_actions(database: Database, limit: int, before: int | None = None) -> list[Action]:
+    query = select(actions).order_by(actions.c.id.desc()).limit(limit)
+    if before is not None:
+        query = query.where(actions.c.id < before)
+    with database.read() as connection:
+        return [Action(row.id, row.at, row.done_by, row.name, row.subject) for row in connection.execute(query)]
