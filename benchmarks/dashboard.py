@@ -206,7 +206,9 @@ def studio(workspace: Workspace) -> Iterator[httpx.Client]:
         thread.start()
         address = f"http://127.0.0.1:{port}/api/v1"
         try:
-            with httpx.Client(base_url=address, headers={STUDIO_HEADER: token}, timeout=None, trust_env=False) as client:
+            with httpx.Client(
+                base_url=address, headers={STUDIO_HEADER: token}, timeout=None, trust_env=False
+            ) as client:
                 yield client
         finally:
             server.should_exit = True

@@ -7,12 +7,12 @@ from fastapi import Depends, Query
 from zedbot_scrapy.server.parameters import Number, Text
 from zedbot_scrapy.values.catalogue_filter import CatalogueFilter
 
-_MOST_NAMES = 30
+MOST_NAMES = 30
 
-Names = Annotated[list[Text], Query(default_factory=list, max_length=_MOST_NAMES, description="Repeat it for several.")]
+Names = Annotated[list[Text], Query(default_factory=list, max_length=MOST_NAMES, description="Repeat it for several.")]
 
 
-def _only(
+def catalogue_filter(
     brand: Names,
     category: Names,
     tag: Names,
@@ -32,4 +32,4 @@ def _only(
     )
 
 
-Only = Annotated[CatalogueFilter, Depends(_only)]
+Only = Annotated[CatalogueFilter, Depends(catalogue_filter)]

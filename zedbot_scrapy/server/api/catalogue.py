@@ -17,6 +17,7 @@ from zedbot_scrapy.operations.catalogue import CatalogueStatus, FileLoad, LoadCh
 from zedbot_scrapy.operations.jobs import Job
 from zedbot_scrapy.operations.my_products import NumberedProduct
 from zedbot_scrapy.server.answers import Page, page_by_key, place_of
+from zedbot_scrapy.server.filters import Only
 from zedbot_scrapy.server.parameters import (
     USUAL_LIMIT,
     Address,
@@ -114,10 +115,10 @@ def get_catalogue(workspace: CurrentWorkspace) -> CatalogueStatus:
 
 @router.get("/catalogue/products")
 def list_my_products(
-    workspace: CurrentWorkspace, text: Text = "", brand: Text = "", limit: Limit = USUAL_LIMIT, cursor: Cursor = None
+    workspace: CurrentWorkspace, only: Only, text: Text = "", limit: Limit = USUAL_LIMIT, cursor: Cursor = None
 ) -> Page[NumberedProduct]:
     """Your products, in the order of their numbers."""
-    found = my_products.products_after(workspace, place_of(cursor), limit + 1, text=text, brand=brand)
+    found = my_products.products_after(workspace, place_of(cursor), limit + 1, text=text, only=only)
     return page_by_key(found, limit, lambda each: each.number)
 
 

@@ -4,17 +4,19 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from fastapi import Query
+from pydantic import Field
 from starlette.responses import Response
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.reports.lines import PriceLine
 from zedbot_scrapy.monitor.reports.views import PositionView
 from zedbot_scrapy.operations import positions
+from zedbot_scrapy.operations.filters import FilterChoices, filter_choices
 from zedbot_scrapy.operations.matches import MatchView, all_matches
-from zedbot_scrapy.operations.my_products import FilterChoices, filter_choices
 from zedbot_scrapy.operations.updating import finish_update
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.server.answers import FILE_ANSWER, Page, cursor_at, page_by_key, place_of, workbook_response
+from zedbot_scrapy.server.filters import MOST_NAMES, catalogue_filter
 from zedbot_scrapy.server.parameters import (
     Body,
     CurrentCaller,
@@ -35,7 +37,13 @@ router = api_router("Positions")
 
 class PositionFilter(Body):
     text: Text = ""
-    brand: Text = ""
+    brand: list[Text] = Field([], max_length=MOST_NAMES)
+    category: list[Text] = Field([], max_length=MOST_NAMES)
+    tag: list[Text] = Field([], max_length=MOST_NAMES)
+    in_stock: bool | None = None
+    min_stock: Number | None = None
+    max_stock: Number | None = None
+    has_map: bool | None = None
     shop: Number | None = None
     """Only the products that this competitor has, set against it alone."""
     standing: Standing | None = None
@@ -48,7 +56,9 @@ class PositionFilter(Body):
         gap = number_in(self.gap, "The gap")
         return Selection(
             text=self.text,
-            brand=self.brand,
+            only=catalogue_filter(
+                self.brand, self.category, self.tag, self.in_stock, self.min_stock, self.max_stock, self.has_map
+            ),
             shop_id=self.shop,
             standing=self.standing,
             least_gap=None if gap is None else float(gap),
@@ -96,7 +106,7 @@ def list_positions(workspace: CurrentWorkspace, asked: Annotated[PagedPositionFi
 
 @router.get("/positions/filters")
 def list_position_filters(workspace: CurrentWorkspace) -> FilterChoices:
-    """The brands and the competitors that positions can be filtered by."""
+    """The brands, categories, tags and competitors that positions can be filtered by."""
     return filter_choices(workspace)
 
 

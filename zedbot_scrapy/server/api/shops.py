@@ -6,6 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from zedbot_scrapy.guard import check_url
 from zedbot_scrapy.health.shop_settings import Weekday
 from zedbot_scrapy.operations import crawling, jobs, repairing, shops, status
 from zedbot_scrapy.operations.acceptance import Acceptance, accept_run
@@ -86,9 +87,12 @@ def list_shops(workspace: CurrentWorkspace, caller: CurrentCaller) -> ShopList:
 @router.post("/shops", status_code=HTTPStatus.ACCEPTED)
 def add_shop(workspace: CurrentWorkspace, caller: CurrentCaller, asked: NewShop) -> crawling.StartedCrawl:
     """Start a shop's first crawl, and answer once its run has begun."""
-    if asked.wrapper is not None:
-        open_wrapper(workspace, asked.wrapper)  # It knows wrappers by name alone, where a crawl would take a path too.
-    reference = asked.wrapper or web_address(asked.url or "")
+    if asked.wrapper is None:
+        reference = web_address(asked.url or "")
+        check_url(reference)
+    else:
+        reference = asked.wrapper
+        open_wrapper(workspace, reference)  # It knows wrappers by name alone, where a crawl would take a path too.
     return crawling.add_shop(workspace, reference, started_by=caller.name)
 
 
