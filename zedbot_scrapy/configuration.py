@@ -47,6 +47,13 @@ class Configuration(BaseModel):
     """Whether an SQLite database is copied before a new release changes its tables."""
     alert_urls: Annotated[tuple[SecretStr, ...], NoDecode] = ()
     """The alerts' channels, as Apprise writes them."""
+    channel_key: SecretStr | None = None
+    """The key to the stored channels' credentials, where it is not in a file beside the database."""
+    crawls_at_once: int = Field(8, ge=1, description="a whole number from 1")
+    """The most shops that a night crawls at a time, on each machine."""
+    scrapyd: Annotated[tuple[SecretStr, ...], NoDecode] = ()
+    """The Scrapyd nodes that a night hands its crawls to. Their URLs may hold passwords."""
+    scrapyd_project: str = "zedbot"
     secrets: Annotated[Mapping[str, SecretStr], NoDecode] = {}
     """The wrappers' secrets and the endpoints' tokens, by the whole names of their variables."""
 
@@ -60,7 +67,7 @@ class Configuration(BaseModel):
     def _split_hosts(cls, value: Any) -> Any:
         return _split(value, ",")
 
-    @field_validator("alert_urls", mode="before")
+    @field_validator("alert_urls", "scrapyd", mode="before")
     @classmethod
     def _split_urls(cls, value: Any) -> Any:
         return _split(value, None)
@@ -94,6 +101,10 @@ class Configuration(BaseModel):
             "ZEDBOT_BACKUPS": str(self.backups or ""),
             "ZEDBOT_COPY_BEFORE_UPGRADE": str(self.copy_before_upgrade),
             "ZEDBOT_ALERT_URLS": " ".join(url.get_secret_value() for url in self.alert_urls),
+            "ZEDBOT_CHANNEL_KEY": self.channel_key.get_secret_value() if self.channel_key else "",
+            "ZEDBOT_CRAWLS_AT_ONCE": str(self.crawls_at_once),
+            "ZEDBOT_SCRAPYD": " ".join(url.get_secret_value() for url in self.scrapyd),
+            "ZEDBOT_SCRAPYD_PROJECT": self.scrapyd_project,
         }
         return variables | {name: value.get_secret_value() for name, value in self.secrets.items()}
 

@@ -10,6 +10,8 @@ from zedbot_scrapy.errors import ZedBotError
 SECTIONS = {
     "Add a shop": ["demo", "learn", "studio", "extract", "test", "template", "cluster", "import"],
     "Run the night": [
+        "night",
+        "schedule",
         "crawl",
         "shops",
         "status",

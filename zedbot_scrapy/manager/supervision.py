@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from zedbot_scrapy.errors import Problem, ZedBotError
 from zedbot_scrapy.manager.feeds import further_shops
@@ -13,6 +14,7 @@ from zedbot_scrapy.store.crawl_problems import take_problem
 from zedbot_scrapy.store.database import Database, StoreError
 from zedbot_scrapy.store.lease import BEAT_SECONDS
 from zedbot_scrapy.store.progress import Progress, progress_of
+from zedbot_scrapy.store.runs import RunState
 from zedbot_scrapy.store.shops import ShopKey, note_fault
 
 ATTEMPTS = 3
@@ -26,6 +28,20 @@ class _Attempt:
     process: Process
     beats: int | None = None
     heard_at: float = field(default_factory=time.monotonic)
+
+
+class _Orphan:
+    """The crawl of a manager that has died. Only its run in the database tells whether it goes on."""
+
+    def __init__(self, log: str) -> None:
+        self.place = "an earlier process"
+        self.log = log
+
+    def life(self) -> Life:
+        return Life.LOST
+
+    def stop(self) -> None:
+        """It is out of reach."""
 
 
 class Manager:
@@ -48,6 +64,22 @@ class Manager:
     def hear_stops(self, count: int) -> None:
         """Hear how often a stop was asked for. The first pauses the crawls and starts no more; the second ends them."""
         self._stops_asked = count
+
+    def take_over(self, logs: Path | None) -> None:
+        """Watch the runs that bear the shops' tickets already, and start no others. A paused one is resumed."""
+        for shop in list(self._waiting):
+            run = progress_of(self._database, shop.ticket)
+            if run is None:
+                continue
+            shop.attempts = 1
+            if run.state == RunState.PAUSED and run.verdict is None:
+                continue
+            orphan = _Orphan(str(logs / f"{shop.file_name}.log") if logs else "")
+            self._waiting.remove(shop)
+            self._running[shop] = _Attempt(orphan)
+            shop.stage = Stage.CRAWLING
+            shop.place = orphan.place
+            shop.log = orphan.log
 
     def run(self, show: Callable[[], None]) -> None:
         """Return when every shop is sound or in trouble."""
@@ -150,8 +182,11 @@ class Manager:
         if self._stops_sent < self._stops_asked:
             self._stops_sent = self._stops_asked
             self._end_waiting("Stopped before its turn.")
-            for attempt in self._running.values():
+            for shop, attempt in list(self._running.items()):
                 attempt.process.stop()
+                if isinstance(attempt.process, _Orphan):
+                    shop.end("It is out of reach, and may go on by itself.")
+                    del self._running[shop]
 
     def _give_up(self, message: str) -> None:
         self._end_waiting(message)

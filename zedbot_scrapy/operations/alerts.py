@@ -3,13 +3,14 @@
 from dataclasses import dataclass, replace
 
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.monitor.alerts.channels import Channel, channels_of
+from zedbot_scrapy.monitor.alerts.channels import Channel
 from zedbot_scrapy.monitor.alerts.digest import TEST_MESSAGE, Digest, digest_of
 from zedbot_scrapy.monitor.alerts.events import find_events
 from zedbot_scrapy.monitor.alerts.moves import MOVES, first_memory
 from zedbot_scrapy.monitor.alerts.rules import check_rule, describe
 from zedbot_scrapy.monitor.alerts.sending import Delivery, deliver, waiting_events
 from zedbot_scrapy.monitor.my_products import find_my_product
+from zedbot_scrapy.operations.channels import all_channels
 from zedbot_scrapy.operations.filters import check_filter
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.alerts import StoredRule, delete_rule, insert_rule, read_rules
@@ -91,7 +92,7 @@ def send_test_message(workspace: Workspace) -> list[Delivery]:
 
 
 def _channels(workspace: Workspace) -> list[Channel]:
-    return channels_of(url.get_secret_value() for url in workspace.configuration.alert_urls)
+    return all_channels(workspace)
 
 
 def _rules(database: Database) -> list[StoredRule]:

@@ -4,6 +4,7 @@ import io
 import re
 import tempfile
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -21,6 +22,7 @@ from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.sources.unpacking import HEAD_BYTES, open_file
 from zedbot_scrapy.store.brought_links import LinkState
 from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.locks import Lock, holding
 from zedbot_scrapy.store.my_products import price_dates
 from zedbot_scrapy.store.overview import Shop, find_shop, list_shops
 from zedbot_scrapy.store.rows import storable
@@ -109,10 +111,11 @@ def load_stream(
 ) -> FileLoad:
     """Load an open file, such as an upload. A file that is refused changes nothing."""
     choices = choices or LoadChoices()
-    load = _load(workspace, stream, storable(name), choices)
-    if choices.dry_run or load.loaded.reach is Reach.PART:
-        return load
-    return replace(load, forgotten=_forget_whole_sources(workspace))
+    with _own_turn(workspace, dry_run=choices.dry_run):
+        load = _load(workspace, stream, storable(name), choices)
+        if choices.dry_run or load.loaded.reach is Reach.PART:
+            return load
+        return replace(load, forgotten=_forget_whole_sources(workspace))
 
 
 def load_url(workspace: Workspace, url: str, choices: LoadChoices | None = None) -> FileLoad:
@@ -121,13 +124,14 @@ def load_url(workspace: Workspace, url: str, choices: LoadChoices | None = None)
     url = url.strip()
     if absolute_url("", url) is None:
         raise ZedBotError("The catalogue's address is no web address. Begin it with https://.", parameter="source")
-    load = _download_and_load(workspace, url, choices)
-    if choices.dry_run:
-        return load
-    public = hide_url(url, workspace.configuration.database)
-    is_part = load.loaded.reach is Reach.PART
-    forgotten = [] if is_part else _forget_whole_sources(workspace)
-    remember(workspace.database, RememberedSource(public, choices.reading, is_part))
+    with _own_turn(workspace, dry_run=choices.dry_run):
+        load = _download_and_load(workspace, url, choices)
+        if choices.dry_run:
+            return load
+        public = hide_url(url, workspace.configuration.database)
+        is_part = load.loaded.reach is Reach.PART
+        forgotten = [] if is_part else _forget_whole_sources(workspace)
+        remember(workspace.database, RememberedSource(public, choices.reading, is_part))
     return replace(load, forgotten=[each for each in forgotten if not _is_same_address(each, public)])
 
 
@@ -136,12 +140,13 @@ def reload_catalogue(workspace: Workspace, *, confirmed: bool = False, dry_run: 
     if not workspace.has_database:
         return []
     reloads = []
-    for source in remembered_sources(workspace.database):
-        choices = LoadChoices(source.options, source.is_part, confirmed, dry_run)
-        try:
-            reloads.append(Reload(source.url, _download_and_load(workspace, source.url, choices)))
-        except ZedBotError as error:
-            reloads.append(Reload(source.url, error=error.cause))
+    with _own_turn(workspace, dry_run=dry_run):
+        for source in remembered_sources(workspace.database):
+            choices = LoadChoices(source.options, source.is_part, confirmed, dry_run)
+            try:
+                reloads.append(Reload(source.url, _download_and_load(workspace, source.url, choices)))
+            except ZedBotError as error:
+                reloads.append(Reload(source.url, error=error.cause))
     return reloads
 
 
@@ -158,15 +163,17 @@ def load_shop(workspace: Workspace, shop: str | int, *, confirmed: bool = False,
     """Take a crawled shop, given by its name or its id, as the catalogue, and follow its crawls from now on."""
     database = workspace.require_database()
     found = find_shop(database, shop) if isinstance(shop, str) else _shop_with_id(database, shop)
-    loaded = own_shop.load_shop(database, found.id, found.label, confirmed=confirmed, dry_run=dry_run)
-    if not dry_run:
-        _forget_whole_sources(workspace)
+    with _own_turn(workspace, dry_run=dry_run):
+        loaded = own_shop.load_shop(database, found.id, found.label, confirmed=confirmed, dry_run=dry_run)
+        if not dry_run:
+            _forget_whole_sources(workspace)
     return loaded
 
 
 def clear_columns(workspace: Workspace, columns: Collection[str], *, dry_run: bool = False) -> int:
     """Empty these columns in the whole catalogue, and return how many products had a value there."""
-    return loading.clear_columns(workspace.require_database(), columns, dry_run=dry_run)
+    with _own_turn(workspace, dry_run=dry_run):
+        return loading.clear_columns(workspace.require_database(), columns, dry_run=dry_run)
 
 
 def set_my_shops(workspace: Workspace, addresses: Iterable[str]) -> None:
@@ -193,6 +200,13 @@ def catalogue_status(workspace: Workspace) -> CatalogueStatus:
         confirmed_links=sum(link.state is LinkState.CONFIRMED for link in links),
         waiting_links=[WaitingLink(link.my_id, link.url) for link in links if link.state is LinkState.WAITING],
     )
+
+
+def _own_turn(workspace: Workspace, *, dry_run: bool) -> AbstractContextManager[None]:
+    """Loads take turns, or a night's slow download would replace a file that the user has loaded meanwhile."""
+    if dry_run or not workspace.has_database:
+        return nullcontext()
+    return holding(workspace.database, Lock.CATALOGUE)
 
 
 def _download_and_load(workspace: Workspace, url: str, choices: LoadChoices) -> FileLoad:

@@ -1,8 +1,10 @@
 """Crawl shops: any number of them for a caller that waits, or one as a job."""
 
 import time
+import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from pathlib import Path
 
 from scrapy.settings import BaseSettings
@@ -60,6 +62,10 @@ class CrawlRequest:
     settings: Mapping[str, str] = field(default_factory=dict)
     ticket: str | None = None
     """For one shop: the mark by which the caller finds its run."""
+    day: date | None = None
+    """With `every`: the date on which the shops must be due, where it is not this machine's today."""
+    series: str | None = None
+    """A request that repeats an earlier one's series takes its crawls over, and begins none of them again."""
 
     def __post_init__(self) -> None:
         _check(self)
@@ -117,6 +123,8 @@ def crawl(workspace: Workspace, request: CrawlRequest, watcher: Watcher) -> Craw
     if isinstance(watcher, CrawlWatcher) and _starts_default_database(workspace, shops):
         watcher.new_database(Path(workspace.database_file or "").resolve())
     manager = Manager(shops, runner, workspace.database, watcher.warn)
+    if request.series:
+        manager.take_over(None if request.scrapyd else workspace.configuration.logs)
 
     def report() -> None:
         manager.hear_stops(watcher.stops)
@@ -206,7 +214,7 @@ def choose_shops(workspace: Workspace, request: CrawlRequest, watcher: Watcher) 
         shops = shops_by_name(workspace.database, request.shops, arguments, settings)
         shops += [crawl_again(workspace.database, shop, arguments, settings) for shop in known]
     elif request.every:
-        shops = every_shop(workspace.database, arguments, settings, watcher.warn)
+        shops = every_shop(workspace.database, arguments, settings, watcher.warn, request.day)
     else:
         shops = watched_shops(workspace.database, arguments, settings, watched)
     if request.watch_list:
@@ -219,6 +227,9 @@ def choose_shops(workspace: Workspace, request: CrawlRequest, watcher: Watcher) 
         raise ZedBotError("Each shop needs a file of its own.", code="output-needs-site")
     if request.ticket and len(shops) == 1:
         shops[0].ticket = request.ticket
+    if request.series:
+        for shop in shops:
+            shop.ticket = uuid.uuid5(uuid.NAMESPACE_OID, f"{request.series} {shop.name} {shop.host}").hex
     return shops
 
 

@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, nullcontext
 from importlib import import_module
 
 from fastapi import APIRouter, FastAPI
@@ -15,17 +15,20 @@ from zedbot_scrapy.operations.jobs import stop_own_jobs
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.server import api, pages
 from zedbot_scrapy.server.callers import Logins
+from zedbot_scrapy.server.clock import Clock
 from zedbot_scrapy.server.gate import Gate
 from zedbot_scrapy.server.problems import problem_response
 from zedbot_scrapy.server.rate_limit import USUAL_RATE, RateLimit
 
 
-def make_app(workspace: Workspace, logins: Logins, *, requests_a_minute: int = USUAL_RATE) -> FastAPI:
+def make_app(
+    workspace: Workspace, logins: Logins, *, requests_a_minute: int = USUAL_RATE, clock: Clock | None = None
+) -> FastAPI:
     annotators = pages.Annotators()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with closing(annotators):
+        with closing(annotators), clock or nullcontext():
             yield
         await run_in_threadpool(stop_own_jobs, workspace)
 

@@ -34,8 +34,9 @@ def serve_team(workspace: Workspace, host: str, port: int, *, proxies: Sequence[
 
         from zedbot_scrapy.server.app import make_app
         from zedbot_scrapy.server.callers import TeamLogins
+        from zedbot_scrapy.server.clock import Clock
 
-        app = make_app(workspace, TeamLogins(workspace), requests_a_minute=requests_a_minute)
+        app = make_app(workspace, TeamLogins(workspace), requests_a_minute=requests_a_minute, clock=Clock(workspace))
         make_server(app, trusted).run(sockets=[listener])
 
 

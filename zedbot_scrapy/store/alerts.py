@@ -100,20 +100,9 @@ def prepare_channels(database: Database, keys: Collection[str], *, forget_before
         connection.execute(delete(alert_events).where(alert_events.c.id <= furthest, alert_events.c.at < forget_before))
 
 
-def lock_channel(database: Database, key: str, *, abandoned_before: datetime) -> int | None:
-    """Become a channel's only sender, and return its place. Return None while it has another."""
-    since = alert_channels.c.sending_since
-    is_free = since.is_(None) | (since < abandoned_before)
-    lock = update(alert_channels).where(alert_channels.c.key == key, is_free).values(sending_since=now())
+def advance_channel(database: Database, key: str, place: int) -> None:
     with database.write() as connection:
-        place: int | None = connection.scalar(lock.returning(alert_channels.c.last_event_id))
-    return place
-
-
-def release_channel(database: Database, key: str, place: int) -> None:
-    release = update(alert_channels).where(alert_channels.c.key == key).values(sending_since=None, last_event_id=place)
-    with database.write() as connection:
-        connection.execute(release)
+        connection.execute(update(alert_channels).where(alert_channels.c.key == key).values(last_event_id=place))
 
 
 def _wait_for_turn(connection: Connection) -> None:

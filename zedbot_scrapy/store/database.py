@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import URL, Connection, create_engine, event, make_url, text
+from sqlalchemy import URL, Connection, create_engine, event, func, make_url, select, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from zedbot_scrapy.configuration import DEFAULT_DATABASE, active_configuration
@@ -70,6 +70,14 @@ def secrets_folder(url: str | None = None) -> Path:
 
 def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
+
+
+def shared_now(connection: Connection) -> datetime:
+    """Ask a database server for the time, since the clocks of the machines that share it need not agree."""
+    if connection.dialect.name == "sqlite":
+        return now()
+    moment: datetime = connection.execute(select(func.now())).scalar_one()
+    return moment.astimezone(UTC).replace(tzinfo=None)
 
 
 class Database:

@@ -1,15 +1,15 @@
 """The rows of jobs. Each change is one statement that names the state it expects, so processes need no other lock."""
 
 from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Connection, Row, Update, delete, func, insert, select, update
+from sqlalchemy import Row, Update, delete, func, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from zedbot_scrapy.errors import Problem
-from zedbot_scrapy.store.database import Database, StoreError, now
+from zedbot_scrapy.store.database import Database, StoreError, shared_now
 from zedbot_scrapy.store.rows import storable
 from zedbot_scrapy.store.tables.jobs import jobs
 
@@ -59,7 +59,7 @@ def add_job(database: Database, kind: str, subject: str, *, started_by: str, pro
     )
     try:
         with database.write() as connection:
-            moment = _clock(connection)
+            moment = shared_now(connection)
             return int(
                 connection.execute(new.values(started_at=moment, beat_at=moment).returning(jobs.c.id)).scalar_one()
             )
@@ -77,7 +77,7 @@ def hand_over_job(database: Database, job_id: int, process: str, log: str) -> No
 def beat_job(database: Database, job_id: int, progress: str | None) -> int | None:
     """Show that a job lives. Return how often it was asked to stop, or None if it no longer counts as running."""
     with database.write() as connection:
-        beat = _running(job_id).values(beat_at=_clock(connection), progress=progress and storable(progress))
+        beat = _running(job_id).values(beat_at=shared_now(connection), progress=progress and storable(progress))
         stops: int | None = connection.scalar(beat.returning(jobs.c.stops))
     return stops
 
@@ -93,7 +93,7 @@ def end_job(
     """Store how a job ended, unless it has ended already."""
     ending = _running(job_id).values(state=state, lock=None, result=result, problem=problem and asdict(problem))
     with database.write() as connection:
-        connection.execute(ending.values(ended_at=_clock(connection)))
+        connection.execute(ending.values(ended_at=shared_now(connection)))
 
 
 def read_jobs(
@@ -112,7 +112,7 @@ def read_jobs(
     if before is not None:
         query = query.where(jobs.c.id < before)
     with database.read() as connection:
-        moment = _clock(connection)
+        moment = shared_now(connection)
         return [_job(row, moment) for row in connection.execute(query.order_by(jobs.c.id.desc()).limit(limit))]
 
 
@@ -126,14 +126,6 @@ def delete_jobs(database: Database, ended_before: datetime) -> list[str]:
 
 def _running(job_id: int) -> Update:
     return update(jobs).where(jobs.c.id == job_id, jobs.c.state == JobState.RUNNING)
-
-
-def _clock(connection: Connection) -> datetime:
-    """Ask a database server for the time, since the clocks of the machines that share it need not agree."""
-    if connection.dialect.name == "sqlite":
-        return now()
-    moment: datetime = connection.execute(select(func.now())).scalar_one()
-    return moment.astimezone(UTC).replace(tzinfo=None)
 
 
 def _job(row: Row[Any], moment: datetime) -> StoredJob:

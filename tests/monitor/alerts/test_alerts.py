@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from aiosmtpd.controller import Controller
-from sqlalchemy import update
+from sqlalchemy import insert, update
 
 from tests.market import NORTH, SOUTH, crawl, offer, write_catalogue
 from tests.nights import Receiver, night, record
@@ -17,8 +17,8 @@ from zedbot_scrapy.monitor.alerts.digest import digest_of
 from zedbot_scrapy.monitor.alerts.events import find_events
 from zedbot_scrapy.store.alerts import read_rules
 from zedbot_scrapy.store.database import Database, now
-from zedbot_scrapy.store.tables.alerts import alert_channels
 from zedbot_scrapy.store.tables.crawls import runs
+from zedbot_scrapy.store.tables.locks import locks
 from zedbot_scrapy.values.alerts import Event, RuleKind
 
 
@@ -89,10 +89,10 @@ def test_events_wait_for_a_channel_and_for_a_sender_that_died(run, monkeypatch):
     with Receiver(500) as hook:
         monkeypatch.setenv("ZEDBOT_ALERT_URLS", f"json://127.0.0.1:{hook.server_port}")
         run("alert")
-        for minutes, status in ((1, 1), (20, 0)):
-            with Database() as database, database.write() as connection:
-                connection.execute(update(alert_channels).values(sending_since=now() - timedelta(minutes=minutes)))
-            assert run("alert")[0] == status
+        with Database() as database, database.write() as connection:
+            silent = {"name": "digest", "holder": "elsewhere 1", "beat_at": now() - timedelta(minutes=3)}
+            connection.execute(insert(locks).values(silent))
+        assert run("alert")[0] == 0
         assert run("alert", "--test") == (0, "JSON (URL 1): sent.\n")
     assert [posted["title"] for posted in hook.taken] == ["ZedBot: 1 undercut", "ZedBot: a test"]
 

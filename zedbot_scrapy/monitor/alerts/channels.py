@@ -3,11 +3,13 @@
 import logging
 import re
 from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote
 
 from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.guard import trusted
 from zedbot_scrapy.monitor.alerts.digest import Digest
 from zedbot_scrapy.urls.address import digest
 
@@ -17,12 +19,22 @@ _URL_SEPARATORS = re.compile("[:/@?&=]")
 @dataclass(frozen=True, slots=True)
 class Channel:
     name: str
-    """Its service and its place in the list. No part of its URL is shown, since any may be a secret."""
+    """The user's name for it, or its service and its place in the list. No part of its URL is shown."""
     key: str
     url: str = field(repr=False)
+    is_trusted: bool = False
+    """The operator has set it, so it may lie on the server's own network."""
+    fault: str | None = None
+    """Why nothing can be sent to it."""
 
     def send(self, message: Digest) -> str | None:
         """Send a message, and return why that failed, if it did."""
+        if self.fault:
+            return self.fault
+        with trusted() if self.is_trusted else nullcontext():
+            return self._notify(message)
+
+    def _notify(self, message: Digest) -> str | None:
         import apprise
 
         sender = apprise.Apprise()
@@ -54,7 +66,8 @@ def channels_of(urls: Iterable[str]) -> list[Channel]:
         address = service.url(privacy=True)
         while _key(address) in channels:
             address += "+"
-        channels[_key(address)] = Channel(f"{service.service_name} (URL {number})", _key(address), url)
+        name = f"{service.service_name} (URL {number})"
+        channels[_key(address)] = Channel(name, _key(address), url, is_trusted=True)
     return list(channels.values())
 
 

@@ -6,19 +6,11 @@ from datetime import timedelta
 
 from zedbot_scrapy.monitor.alerts.channels import Channel
 from zedbot_scrapy.monitor.alerts.digest import digest_of
-from zedbot_scrapy.store.alerts import (
-    QueuedEvent,
-    channel_places,
-    events_after,
-    lock_channel,
-    prepare_channels,
-    release_channel,
-)
+from zedbot_scrapy.store.alerts import QueuedEvent, advance_channel, channel_places, events_after, prepare_channels
 from zedbot_scrapy.store.database import Database, now
+from zedbot_scrapy.store.locks import Lock, holding
 from zedbot_scrapy.values.alerts import Event
 
-_ABANDONED_AFTER = timedelta(minutes=15)
-"""A sender that has not finished by then is taken for dead."""
 _KEPT_FOR = timedelta(days=90)
 """How long an event that has reached one channel waits for another that is down."""
 _LATE_AFTER = timedelta(hours=12)
@@ -43,24 +35,21 @@ def waiting_events(database: Database, channels: Sequence[Channel]) -> list[Even
 
 
 def deliver(database: Database, channels: Sequence[Channel]) -> list[Delivery]:
-    prepare_channels(database, [channel.key for channel in channels], forget_before=now() - _KEPT_FOR)
-    return [_deliver(database, channel) for channel in channels]
+    """Senders take turns, so the second finds the events told."""
+    with holding(database, Lock.DIGEST):
+        prepare_channels(database, [channel.key for channel in channels], forget_before=now() - _KEPT_FOR)
+        places = channel_places(database)
+        return [_deliver(database, channel, places[channel.key]) for channel in channels]
 
 
-def _deliver(database: Database, channel: Channel) -> Delivery:
-    place = lock_channel(database, channel.key, abandoned_before=now() - _ABANDONED_AFTER)
-    if place is None:
-        return Delivery(channel.name, 0, "Another process is sending to it.")
-    try:
-        waiting = events_after(database, place)
-        if not waiting:
-            return Delivery(channel.name, 0)
-        fault = channel.send(digest_of([_dated(queued) for queued in waiting]))
-        if fault is None:
-            place = waiting[-1].id
-        return Delivery(channel.name, len(waiting), fault)
-    finally:
-        release_channel(database, channel.key, place)
+def _deliver(database: Database, channel: Channel, place: int) -> Delivery:
+    waiting = events_after(database, place)
+    if not waiting:
+        return Delivery(channel.name, 0, channel.fault)
+    fault = channel.send(digest_of([_dated(queued) for queued in waiting]))
+    if fault is None:
+        advance_channel(database, channel.key, waiting[-1].id)
+    return Delivery(channel.name, len(waiting), fault)
 
 
 def _dated(queued: QueuedEvent) -> Event:

@@ -18,6 +18,7 @@ _HOMES = {
     "crawl": "zedbot_scrapy.operations.crawling:CRAWL",
     "load": "zedbot_scrapy.operations.uploads:LOAD",
     "match": "zedbot_scrapy.operations.updating:MATCH",
+    "night": "zedbot_scrapy.operations.night.running:NIGHT",
     "repair": "zedbot_scrapy.operations.repairing:REPAIR",
     "suggest": "zedbot_scrapy.operations.suggestions:SUGGEST",
 }

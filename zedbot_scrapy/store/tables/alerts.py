@@ -44,5 +44,4 @@ alert_channels = Table(
     metadata,
     Column("key", String(16), primary_key=True),
     Column("last_event_id", BigInteger, nullable=False),
-    Column("sending_since", DateTime),
 )
