@@ -11,6 +11,7 @@ from zedbot_scrapy.monitor.pricing.positions import Position
 from zedbot_scrapy.monitor.survey import Survey
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.gaps import ALL_SHOPS, Gaps, has_unmatched_products, state_of_crawls, write_gaps
+from zedbot_scrapy.store.locks import Lock, holding
 from zedbot_scrapy.store.market import named_currencies
 from zedbot_scrapy.store.market_views import write_views
 from zedbot_scrapy.store.monitor_settings import get_setting, set_setting
@@ -19,7 +20,15 @@ from zedbot_scrapy.store.rows import batches
 
 
 def update_standings(database: Database, *, everything: bool = False) -> int:
-    """Follow the user's own shop, match what is new, and measure the gaps. Return the number of offers judged."""
+    """Follow the user's own shop, match what is new, and measure the gaps. Return the number of offers judged.
+
+    Processes take turns, or a slow one would write what it made of an older catalogue over a later one's matches.
+    """
+    with holding(database, Lock.MATCHING):
+        return _update_standings(database, everything=everything)
+
+
+def _update_standings(database: Database, *, everything: bool = False) -> int:
     from zedbot_scrapy.monitor.catalogue.confirming import confirm_links
     from zedbot_scrapy.monitor.matching.updating import update_matches  # Slow to import.
 
@@ -27,7 +36,8 @@ def update_standings(database: Database, *, everything: bool = False) -> int:
         raise ZedBotError("Your own catalogue is not loaded.", code="no-catalogue")
     # It is read first, so that a crawl which ends meanwhile leaves the standings out of date.
     outside = outside_state(database)
-    follow_own_shop(database)
+    with holding(database, Lock.CATALOGUE):
+        follow_own_shop(database)
     # The review's order compares prices, some of which may name no currency.
     _store_only_currency(database)
     judged = update_matches(database, list_competitors(database), everything=everything)
@@ -59,8 +69,11 @@ def is_up_to_date(database: Database) -> bool:
 
 
 def bring_up_to_date(database: Database) -> None:
-    if not is_up_to_date(database):
-        update_standings(database)
+    if is_up_to_date(database):
+        return
+    with holding(database, Lock.MATCHING):
+        if not is_up_to_date(database):  # The process that was waited for may have done it.
+            _update_standings(database)
 
 
 def outside_state(database: Database) -> str:

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 WAYS_OUT = {
     "no-alert-rules": "Add one, as in `zedbot alert --add undercut --percent 5`.",
-    "no-channel": "Put one or more Apprise URLs in ZEDBOT_ALERT_URLS, such as mailtos://USER:PASSWORD@HOST.",
+    "no-channel": "Set one in the studio, or put Apprise URLs in ZEDBOT_ALERT_URLS, such as mailtos://USER:PASSWORD@HOST.",
 }
 _KINDS = "undercut, drop, rise, floor, out-of-stock, back-in-stock or broken"
 
@@ -27,7 +27,7 @@ def command(
     brand: Annotated[str | None, typer.Option(help="Limit it to a brand.")] = None,
     product: Annotated[str | None, typer.Option(metavar="ID", help="Limit it to one of your products.")] = None,
 ) -> None:
-    """Run your alert rules, and send what is new as one digest to the channels in ZEDBOT_ALERT_URLS."""
+    """Run your alert rules, and send what is new as one digest to each channel."""
     from zedbot_scrapy.cli.workspace import open_workspace
     from zedbot_scrapy.monitor.alerts.rules import typed_kind
     from zedbot_scrapy.monitor.numbers import typed_number
@@ -100,7 +100,7 @@ def _send(workspace: "Workspace") -> None:
 
 def _test(workspace: "Workspace") -> None:
     from zedbot_scrapy.cli.terminal import say
-    from zedbot_scrapy.operations.alerts import send_test_message
+    from zedbot_scrapy.operations.channels import send_test_message
 
     deliveries = send_test_message(workspace)
     for delivery in deliveries:

@@ -79,9 +79,9 @@ def read_address(url: str) -> ChannelAddress:
         raise _unknown()
     if isinstance(service, NotifyEmail):
         recipients = tuple(mailbox for _, mailbox in service.targets)
-        return ChannelAddress(url, "Mail", _origin(service.smtp_host, service.port, service.secure), recipients)
+        return ChannelAddress(url, "Mail", _origin(service.smtp_host, service.port, bool(service.secure)), recipients)
     has_own_host = "host" in service.template_tokens and getattr(service, "mode", None) != "cloud"
-    origin = _origin(service.host, service.port, service.secure) if has_own_host else None
+    origin = _origin(service.host, service.port, bool(service.secure)) if has_own_host else None
     return ChannelAddress(url, str(service.service_name), origin, ())
 
 
