@@ -39,8 +39,9 @@ def store_true_pairs(database: Database) -> int:
         return connection.execute(select(func.count()).select_from(matches)).scalar_one()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+def generate(description: str | None) -> Path:
+    """Make the folder that the command line names, with its catalogue, shops and matches."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--products", type=int, default=20_000)
     parser.add_argument("--offers", type=int, default=500_000)
@@ -58,7 +59,11 @@ def main() -> None:
             store_night(database, shop_id, [article(number, goods[number], False) for number in sold])
         print(f"{store_true_pairs(database):,} offers are matched.")
         store_standings(database, outside_state(database))
+    return folder
 
+
+def main() -> None:
+    folder = generate(__doc__)
     print_row("command", "CPU seconds", "peak MB")
     measure(folder, "report -O position.xlsx", "report", "-O", "position.xlsx")
     measure(folder, "report", "report")

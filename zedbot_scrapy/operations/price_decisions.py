@@ -19,9 +19,15 @@ from zedbot_scrapy.operations.filters import check_filter
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store import price_decisions as store
 from zedbot_scrapy.store.database import Database, now
-from zedbot_scrapy.store.price_decisions import RecordedPrice
 from zedbot_scrapy.store.suggestions import selected_numbers
-from zedbot_scrapy.values.price_decision import DecisionKind, DecisionState, PriceDecision, PriceStatus, status_of
+from zedbot_scrapy.values.price_decision import (
+    DecisionKind,
+    DecisionState,
+    PriceDecision,
+    PriceStatus,
+    RecordedPrice,
+    status_of,
+)
 from zedbot_scrapy.values.pricing_rule import Guards
 from zedbot_scrapy.values.suggestion_selection import SuggestionSelection
 

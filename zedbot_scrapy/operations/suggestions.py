@@ -27,10 +27,10 @@ from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.browsing import PAGE_SIZE
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.jobs import JobState
-from zedbot_scrapy.store.price_decisions import RecordedPrice, recorded_prices, standing_decisions
+from zedbot_scrapy.store.price_decisions import recorded_prices, standing_decisions
 from zedbot_scrapy.store.suggestions import count_statuses, numbers_after, selected_numbers
 from zedbot_scrapy.store.terms import read_terms
-from zedbot_scrapy.values.price_decision import PriceStatus
+from zedbot_scrapy.values.price_decision import PriceStatus, RecordedPrice
 from zedbot_scrapy.values.shop_terms import MINE, Terms
 from zedbot_scrapy.values.suggestion_selection import SuggestionSelection
 

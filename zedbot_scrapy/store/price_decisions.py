@@ -3,7 +3,6 @@
 import uuid
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -17,17 +16,8 @@ from zedbot_scrapy.store.rows import batches, storable
 from zedbot_scrapy.store.tables.catalogue import my_products
 from zedbot_scrapy.store.tables.repricing import IS_STANDING, price_decisions
 from zedbot_scrapy.store.watching import is_mine_listed
-from zedbot_scrapy.values.price_decision import DecisionKind, DecisionState, PriceDecision
+from zedbot_scrapy.values.price_decision import DecisionKind, DecisionState, PriceDecision, RecordedPrice
 from zedbot_scrapy.values.pricing_rule import Guard
-
-
-@dataclass(frozen=True, slots=True)
-class RecordedPrice:
-    """A decision with the id and the name that its product has now."""
-
-    id: str
-    name: str
-    decision: PriceDecision
 
 
 @contextmanager

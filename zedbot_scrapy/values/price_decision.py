@@ -58,6 +58,15 @@ class PriceDecision:
     """0 until it is stored."""
 
 
+@dataclass(frozen=True, slots=True)
+class RecordedPrice:
+    """A decision with the id and the name that its product has now."""
+
+    id: str
+    name: str
+    decision: PriceDecision
+
+
 class PriceStatus(StrEnum):
     """Where a product's next price stands."""
 

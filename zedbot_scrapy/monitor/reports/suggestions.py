@@ -21,8 +21,7 @@ from zedbot_scrapy.monitor.reports.reasons import (
 )
 from zedbot_scrapy.monitor.reports.spreadsheet import MONEY, PERCENT, TIME, Cell, Column, Table
 from zedbot_scrapy.monitor.reports.wording import filter_words, shown_percent
-from zedbot_scrapy.store.price_decisions import RecordedPrice
-from zedbot_scrapy.values.price_decision import PriceDecision, PriceStatus, status_of
+from zedbot_scrapy.values.price_decision import PriceDecision, PriceStatus, RecordedPrice, status_of
 from zedbot_scrapy.values.pricing_rule import Guards, PricingRule, SavedRule
 from zedbot_scrapy.values.shop_terms import Terms
 from zedbot_scrapy.values.suggestion_selection import SuggestionSelection
