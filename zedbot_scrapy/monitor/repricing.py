@@ -120,9 +120,9 @@ class _Batch:
     def store(self, state: list[object] | None) -> None:
         """Only the suggestions of the whole catalogue have a `state`."""
         with deciding(self._database) as connection:
-            write_suggestions(connection, self._rows, is_whole=state is not None)
             for end, ids in self._ended.items():
                 end_decisions(connection, ids, end, self.market.at)
+            write_suggestions(connection, self._rows, is_whole=state is not None)
             if state is not None:
                 set_setting(connection, "suggested", {"state": state, "at": self.market.at.isoformat()})
 

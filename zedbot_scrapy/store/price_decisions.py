@@ -13,6 +13,7 @@ from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.monitor_settings import set_setting
 from zedbot_scrapy.store.my_products import amount_in, amount_text
 from zedbot_scrapy.store.rows import batches, storable
+from zedbot_scrapy.store.suggestions import update_statuses
 from zedbot_scrapy.store.tables.catalogue import my_products
 from zedbot_scrapy.store.tables.repricing import IS_STANDING, price_decisions
 from zedbot_scrapy.store.watching import is_mine_listed
@@ -62,6 +63,7 @@ def add_decisions(connection: Connection, decisions: Sequence[PriceDecision]) ->
         numbers = [decision.number for decision in batch]
         end_for_products(connection, numbers, DecisionState.REPLACED, batch[0].decided_at, batch[0].decided_by)
         connection.execute(insert(price_decisions), [_columns(decision) for decision in batch])
+        update_statuses(connection, numbers)
 
 
 def end_for_products(
@@ -72,11 +74,12 @@ def end_for_products(
     ended = 0
     for batch in batches(numbers):
         ended += connection.execute(ending.where(price_decisions.c.my_product_id.in_(batch))).rowcount
+        update_statuses(connection, batch)
     return ended
 
 
 def end_decisions(connection: Connection, ids: Iterable[int], state: DecisionState, at: datetime) -> None:
-    """End those of these decisions that still stand."""
+    """End those of these decisions that still stand. Their products' suggestions must be written next."""
     ending = update(price_decisions).where(IS_STANDING).values(state=state, ended_at=at)
     for batch in batches(ids):
         connection.execute(ending.where(price_decisions.c.id.in_(batch)))
@@ -86,6 +89,7 @@ def mark_written(connection: Connection, numbers: Iterable[int], at: datetime) -
     marking = update(price_decisions).where(IS_STANDING).values(written_at=at)
     for batch in batches(numbers):
         connection.execute(marking.where(price_decisions.c.my_product_id.in_(batch)))
+        update_statuses(connection, batch)
 
 
 def _columns(decision: PriceDecision) -> dict[str, object]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, Select, case, cast, delete, func, insert, select
+from sqlalchemy import BigInteger, ColumnElement, Connection, Select, case, cast, delete, func, insert, select, update
 
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.filtering import filter_conditions
@@ -14,9 +14,9 @@ from zedbot_scrapy.store.rows import batches
 from zedbot_scrapy.store.search import has_words
 from zedbot_scrapy.store.tables.catalogue import my_products
 from zedbot_scrapy.store.tables.repricing import IS_STANDING, price_decisions, suggestions
-from zedbot_scrapy.store.watching import IS_MINE_LISTED, is_mine_listed
+from zedbot_scrapy.store.watching import IS_MINE_LISTED
 from zedbot_scrapy.values.catalogue_filter import CatalogueFilter
-from zedbot_scrapy.values.price_decision import DecisionKind, PriceStatus
+from zedbot_scrapy.values.price_decision import DecisionKind, PriceStatus, status_of
 from zedbot_scrapy.values.suggestion_selection import Direction, SuggestionOrder, SuggestionSelection
 
 # Knuth's multiplicative hash. It scatters the products' numbers, and always in the same way.
@@ -35,16 +35,19 @@ class SuggestionRow:
 
 
 _NUMBER = suggestions.c.my_product_id
-_HAS_PRICE = suggestions.c.price.is_not(None)
 _IS_TAKEN_FROM_RULE = price_decisions.c.kind.in_((DecisionKind.ACCEPTED, DecisionKind.EXPORTED))
-# This is `values.price_decision.status_of` in SQL.
-_STATUS = case(
-    (price_decisions.c.id.is_(None), case((_HAS_PRICE, PriceStatus.OPEN.value), else_=PriceStatus.NONE.value)),
+_DECIDED_STATUS = case(
     (price_decisions.c.kind == DecisionKind.PINNED, PriceStatus.PINNED.value),
     (_IS_TAKEN_FROM_RULE & (price_decisions.c.price != suggestions.c.price), PriceStatus.OPEN.value),
     (price_decisions.c.written_at.is_(None), PriceStatus.ACCEPTED.value),
     else_=PriceStatus.WRITTEN.value,
 )
+# This is `values.price_decision.status_of` in SQL.
+_STATUS = func.coalesce(
+    select(_DECIDED_STATUS).where(price_decisions.c.my_product_id == _NUMBER, IS_STANDING).scalar_subquery(),
+    case((suggestions.c.price.is_(None), PriceStatus.NONE.value), else_=PriceStatus.OPEN.value),
+)
+_IS_NOT_SET_ASIDE = _NUMBER.not_in(select(my_products.c.id).where(~IS_MINE_LISTED))
 _DIRECTIONS = {Direction.CUT: suggestions.c.percent < 0, Direction.RISE: suggestions.c.percent > 0}
 _ORDERS: dict[SuggestionOrder, tuple[ColumnElement[Any], ...]] = {
     SuggestionOrder.CHANGE: (suggestions.c.size.desc(), _NUMBER.desc()),
@@ -60,6 +63,13 @@ def write_suggestions(connection: Connection, rows: Sequence[SuggestionRow], *, 
         if not is_whole:
             connection.execute(delete(suggestions).where(_NUMBER.in_([row.number for row in batch])))
         connection.execute(insert(suggestions), [_columns(row) for row in batch])
+        update_statuses(connection, [row.number for row in batch])
+
+
+def update_statuses(connection: Connection, batch: Collection[int]) -> None:
+    """Call it in each transaction that changes these products' suggestions or decisions."""
+    is_outdated = suggestions.c.status != _STATUS
+    connection.execute(update(suggestions).where(_NUMBER.in_(batch), is_outdated).values(status=_STATUS))
 
 
 def read_documents(database: Database, numbers: Collection[int]) -> dict[int, str]:
@@ -74,8 +84,8 @@ def read_documents(database: Database, numbers: Collection[int]) -> dict[int, st
 
 def count_statuses(database: Database, selection: SuggestionSelection) -> dict[PriceStatus, int]:
     """Count what the selection leaves, whichever status it asks for."""
-    listed = _narrowed(selection, select(_STATUS.label("status"))).subquery()
-    query = select(listed.c.status, func.count().label("products")).group_by(listed.c.status)
+    query = _narrowed(selection, select(suggestions.c.status, func.count().label("products")))
+    query = query.group_by(suggestions.c.status)
     with database.read() as connection:
         found = {row.status: row.products for row in connection.execute(query)}
     return {status: found.get(status, 0) for status in PriceStatus}
@@ -109,25 +119,25 @@ def sample_products(database: Database, products: CatalogueFilter, size: int | N
 
 def _selected(selection: SuggestionSelection, *, needs_name: bool = False) -> Select[int]:
     query = _narrowed(selection, select(_NUMBER), needs_name=needs_name)
-    return query if selection.status is None else query.where(_STATUS.in_([selection.status.value]))
+    return query if selection.status is None else query.where(suggestions.c.status == selection.status)
 
 
 def _narrowed(selection: SuggestionSelection, query: Select[Any], *, needs_name: bool = False) -> Select[Any]:
     """Apply all of a selection but its status and its order."""
-    is_its_decision = (price_decisions.c.my_product_id == _NUMBER) & IS_STANDING
     query = query.select_from(suggestions)
     of_product = [*has_words(selection.text, my_products.c.words), *filter_conditions(selection.products)]
     if of_product or needs_name:
-        query = query.join(my_products, my_products.c.id == _NUMBER).where(IS_MINE_LISTED, *of_product)
+        # The sum makes SQLite read the products in their order. Fetching each by its number takes far longer.
+        query = query.join(my_products, my_products.c.id + 0 == _NUMBER).where(IS_MINE_LISTED, *of_product)
     else:
-        query = query.where(is_mine_listed(_NUMBER))
+        query = query.where(_IS_NOT_SET_ASIDE)
     if selection.direction is not None:
         query = query.where(_DIRECTIONS[selection.direction])
     if selection.rule_id is not None:
         query = query.where(suggestions.c.rule_id == selection.rule_id)
     if selection.is_race is not None:
         query = query.where(suggestions.c.is_race == selection.is_race)
-    return query.outerjoin(price_decisions, is_its_decision)
+    return query
 
 
 def _columns(row: SuggestionRow) -> dict[str, object]:
@@ -139,5 +149,6 @@ def _columns(row: SuggestionRow) -> dict[str, object]:
         "size": abs(percent),
         "rule_id": row.rule_id,
         "is_race": row.is_race,
+        "status": status_of(row.price, None),
         "document": row.document,
     }

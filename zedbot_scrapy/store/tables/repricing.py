@@ -30,10 +30,12 @@ suggestions = Table(
     Column("size", Float, nullable=False),
     Column("rule_id", Integer),
     Column("is_race", Boolean, nullable=False),
+    # It follows from the price and the standing decision, and is stored since a join takes too long to count.
+    Column("status", Text, nullable=False),
     Column("document", Text, nullable=False),
-    # It holds all that a list counts and sorts by, so that the wide rows are read for one page only.
-    Index("suggestions_by_size", "size", "my_product_id", "percent", "rule_id", "is_race", "price"),
-    Index("suggestions_by_product", "my_product_id", "size", "percent", "rule_id", "is_race", "price"),
+    # These hold all that a list counts and sorts by, so that the wide rows are read for one page only.
+    Index("suggestions_by_size", "size", "my_product_id", "percent", "rule_id", "is_race"),
+    Index("suggestions_by_status", "status", "size", "my_product_id", "percent", "rule_id", "is_race"),
 )
 
 # `values.price_decision.PriceDecision` explains the columns. No row is ever deleted.

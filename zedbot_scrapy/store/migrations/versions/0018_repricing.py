@@ -28,11 +28,12 @@ def upgrade() -> None:
         sa.Column("size", sa.Float, nullable=False),
         sa.Column("rule_id", sa.Integer),
         sa.Column("is_race", sa.Boolean, nullable=False),
+        sa.Column("status", sa.Text, nullable=False),
         sa.Column("document", sa.Text, nullable=False),
     )
-    filtered_by = ["percent", "rule_id", "is_race", "price"]
-    op.create_index("suggestions_by_size", "suggestions", ["size", "my_product_id", *filtered_by])
-    op.create_index("suggestions_by_product", "suggestions", ["my_product_id", "size", *filtered_by])
+    listed_by = ["size", "my_product_id", "percent", "rule_id", "is_race"]
+    op.create_index("suggestions_by_size", "suggestions", listed_by)
+    op.create_index("suggestions_by_status", "suggestions", ["status", *listed_by])
     op.create_table(
         "price_decisions",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
