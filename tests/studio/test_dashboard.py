@@ -212,8 +212,7 @@ def test_looking_makes_no_database(user, api, workspace, url):
     workspace.configuration = Configuration(database=url)
     user.follow("Shops")
     expect(user.page.locator("main")).to_contain_text(f"There is no database at {Path.cwd()}")
-    user.follow("My prices")
-    user.follow("Alerts")
+    user.go("alerts")
     expect(user.page.locator("main")).to_contain_text("No channel is set")
     for path in ("products", "changes", "changes/nights"):
         assert api.client.get(f"/api/v1/{path}").json()["items"] == []

@@ -59,6 +59,12 @@ def get_today(workspace: CurrentWorkspace) -> today.Today:
     return today.get_today(workspace)
 
 
+@router.get("/today/waiting")
+def get_waiting(workspace: CurrentWorkspace) -> today.Waiting:
+    """How much waits for a decision."""
+    return today.get_today(workspace).waiting
+
+
 @router.get("/market")
 def get_market_figures(workspace: CurrentWorkspace) -> MarketFigures | None:
     return market.market_figures(workspace)

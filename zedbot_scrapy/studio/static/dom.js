@@ -25,10 +25,19 @@ export function h(selector, attributes, ...children) {
 
 export const svg = (tag, attributes, ...children) => build(document.createElementNS(SVG, tag), attributes, children);
 
+/** Focus the control that has this `data-key`. If it has gone, the focus stays in the same part of the page. */
+export function refocus(within, key) {
+  const control = key && within.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  if (control) return control.focus();
+  const part = within.closest(".card, dialog, main");
+  part?.setAttribute("tabindex", "-1");
+  part?.focus({ preventScroll: true });
+}
+
 /** Replace the children. The focus stays with the control that has the same `data-key`. */
 export function fill(element, ...children) {
   const key = element.contains(document.activeElement) && document.activeElement.getAttribute("data-key");
   element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
-  if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus();
+  if (key) refocus(element, key);
   return element;
 }

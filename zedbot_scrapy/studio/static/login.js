@@ -52,16 +52,12 @@ export function firstAdminScreen(parameters) {
   );
 }
 
-/** Show in the top bar who is logged in, and only the sections that they can use. */
+/** Show in the top bar who is logged in. */
 export function showUser() {
   const { user } = session;
   async function logOut() {
     await api.delete("/session");
     location.reload();
-  }
-  document.querySelector("nav").hidden = !user;
-  for (const link of document.querySelectorAll("[data-role]")) {
-    link.toggleAttribute("hidden", !session.may(link.getAttribute("data-role")));
   }
   fill(
     document.getElementById("user"),

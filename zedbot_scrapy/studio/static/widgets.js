@@ -1,7 +1,11 @@
 // Small parts that several screens share.
 
-import { fill, h } from "./dom.js";
+import { session } from "./api.js";
+import { fill, h, refocus } from "./dom.js";
 import { icon } from "./icons.js";
+
+/** The one way to hide what a role cannot use: `onlyFor("editor", button)`. It is null for anyone below that role. */
+export const onlyFor = (role, ...content) => (session.may(role) ? content : null);
 
 export const badge = (tone, text) => h(`span.badge.${tone}`, null, text);
 export const labelled = (text, control, hint) =>
@@ -16,6 +20,24 @@ export const datasetInput = (attributes) =>
   });
 export const empty = (title, ...advice) => h("div.empty", null, h("h2", null, title), h("p", null, advice));
 export const card = (title, ...content) => h("section.card", null, title && h("h2", null, title), content);
+
+const head = (selector, heading, lead, actions) =>
+  h(selector, null, h("div", null, heading, lead && h("p.muted", null, lead)), actions);
+
+/** A screen's title, a sentence that says what it is for, and its buttons. */
+export const pageHead = (title, lead, ...actions) => head("div.intro", h("h1", null, title), lead, actions);
+export const cardHead = (title, lead, ...actions) => head("div.intro", h("h2", null, title), lead, actions);
+
+/** @param {"info" | "good" | "warn" | "bad"} tone */
+export const notice = (tone, text, ...actions) => h(`div.notice.${tone}`, null, h("p", null, text), actions);
+
+/** A small button of a row. Its `name` tells it from those of the other rows, as in "Remove Kim". */
+export function rowButton(text, name, action) {
+  const button = actionButton("button.small", text, action);
+  button.ariaLabel = `${text.replace("…", "")} ${name}`;
+  button.setAttribute("data-key", button.ariaLabel);
+  return button;
+}
 
 export const iconButton = (name, text, onclick, attributes) =>
   h(
@@ -88,9 +110,22 @@ export function dialog(title, submitText, action, ...content) {
     element.close();
   };
   const body = form("form", submit, h("h2", null, title), content, buttons);
-  const element = h("dialog", { "aria-label": title, onclose: () => element.remove() }, body);
+  const openerKey = document.activeElement?.getAttribute("data-key");
+  function onclose() {
+    element.remove();
+    if (document.activeElement === document.body) refocus(document.querySelector("main"), openerKey);
+  }
+  const element = h("dialog", { "aria-label": title, onclose }, body);
   document.body.append(element);
   element.showModal();
+  return element;
+}
+
+/** Ask before something is lost. The focus starts on Cancel, so that a stray Enter loses nothing. */
+export function confirmLoss(title, submitText, action, ...content) {
+  const element = dialog(title, submitText, action, ...content);
+  element.querySelector("button.primary").classList.add("danger");
+  element.querySelector(".buttons:last-child button").focus();
   return element;
 }
 

@@ -54,7 +54,7 @@ function overview({ items: shops, database }) {
       empty(
         "No shop has been crawled yet",
         "Add one by its address, or ",
-        h("a", { href: "#/" }, "make a wrapper"),
+        h("a", { href: "#/wrappers" }, "make a wrapper"),
         ".",
         h("br"),
         h("small", null, database),

@@ -219,7 +219,7 @@ function chooseMyShop(shops, sentence) {
 }
 
 export const catalogueScreen = pricesScreen(
-  "catalogue",
+  "Catalogue",
   async (_parameters, _signal, { source }) => {
     const [status, { items: shops }] = await Promise.all([api.get("/catalogue"), api.get("/shops")]);
     const [stocked, chosen] = [shops.filter((shop) => shop.products), h("div.following")];

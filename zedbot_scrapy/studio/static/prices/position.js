@@ -57,7 +57,7 @@ function row({ number: id, currency, my_total: total, rivals, shops, to_review: 
   ];
 }
 
-export const positionScreen = pricesScreen("position", async (parameters, signal) => {
+export const positionScreen = pricesScreen("Position", async (parameters, signal) => {
   const { brands, competitors } = await api.get("/positions/filters");
   const controls = {
     text: searchInput("Search my products"),

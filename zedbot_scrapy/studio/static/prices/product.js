@@ -106,38 +106,34 @@ function draw({ position, lines, unused }, answer, rule) {
   ];
 }
 
-export const myProductScreen = pricesScreen(
-  "position",
-  async (parameters, _, section) => {
-    const [id, element] = [idOf(parameters.get("id"), "product"), h("div.following")];
-    const refresh = async () => fill(element, draw(await api.get(`/positions/${id}`), answer, rule));
+export const myProductScreen = pricesScreen(null, async (parameters, _, section) => {
+  const [id, element] = [idOf(parameters.get("id"), "product"), h("div.following")];
+  const refresh = async () => fill(element, draw(await api.get(`/positions/${id}`), answer, rule));
 
-    async function settle(offer, isMatch) {
-      await decide(id, [offer], isMatch);
-      await Promise.all([refresh(), section.recount()]);
-    }
-    const answer = ({ offer }, isMatch, text) => actionButton("button.small", text, () => settle(offer, isMatch));
+  async function settle(offer, isMatch) {
+    await decide(id, [offer], isMatch);
+    await Promise.all([refresh(), section.recount()]);
+  }
+  const answer = ({ offer }, isMatch, text) => actionButton("button.small", text, () => settle(offer, isMatch));
 
-    async function settlePrice({ offer, price }, isAccepted) {
-      const path = `/doubts/prices/${offer}`;
-      await (isAccepted === null ? api.delete(path) : api.put(path, { price, is_accepted: isAccepted }));
-      await Promise.all([refresh(), section.recount()]);
-    }
-    const rule = (rival, isAccepted, text) => actionButton("button.small", text, () => settlePrice(rival, isAccepted));
+  async function settlePrice({ offer, price }, isAccepted) {
+    const path = `/doubts/prices/${offer}`;
+    await (isAccepted === null ? api.delete(path) : api.put(path, { price, is_accepted: isAccepted }));
+    await Promise.all([refresh(), section.recount()]);
+  }
+  const rule = (rival, isAccepted, text) => actionButton("button.small", text, () => settlePrice(rival, isAccepted));
 
-    const url = h("input", {
-      placeholder: "Address of a competitor's page for this product",
-      "aria-label": "Address of an offer",
-      inputmode: "url",
-      required: true,
-    });
-    const link = form(
-      "form.inline",
-      () => settle(url.value, true).then(() => link.reset()),
-      url,
-      h("button", null, "Link offer"),
-    );
-    return { elements: [await refresh(), card("Is an offer missing?", link)], refresh };
-  },
-  { hasOwnTitle: true },
-);
+  const url = h("input", {
+    placeholder: "Address of a competitor's page for this product",
+    "aria-label": "Address of an offer",
+    inputmode: "url",
+    required: true,
+  });
+  const link = form(
+    "form.inline",
+    () => settle(url.value, true).then(() => link.reset()),
+    url,
+    h("button", null, "Link offer"),
+  );
+  return { elements: [await refresh(), card("Is an offer missing?", link)], refresh };
+});

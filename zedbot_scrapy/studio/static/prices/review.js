@@ -77,7 +77,7 @@ const upcomingRow = ({ mine, theirs, shop, differing, confidence }) => [
   percent(confidence),
 ];
 
-export const reviewScreen = pricesScreen("review", async (parameters, signal, section) => {
+export const reviewScreen = pricesScreen("Review", async (parameters, signal, section) => {
   const queue = choice("Matches", Object.entries(QUEUES));
   queue.value = Object.hasOwn(QUEUES, parameters.get("status")) ? parameters.get("status") : "review";
   queue.addEventListener("input", () => location.assign(`#/review?status=${queue.value}`));

@@ -43,7 +43,7 @@ function edit(shop, refresh) {
   );
 }
 
-export const termsScreen = pricesScreen("terms", async () => {
+export const termsScreen = pricesScreen("Terms", async () => {
   const [shopTable, rateList] = [h("div"), h("ul.rows")];
 
   function rateRow({ base, currency, day, words }) {
