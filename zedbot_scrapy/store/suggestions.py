@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import BigInteger, ColumnElement, Connection, Select, case, cast, delete, func, insert, select, update
 
@@ -33,6 +33,8 @@ class SuggestionRow:
     is_race: bool
     document: str
 
+
+_Query = TypeVar("_Query", Select[int], Select[str, int])
 
 _NUMBER = suggestions.c.my_product_id
 _IS_TAKEN_FROM_RULE = price_decisions.c.kind.in_((DecisionKind.ACCEPTED, DecisionKind.EXPORTED))
@@ -122,7 +124,7 @@ def _selected(selection: SuggestionSelection, *, needs_name: bool = False) -> Se
     return query if selection.status is None else query.where(suggestions.c.status == selection.status)
 
 
-def _narrowed(selection: SuggestionSelection, query: Select[Any], *, needs_name: bool = False) -> Select[Any]:
+def _narrowed(selection: SuggestionSelection, query: _Query, *, needs_name: bool = False) -> _Query:
     """Apply all of a selection but its status and its order."""
     query = query.select_from(suggestions)
     of_product = [*has_words(selection.text, my_products.c.words), *filter_conditions(selection.products)]
