@@ -1,10 +1,11 @@
 """The options that limit a report or a rule to a part of the user's catalogue."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from zedbot_scrapy.values.catalogue_filter import CatalogueFilter
+if TYPE_CHECKING:
+    from zedbot_scrapy.values.catalogue_filter import CatalogueFilter
 
 Brands = Annotated[list[str] | None, typer.Option("--brand", help="Only your products of this brand. Repeatable.")]
 Categories = Annotated[
@@ -29,7 +30,9 @@ def catalogue_filter(
     min_stock: int | None,
     max_stock: int | None,
     has_map: bool | None,
-) -> CatalogueFilter:
+) -> "CatalogueFilter":
+    from zedbot_scrapy.values.catalogue_filter import CatalogueFilter
+
     return CatalogueFilter(
         brands=tuple(brand or ()),
         categories=tuple(category or ()),

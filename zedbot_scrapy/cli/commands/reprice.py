@@ -1,12 +1,14 @@
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
 from zedbot_scrapy.cli.filters import Brands, Categories, HasMap, InStock, MaxStock, MinStock, Tags, catalogue_filter
 from zedbot_scrapy.cli.tables import AnyFile, NewFile
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.values.catalogue import Platform
-from zedbot_scrapy.values.pricing_rule import DEFAULT_MAX_MOVE, Aim
+
+# The enums would load the readers of values, which listing the commands must not wait for.
+AimName = Literal["cheapest", "median", "rank", "rival"]
+PlatformName = Literal["shopify", "woocommerce", "google"]
 
 WAYS_OUT = {
     "no-database": "Run `zedbot load FILE` first.",
@@ -25,11 +27,11 @@ def _flag(name: str, help_text: str) -> Any:
 
 def command(
     rules: Annotated[bool, _flag("--rules", "List the rules.")] = False,
-    add: Annotated[Aim | None, typer.Option(help="Add a rule that aims at this.")] = None,
+    add: Annotated[AimName | None, typer.Option(help="Add a rule that aims at this.")] = None,
     edit: Annotated[int | None, _option("RULE", "Change this rule. The value `none` clears a figure.")] = None,
     remove: Annotated[int | None, _option("RULE", "Remove this rule.")] = None,
     preview: Annotated[bool, _flag("--preview", "Show what --add or --edit would do, and save nothing.")] = False,
-    aim: Annotated[Aim | None, typer.Option(help="The new aim of the rule that is edited.")] = None,
+    aim: Annotated[AimName | None, typer.Option(help="The new aim of the rule that is edited.")] = None,
     rank: Annotated[int | None, _option("N", "The rank to aim at.")] = None,
     shop_id: Annotated[str | None, _option("SHOP", "The rival to aim at.", "--rival")] = None,
     percent: Annotated[str | None, _option("PERCENT", "So far over the aim, or under it: -1.", "--percent")] = None,
@@ -37,7 +39,7 @@ def command(
     min_margin: Annotated[str | None, _option("PERCENT", "The least margin, net of tax.")] = None,
     floor: Annotated[str | None, _option("AMOUNT", "The lowest price.")] = None,
     ceiling: Annotated[str | None, _option("AMOUNT", "The highest price.")] = None,
-    max_move: Annotated[str | None, _option("PERCENT", f"The largest move. Default: {DEFAULT_MAX_MOVE}.")] = None,
+    max_move: Annotated[str | None, _option("PERCENT", "The largest move. Default: 20.")] = None,
     ending: Annotated[str | None, _option("DIGITS", "What prices end in, such as 0.90.")] = None,
     place: Annotated[int | None, _option("N", "The rule's place in the order. Default: the last.")] = None,
     brand: Brands = None,
@@ -57,7 +59,7 @@ def command(
     record: Annotated[bool, _flag("--record", "List the decided prices, the newest first.")] = False,
     output: NewFile = None,
     overwrite: AnyFile = None,
-    platform: Annotated[Platform | None, typer.Option("--for", help="Write this platform's import file.")] = None,
+    platform: Annotated[PlatformName | None, typer.Option("--for", help="Write this platform's import file.")] = None,
     with_open: Annotated[
         bool | None,
         _flag(
@@ -73,10 +75,13 @@ def command(
     from zedbot_scrapy.cli import pricing_rules, suggestions
     from zedbot_scrapy.cli.tables import chosen_output, table_file
     from zedbot_scrapy.cli.workspace import open_workspace
+    from zedbot_scrapy.values.catalogue import Platform
+    from zedbot_scrapy.values.pricing_rule import Aim
 
+    aim_name = add or aim
     products = catalogue_filter(brand, category, tag, in_stock, min_stock, max_stock, has_map)
     typed = pricing_rules.TypedRule(
-        aim=add or aim,
+        aim=Aim(aim_name) if aim_name else None,
         rank=rank,
         rival=shop_id,
         percent=percent,
@@ -141,7 +146,7 @@ def command(
         elif platform is not None:
             path = chosen_output(output, overwrite)
             suggestions.export(
-                workspace, platform, path, products, with_open=with_open, overwrite_sales=overwrite_sales
+                workspace, Platform(platform), path, products, with_open=with_open, overwrite_sales=overwrite_sales
             )
         else:
             suggestions.report(workspace, products, table_file(output, overwrite), limit, as_json=as_json)
