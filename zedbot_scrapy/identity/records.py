@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from zedbot_scrapy.identity.mark_index import MarkIndex
 from zedbot_scrapy.urls.address import Address, digest, is_token, parse_address
 from zedbot_scrapy.vocabulary import words
 from zedbot_scrapy.wrapper.schema import STAMPED_FIELDS, Field
@@ -43,11 +44,11 @@ class Identities:
         self._home_site = home_site
         self._keys = {mark: key for key, marks in known for mark in marks}
         self._recent_urls: dict[str, str] = {}
-        self._earlier: dict[int, str] = {}
+        self._earlier = MarkIndex()
 
     def recall(self, key: str, marks: Iterable[int]) -> None:
         """A run that reads few pages may meet a product at any of its addresses, and must give it the same key."""
-        self._earlier.update(dict.fromkeys(marks, key))
+        self._earlier.add(key, marks)
 
     def has_page(self, url: str) -> bool:
         return digest("page", self._name(parse_address(url))) in self._keys
@@ -122,7 +123,7 @@ class Identities:
 
     def forget_all(self) -> None:
         self._keys = {}
-        self._earlier = {}
+        self._earlier = MarkIndex()
 
     def _earlier_key(self, marks: Iterable[int]) -> str | None:
         """Find the key that the product had on an earlier night, unless another record has taken it."""
