@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.monitor.competitors import list_competitors
+from zedbot_scrapy.monitor.competitors import list_competitors, shop_names
 from zedbot_scrapy.monitor.numbers import typed_currency
 from zedbot_scrapy.monitor.reports.wording import terms_words
 from zedbot_scrapy.operations.workspace import Workspace
@@ -22,6 +22,8 @@ class ShopTerms:
     terms: Terms
     words: str
     is_competitor: bool
+    name: str
+    """The shop as the report names it, where `shop` is as the commands do."""
 
 
 def list_terms(workspace: Workspace) -> list[ShopTerms]:
@@ -29,11 +31,13 @@ def list_terms(workspace: Workspace) -> list[ShopTerms]:
     database = workspace.database
     stored = read_terms(database)
     competitors = list_competitors(database)
-    names = {MINE: MY_NAME} | {shop.id: shop.label for shop in list_shops(database)}
+    shops = list_shops(database)
+    labels = {MINE: MY_NAME} | {shop.id: shop.label for shop in shops}
+    names = {MINE: "My shop"} | shop_names(shops)
     listed = []
-    for shop_id, name in names.items():
+    for shop_id, label in labels.items():
         terms = stored.get(shop_id, Terms())
-        listed.append(ShopTerms(shop_id, name, terms, terms_words(terms), shop_id in competitors))
+        listed.append(ShopTerms(shop_id, label, terms, terms_words(terms), shop_id in competitors, names[shop_id]))
     return listed
 
 
