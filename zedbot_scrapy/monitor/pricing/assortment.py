@@ -37,18 +37,22 @@ class Mark(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class SharedProduct:
     mark: Mark
-    shared_by: SharedBy
-    """The weakest sign by which one of the offers belongs to it."""
     offers: list[Listed]
     """One of each shop."""
+
+    @property
+    def shared_by(self) -> SharedBy:
+        """The weakest sign by which one of the offers belongs to it."""
+        kinds = {_marks(offer)[0].kind for offer in self.offers}
+        return max(kinds, key=list(SharedBy).index)
 
 
 def find_missing(offers: Sequence[Listed], linked: Collection[OfferKey]) -> list[SharedProduct]:
     """Return the products of which no offer is `linked` to one of the user's, those with the most shops first."""
     groups: dict[Mark, list[Listed]] = defaultdict(list)
-    better = _better_marks(offers)
-    for offer in offers:
-        marks = _marks(offer)
+    all_marks = list(map(_marks, offers))
+    better = _better_marks(all_marks)
+    for offer, marks in zip(offers, all_marks, strict=True):
         if marks:
             groups[better.get(marks[0], marks[0])].append(offer)
 
@@ -57,9 +61,7 @@ def find_missing(offers: Sequence[Listed], linked: Collection[OfferKey]) -> list
         by_shop = {offer.shop_id: offer for offer in reversed(members)}
         if len(by_shop) < _SEVERAL_SHOPS or any(offer.key in linked for offer in members):
             continue
-        kinds = {_marks(offer)[0].kind for offer in by_shop.values()}
-        weakest = max(kinds, key=list(SharedBy).index)
-        found.append(SharedProduct(mark, weakest, [by_shop[shop_id] for shop_id in sorted(by_shop)]))
+        found.append(SharedProduct(mark, [by_shop[shop_id] for shop_id in sorted(by_shop)]))
     return sorted(found, key=lambda shared: (-len(shared.offers), shared.mark))
 
 
@@ -76,12 +78,11 @@ def _marks(offer: Listed) -> list[Mark]:
     return marks
 
 
-def _better_marks(offers: Iterable[Listed]) -> dict[Mark, Mark]:
+def _better_marks(all_marks: Iterable[Sequence[Mark]]) -> dict[Mark, Mark]:
     """Map each number or name to the one better mark that it is seen with. One that is seen with several has none."""
     better: dict[Mark, Mark] = {}
     ambiguous = set()
-    for offer in offers:
-        marks = _marks(offer)
+    for marks in all_marks:
         for mark in marks[1:]:
             if better.setdefault(mark, marks[0]) != marks[0]:
                 ambiguous.add(mark)
