@@ -4,12 +4,27 @@ from typing import Annotated
 
 from fastapi import Depends, Query
 
-from zedbot_scrapy.server.parameters import Number, Text
+from zedbot_scrapy.server.parameters import Body, Number, Text
 from zedbot_scrapy.values.catalogue_filter import CatalogueFilter
 
 MOST_NAMES = 30
 
 Names = Annotated[list[Text], Query(default_factory=list, max_length=MOST_NAMES, description="Repeat it for several.")]
+
+
+class TypedFilter(Body):
+    """The same limits in a request's body."""
+
+    brands: tuple[Text, ...] = ()
+    categories: tuple[Text, ...] = ()
+    tags: tuple[Text, ...] = ()
+    in_stock: bool | None = None
+    min_stock: Number | None = None
+    max_stock: Number | None = None
+    has_map: bool | None = None
+
+    def value(self) -> CatalogueFilter:
+        return CatalogueFilter(**dict(self))
 
 
 def catalogue_filter(

@@ -1,12 +1,8 @@
-import email
-import email.policy
 import logging
-import socket
 from datetime import timedelta
 from pathlib import Path
 
 import pytest
-from aiosmtpd.controller import Controller
 from sqlalchemy import insert, update
 
 from tests.market import NORTH, SOUTH, crawl, offer, write_catalogue
@@ -20,26 +16,6 @@ from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.tables.crawls import runs
 from zedbot_scrapy.store.tables.locks import locks
 from zedbot_scrapy.values.alerts import Event, RuleKind
-
-
-class Mailbox:
-    def __init__(self):
-        self.messages = []
-
-    async def handle_DATA(self, server, session, envelope):
-        self.messages.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
-        return "250 OK"
-
-
-@pytest.fixture
-def mailbox():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    server = Controller(box := Mailbox(), "127.0.0.1", port, server_hostname="localhost", ready_timeout=60)
-    box.url = f"mailto://127.0.0.1:{port}?from=zedbot@shop.test&to=me@shop.test"
-    server.start()
-    yield box
-    server.stop()
 
 
 def news():
@@ -63,8 +39,7 @@ def test_each_channel_gets_each_event_once_though_it_was_down(run, mailbox, monk
         assert (status, "JSON (URL 2) was not reached" in text, "503" in text) == (1, True, True)
         crawl(NORTH, offer(NORTH, 1, "90.00"), offer(NORTH, 2, "4.00"))
         assert (run("alert")[0], run("alert")[0]) == (0, 0)
-    assert {message.get_content_type() for message in mailbox.messages} == {"text/plain"}
-    first, second = (message.get_content() for message in mailbox.messages)
+    first, second = (message.get_body(["plain"]).get_content() for message in mailbox.messages)
     assert ("A1" in first, "A2" in first, "A1" in second, "Soft & Mild" in second) == (True, False, False, True)
     [posted] = hook.taken
     assert (posted["title"], f"{NORTH}/p/1" in posted["message"]) == ("ZedBot: 2 undercut", True)

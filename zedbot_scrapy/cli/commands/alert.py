@@ -2,6 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from zedbot_scrapy.cli.filters import Brands, Categories, HasMap, InStock, MaxStock, MinStock, Tags, catalogue_filter
 from zedbot_scrapy.errors import ZedBotError
 
 if TYPE_CHECKING:
@@ -11,7 +12,7 @@ WAYS_OUT = {
     "no-alert-rules": "Add one, as in `zedbot alert --add undercut --percent 5`.",
     "no-channel": "Set one in the studio, or put Apprise URLs in ZEDBOT_ALERT_URLS, such as mailtos://USER:PASSWORD@HOST.",
 }
-_KINDS = "undercut, drop, rise, floor, out-of-stock, back-in-stock or broken"
+_KINDS = "undercut, drop, rise, floor, breach, out-of-stock, back-in-stock or broken"
 
 
 def command(
@@ -24,7 +25,15 @@ def command(
     amount: Annotated[str | None, typer.Option(help="The same in your currency, or the floor.")] = None,
     hours: Annotated[int | None, typer.Option(help="For broken: how long a shop may go without a run.")] = None,
     shop: Annotated[str | None, typer.Option(help="Limit the new rule to a shop.")] = None,
-    brand: Annotated[str | None, typer.Option(help="Limit it to a brand.")] = None,
+    brand: Brands = None,
+    category: Categories = None,
+    tag: Tags = None,
+    in_stock: InStock = None,
+    min_stock: MinStock = None,
+    max_stock: MaxStock = None,
+    has_map: HasMap = None,
+    with_sold_out: Annotated[bool, typer.Option("--with-sold-out", help="Also what you have sold out of.")] = False,
+    to: Annotated[list[str] | None, typer.Option(metavar="ADDRESS", help="Mail its events only here.")] = None,
     product: Annotated[str | None, typer.Option(metavar="ID", help="Limit it to one of your products.")] = None,
 ) -> None:
     """Run your alert rules, and send what is new as one digest to each channel."""
@@ -32,12 +41,15 @@ def command(
     from zedbot_scrapy.monitor.alerts.rules import typed_kind
     from zedbot_scrapy.monitor.numbers import typed_number
     from zedbot_scrapy.operations.alerts import add_alert_rule, remove_alert_rule
+    from zedbot_scrapy.operations.review import local_user
     from zedbot_scrapy.values.alerts import AlertRule
 
     actions = (dry_run, test, show_rules, remove is not None, add is not None)
     if actions.count(True) > 1:
         raise ZedBotError("Give only one of --dry-run, --test, --list, --remove and --add.")
-    describes_a_rule = any(option is not None for option in (percent, amount, hours, shop, brand, product))
+    only = catalogue_filter(brand, category, tag, in_stock, min_stock, max_stock, has_map)
+    has_option = any(option is not None for option in (percent, amount, hours, shop, product, to))
+    describes_a_rule = has_option or with_sold_out or not only.is_empty
     if describes_a_rule and add is None:
         raise ZedBotError("These options describe a new rule. Give its kind too, as in --add undercut.")
 
@@ -48,10 +60,12 @@ def command(
                 percent=None if percent is None else typed_number(percent, "--percent"),
                 amount=None if amount is None else typed_number(amount, "--amount"),
                 hours=hours,
-                brand=brand,
+                only=only,
+                with_sold_out=with_sold_out,
+                recipients=tuple(to or ()),
                 product=None if product is None else product.strip(),
             )
-            add_alert_rule(workspace, rule, shop=shop)
+            add_alert_rule(workspace, rule, shop=shop, by=local_user())
             _show_rules(workspace)
         elif remove is not None:
             remove_alert_rule(workspace, remove)

@@ -1,40 +1,40 @@
 """Run the rules. Each remembers what it has told, so that an event is found once."""
 
 from collections.abc import Sequence
-from datetime import timedelta
-from decimal import Decimal
 from functools import cached_property
 
+from zedbot_scrapy.monitor.alerts.breaches import find_breaches
+from zedbot_scrapy.monitor.alerts.briefing import trouble_event
 from zedbot_scrapy.monitor.alerts.findings import News, Outcome
-from zedbot_scrapy.monitor.alerts.inert import without_domains
 from zedbot_scrapy.monitor.alerts.low_prices import find_low_prices
 from zedbot_scrapy.monitor.alerts.moves import MOVES, find_moves
-from zedbot_scrapy.monitor.alerts.rules import USUAL_HOURS
 from zedbot_scrapy.monitor.market import Market
 from zedbot_scrapy.monitor.my_products import catalogue_source
 from zedbot_scrapy.monitor.pricing.positions import Position
 from zedbot_scrapy.monitor.standings import bring_up_to_date
+from zedbot_scrapy.monitor.troubles import USUAL_HOURS, troubled_shops
 from zedbot_scrapy.store.alerts import Memory, StoredRule, queue_events
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.market import last_change_id
-from zedbot_scrapy.store.overview import Shop, list_shops
-from zedbot_scrapy.store.terms import read_terms
+from zedbot_scrapy.store.overview import list_shops
 from zedbot_scrapy.values.alerts import AlertRule, Event, RuleKind
-
-_LATE = "late"
-_TOLD_FINDINGS = 2
 
 
 def find_events(database: Database, rules: Sequence[StoredRule], *, dry_run: bool = False) -> list[Event]:
     """Return the new events, the weightiest of each kind first. Unless `dry_run`, queue them, and find them no more."""
     run = _Run(database)
     outcomes = {stored.number: run.outcome_of(stored) for stored in rules}
-    distinct = dict.fromkeys(news for outcome in outcomes.values() for news in outcome.news)
-    events = [news.event for news in sorted(distinct, key=_place_in_digest)]
+    audiences: dict[News, set[str | None]] = {}
+    for stored in rules:
+        for news in outcomes[stored.number].news:
+            audiences.setdefault(news, set()).update(stored.rule.recipients or [None])
+    ordered = sorted(audiences, key=_place_in_digest)
+    events = [news.event for news in ordered]
     if dry_run:
         return events
     memories = {number: outcome.memory for number, outcome in outcomes.items()}
-    return events if queue_events(database, events, rules, memories) else []
+    addressed = [(news.event, audiences[news]) for news in ordered]
+    return events if queue_events(database, addressed, rules, memories) else []
 
 
 class _Run:
@@ -55,6 +55,8 @@ class _Run:
             return self._find_troubles(rule, stored.memory)
         if rule.kind in MOVES:
             return find_moves(rule, stored.memory, self._market, self._positions, self._last_changes)
+        if rule.kind is RuleKind.BREACH:
+            return find_breaches(rule, stored.memory, self._market, self._positions)
         return find_low_prices(rule, stored.memory, self._positions)
 
     @cached_property
@@ -63,35 +65,16 @@ class _Run:
 
     def _find_troubles(self, rule: AlertRule, told: Memory) -> Outcome:
         """The memory holds the trouble that each shop is in, by its id."""
-        ignored = {shop_id for shop_id, terms in read_terms(self._database).items() if terms.is_ignored}
-        patience = timedelta(hours=rule.hours or USUAL_HOURS)
         news = []
         memory: Memory = {}
-        for shop in self._shops:
-            if shop.id in ignored or rule.shop_id not in (None, shop.id):
+        for shop in troubled_shops(self._database, rule.hours or USUAL_HOURS):
+            if rule.shop_id not in (None, shop.id):
                 continue
-            trouble = _trouble(shop, patience)
-            memory[str(shop.id)] = trouble
-            if trouble is not None and trouble != told.get(str(shop.id)):
-                news.append(News(Event(rule.kind, _trouble_words(shop, trouble))))
+            memory[str(shop.id)] = shop.trouble
+            if shop.trouble != told.get(str(shop.id)):
+                news.append(News(trouble_event(shop)))
         return Outcome(news, memory)
 
 
-def _trouble(shop: Shop, patience: timedelta) -> str | None:
-    if shop.health is not None and not shop.health.is_sound:
-        return shop.health.value
-    if shop.is_late(patience):
-        return _LATE
-    return None
-
-
-def _trouble_words(shop: Shop, trouble: str) -> str:
-    name = shop.label.replace("@", " at ")
-    if trouble == _LATE:
-        return f"{name} has not run since {shop.last_crawled_at:%Y-%m-%d %H:%M} UTC."
-    findings = " ".join(finding.message for finding in shop.findings[:_TOLD_FINDINGS])
-    return f"{name} is {trouble}: {without_domains(findings)}"
-
-
-def _place_in_digest(news: News) -> tuple[int, Decimal]:
-    return list(RuleKind).index(news.event.kind), -news.weight
+def _place_in_digest(news: News) -> tuple[int, float]:
+    return list(RuleKind).index(news.event.kind), -news.event.weight

@@ -17,8 +17,6 @@ class News:
     """An event that a rule has found. Two rules that find the same make equal news."""
 
     event: Event
-    weight: Decimal = Decimal(0)
-    """The size of the difference in percent, by which the events of one kind are ordered."""
     change_id: int | None = None
     """Tells apart two moves that read the same."""
 
@@ -30,7 +28,7 @@ class Outcome:
     """What the rule must remember, so that it tells none of this again."""
 
 
-def offer_event(kind: RuleKind, position: Position, rival: Rival, what: str) -> Event:
+def offer_event(kind: RuleKind, position: Position, rival: Rival, what: str, weight: Decimal) -> Event:
     """Word what a competitor has done with one of the user's products."""
     name = " ".join(position.product.name.split())[:_LONGEST_NAME]
     notes = caveats_of(rival)
@@ -39,4 +37,4 @@ def offer_event(kind: RuleKind, position: Position, rival: Rival, what: str) -> 
     # The name may come from a crawled page, and so may the id and a currency.
     product = without_domains(f"{name} ({position.product.id})")
     text = f"{product}: {rival.shop} {without_domains(what)}."
-    return Event(kind, text + "".join(f" [{note}]" for note in notes), rival.matched.url)
+    return Event(kind, text + "".join(f" [{note}]" for note in notes), rival.matched.url, product, float(weight))

@@ -72,4 +72,4 @@ def _news(rule: AlertRule, position: Position, rival: Rival, price: Decimal, lim
         asked += f" ({money(round(price, 2), position.currency)} like for like)"
     percent = (limit - price) / limit * 100
     what = f"asks {asked}, {percent:.1f}% below {limit_words} {money(limit, position.currency)}"
-    return News(offer_event(rule.kind, position, rival, what), percent)
+    return News(offer_event(rule.kind, position, rival, what, percent))

@@ -90,8 +90,8 @@ def _is_wanted(rule: AlertRule, move: Movement) -> bool:
 def _news(rule: AlertRule, move: Movement) -> News:
     position = move.position
     what = f"{_move_words(move)}; I ask {money(position.product.price, position.currency)}"
-    event = offer_event(rule.kind, position, move.rival, what)
-    return News(event, abs(move.percent or Decimal(0)), move.change_id)
+    event = offer_event(rule.kind, position, move.rival, what, abs(move.percent or Decimal(0)))
+    return News(event, move.change_id)
 
 
 def _move_words(move: Movement) -> str:

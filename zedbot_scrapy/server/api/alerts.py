@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from http import HTTPStatus
 
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.monitor.alerts.rules import OPTIONS, USUAL_HOURS
+from zedbot_scrapy.monitor.alerts.rules import OPTIONS
 from zedbot_scrapy.monitor.alerts.sending import Delivery
+from zedbot_scrapy.monitor.troubles import USUAL_HOURS
 from zedbot_scrapy.operations import alerts
 from zedbot_scrapy.operations.alerts import ListedRule
 from zedbot_scrapy.operations.updating import finish_update, matching_state
 from zedbot_scrapy.server.answers import Page
+from zedbot_scrapy.server.filters import TypedFilter
 from zedbot_scrapy.server.parameters import Body, CurrentCaller, CurrentWorkspace, Number, Text, TypedNumber, number_in
 from zedbot_scrapy.server.routing import api_router, needs
 from zedbot_scrapy.values.alerts import AlertRule, RuleKind
@@ -27,9 +29,13 @@ class TypedAlertRule(Body):
     amount: TypedNumber | None = None
     hours: Number | None = None
     shop_id: Number | None = None
-    brand: Text = ""
     product: Text = ""
     """Your own id of a product."""
+    only: TypedFilter = TypedFilter()
+    with_sold_out: bool = False
+    """Whether it also covers what you have sold out of."""
+    recipients: tuple[Text, ...] = ()
+    """The mail addresses that are told in place of the channels."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,10 +73,12 @@ def add_alert_rule(workspace: CurrentWorkspace, caller: CurrentCaller, asked: Ty
         amount=number_in(asked.amount, "Amount"),
         hours=asked.hours,
         shop_id=asked.shop_id,
-        brand=asked.brand or None,
+        only=asked.only.value(),
+        with_sold_out=asked.with_sold_out,
+        recipients=asked.recipients,
         product=asked.product.strip() or None,
     )
-    number = alerts.add_alert_rule(workspace, rule)
+    number = alerts.add_alert_rule(workspace, rule, by=caller.name)
     [listed] = [listed for listed in alerts.list_alert_rules(workspace) if listed.number == number]
     return listed
 

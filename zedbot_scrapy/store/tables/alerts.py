@@ -3,13 +3,16 @@
 from sqlalchemy import (
     JSON,
     BigInteger,
+    Boolean,
     Column,
     DateTime,
+    Float,
     ForeignKey,
     Integer,
     String,
     Table,
     Text,
+    false,
 )
 
 from zedbot_scrapy.store.tables.base import SERIAL, metadata
@@ -19,7 +22,14 @@ alert_rules = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("kind", String(16), nullable=False),
-    *(Column(name, Text) for name in ("percent", "amount", "brand", "product")),
+    Column("percent", Text),
+    Column("amount", Text),
+    Column("product", Text),
+    Column("catalogue_filter", JSON(none_as_null=True)),
+    Column("with_sold_out", Boolean, nullable=False, server_default=false()),
+    Column("made_by", Text),
+    Column("made_at", DateTime),
+    Column("recipients", JSON(none_as_null=True)),
     Column("hours", Integer),
     Column("shop_id", Integer, ForeignKey("shops.id")),
     # What the rule has told already.
@@ -35,6 +45,12 @@ alert_events = Table(
     Column("kind", String(16), nullable=False),
     Column("text", Text, nullable=False),
     Column("url", Text),
+    Column("subject", Text),
+    Column("weight", Float),
+    # An event has a row for the channels, and one for each of the rules' own recipients, who delete theirs once told.
+    Column("recipient", Text),
+    # Its number among the events of its time, which all of its rows share.
+    Column("number", Integer),
     sqlite_autoincrement=True,
 )
 

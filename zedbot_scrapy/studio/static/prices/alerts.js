@@ -12,12 +12,24 @@ const KINDS = {
   drop: "A competitor lowers its price",
   rise: "A competitor raises its price",
   floor: "A competitor goes under a floor",
+  breach: "A competitor goes under the lowest advertised price",
   "out-of-stock": "A competitor runs out of stock",
   "back-in-stock": "A competitor is back in stock",
   broken: "A shop breaks, or has not run",
 };
 
-function ruleForm({ options, usual_hours: usualHours }, shops, brands, refresh) {
+const SOLD_OUT = [
+  ["", "Leave them out"],
+  ["true", "Tell me of them too"],
+];
+// A rule's `only` has a list for each of these.
+const FILTERS = ["brands", "categories", "tags"];
+
+function nameChoice(label, all, names) {
+  return [label, choice(label, [["", all], ...names.map((name) => [name, name])])];
+}
+
+function ruleForm({ options, usual_hours: usualHours }, shops, choices, refresh) {
   const kind = choice("Tell me when", Object.entries(KINDS));
   const amount = h("input", { inputmode: "decimal" });
   const controls = {
@@ -25,21 +37,32 @@ function ruleForm({ options, usual_hours: usualHours }, shops, brands, refresh) 
     amount: ["Amount, in my currency", amount],
     hours: ["Hours without a run", h("input", { type: "number", min: 1, placeholder: usualHours })],
     shop_id: ["Shop", shopChoice(shops)],
-    brand: ["Brand", choice("Brand", [["", "All brands"], ...brands.map((brand) => [brand, brand])])],
+    brands: nameChoice("Brand", "All brands", choices.brands),
+    categories: nameChoice("Category", "All categories", choices.categories),
+    tags: nameChoice("Tag", "Any tag", choices.tags),
+    with_sold_out: ["Products that I have sold out of", choice("Products that I have sold out of", SOLD_OUT)],
+    recipients: ["Mail only to", h("input", { inputmode: "email", placeholder: "All channels" })],
     product: ["Id of my product", h("input", { placeholder: "All products" })],
   };
   const fields = h("div.pair");
+  const fieldNames = () => options[kind.value].flatMap((name) => (name === "only" ? FILTERS : [name]));
 
   function showFields() {
     amount.placeholder = kind.value === "floor" ? "My cost" : "Any difference";
     fill(
       fields,
-      options[kind.value].map((name) => labelled(...controls[name])),
+      fieldNames().map((name) => labelled(...controls[name])),
     );
   }
   async function add() {
-    const given = options[kind.value].map((name) => [name, controls[name][1].value]).filter(([, value]) => value);
-    await api.post("/alerts/rules", { kind: kind.value, ...Object.fromEntries(given) });
+    const rule = { kind: kind.value, only: {} };
+    for (const name of fieldNames()) {
+      const { value } = controls[name][1];
+      if (!value) continue;
+      if (FILTERS.includes(name)) rule.only[name] = [value];
+      else rule[name] = name === "recipients" ? [value] : value;
+    }
+    await api.post("/alerts/rules", rule);
     for (const [, control] of Object.values(controls)) control.value = "";
     await refresh();
   }
@@ -116,7 +139,7 @@ function digestCard(text) {
 export const alertsScreen = pricesScreen(
   "alerts",
   async () => {
-    const [facts, channels, { items: shops }, { brands }] = await Promise.all([
+    const [facts, channels, { items: shops }, choices] = await Promise.all([
       api.get("/alerts/rules"),
       api.get("/alerts/channels"),
       api.get("/shops"),
@@ -149,7 +172,7 @@ export const alertsScreen = pricesScreen(
       elements: h(
         "div.halves",
         null,
-        h("div", null, card("Rules", list), ruleForm(facts, shops, brands, refresh)),
+        h("div", null, card("Rules", list), ruleForm(facts, shops, choices, refresh)),
         h("div", null, channelsCard(channels), preview),
       ),
     };
