@@ -165,7 +165,7 @@ def released_pair():
         "my_products": [{"id": 1, "code": "1", "name": "Lamp", "words": "lamp", "is_matched": True}],
         "matches": [match(1, 0, 1, False, "rejected"), match(2, 1, 1, True, "confirmed"), match(4, 0, 2, None, "sure")],
         "shop_terms": [{"shop_id": 1, "delivery": "5", "is_net": False, "is_ignored": False}],
-        "alert_rules": [{"id": 1, "kind": "drop", "shop_id": 1, "memory": {"1": 3}}],
+        "alert_rules": [{"id": 1, "kind": "drop", "shop_id": 1, "brand": "Oru", "memory": {"1": 3}}],
     }
 
 
@@ -199,7 +199,7 @@ def test_a_released_database_has_its_pairs_merged_and_its_old_rows_completed(upg
         (5, 3, 2, "confirmed"),
     ]
     assert column("shop_terms", "shop_id", "delivery") == [(2, "5")]
-    assert column("alert_rules", "shop_id") == [(2,)]
+    assert column("alert_rules", "shop_id", "catalogue_filter") == [(2, {"brands": ["Oru"]})]
     assert column("products", "id", "words")[-1] == (5, "kids lamp b.7m b7m")
     assert (get_run(upgraded, 3).mode, get_run(upgraded, 3).appended) == ("whole", {"out.csv": (2, 2, "")})
     assert column(links.name, "key", "depth") == [(parse_address(f"{SHOP}/a").unordered_key, 0)]
