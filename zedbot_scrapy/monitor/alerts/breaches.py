@@ -63,4 +63,5 @@ def _words(breach: Breach, rival: Rival) -> str:
     if not rival.is_comparable:
         asked += f" ({listing.stock})"
     limit = f"the lowest advertised price of {money(breach.map, currency)}"
-    return f"advertises {asked}, {breach.depth}% below {limit}, since {breach.since.date()} ({counted(breach.days, 'day')})"
+    length = f"since {breach.since.date()} ({counted(breach.days, 'day')})"
+    return f"advertises {asked}, {breach.depth}% below {limit}, {length}"
