@@ -3,8 +3,8 @@
 import io
 import re
 import tempfile
-from collections.abc import Collection, Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -73,6 +73,8 @@ class Reload:
     url: str
     load: FileLoad | None = None
     error: str | None = None
+    needs_confirming: bool = False
+    """It was refused only because it would set aside much of the catalogue."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +103,13 @@ def is_address(source: str) -> bool:
     return _ADDRESS.match(source) is not None
 
 
+def checked_address(text: str) -> str:
+    url = text.strip()
+    if absolute_url("", url) is None:
+        raise ZedBotError("The catalogue's address is no web address. Begin it with https://.", parameter="source")
+    return url
+
+
 def load_file(workspace: Workspace, path: Path, choices: LoadChoices | None = None) -> FileLoad:
     with open_file(path) as stream:
         return load_stream(workspace, stream, path.name, choices)
@@ -121,9 +130,7 @@ def load_stream(
 def load_url(workspace: Workspace, url: str, choices: LoadChoices | None = None) -> FileLoad:
     """Load the file at an address, and remember both for `reload_catalogue`."""
     choices = choices or LoadChoices()
-    url = url.strip()
-    if absolute_url("", url) is None:
-        raise ZedBotError("The catalogue's address is no web address. Begin it with https://.", parameter="source")
+    url = checked_address(url)
     with _own_turn(workspace, dry_run=choices.dry_run):
         load = _download_and_load(workspace, url, choices)
         if choices.dry_run:
@@ -146,7 +153,8 @@ def reload_catalogue(workspace: Workspace, *, confirmed: bool = False, dry_run: 
             try:
                 reloads.append(Reload(source.url, _download_and_load(workspace, source.url, choices)))
             except ZedBotError as error:
-                reloads.append(Reload(source.url, error=error.cause))
+                needs_confirming = error.code == "sets-aside-much"
+                reloads.append(Reload(source.url, error=error.cause, needs_confirming=needs_confirming))
     return reloads
 
 
@@ -209,17 +217,29 @@ def _own_turn(workspace: Workspace, *, dry_run: bool) -> AbstractContextManager[
     return holding(workspace.database, Lock.CATALOGUE)
 
 
-def _download_and_load(workspace: Workspace, url: str, choices: LoadChoices) -> FileLoad:
+@contextmanager
+def downloaded(workspace: Workspace, url: str) -> Iterator[Callable[[], io.BufferedReader]]:
+    """Download a catalogue, and yield a function that opens it from its start."""
     from zedbot_scrapy.run.downloading import download_file  # httpx is slow to import.
 
     configuration = workspace.configuration
     secrets = {name: configuration.secret(name) for name in configuration.secrets}
     with tempfile.TemporaryFile() as file:
+
+        def opened() -> io.BufferedReader:
+            raw = io.FileIO(file.fileno(), closefd=False)
+            raw.seek(0)
+            return io.BufferedReader(raw, HEAD_BYTES)
+
         download_file(reveal_url(url, configuration.database, secrets), file)
-        stream: io.BufferedReader = io.BufferedReader(io.FileIO(file.fileno(), closefd=False), HEAD_BYTES)
-        if stream.peek().lstrip()[:20].lower().startswith((b"<!doctype html", b"<html")):
+        if opened().peek().lstrip()[:20].lower().startswith((b"<!doctype html", b"<html")):
             raise ZedBotError(f"{masked(url)} is a web page, and no file of products. It may be asking for a login.")
-        return _load(workspace, stream, masked(url), choices)
+        yield opened
+
+
+def _download_and_load(workspace: Workspace, url: str, choices: LoadChoices) -> FileLoad:
+    with downloaded(workspace, url) as opened:
+        return _load(workspace, opened(), masked(url), choices)
 
 
 def _load(workspace: Workspace, stream: io.BufferedReader, name: str, choices: LoadChoices) -> FileLoad:

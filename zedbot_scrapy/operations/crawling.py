@@ -141,7 +141,7 @@ CRAWL = JobKind("crawl", crawl, CrawlRequest, CrawlResult, heeds_stops=True)
 
 
 @configured
-def add_shop(workspace: Workspace, reference: str, *, started_by: str) -> StartedCrawl:
+def add_shop(workspace: Workspace, reference: str, *, started_by: str, mine: bool = False) -> StartedCrawl:
     """Start the crawl of an address or a wrapper. A shop that is being crawled or has a wrapper is left alone."""
     [shop] = named_shops([reference], {}, BaseSettings())
     if shop.problem is not None:
@@ -151,7 +151,7 @@ def add_shop(workspace: Workspace, reference: str, *, started_by: str) -> Starte
         is_covered = is_address and known.last_run.has_wrapper_file
         if known.host == shop.host and (known.is_held or is_covered):
             return StartedCrawl(known.id, None)
-    return _start(workspace, shop, CrawlRequest(shops=(reference,)), started_by)
+    return _start(workspace, shop, CrawlRequest(shops=(reference,), mine=mine), started_by)
 
 
 @configured

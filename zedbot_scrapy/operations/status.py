@@ -19,13 +19,11 @@ from zedbot_scrapy.store.products import count_unaccounted
 
 _ADVICE = {
     Remedy.CRAWL: "Crawl it again.",
-    Remedy.RETRY: "The next crawl tries the missing pages again. If the shop is right as it is, accept the run.",
+    Remedy.RETRY: "The next crawl tries the missing pages again.",
     Remedy.INSPECT: "Look at how one of its product pages is read, and teach the wrapper what is missing.",
-    Remedy.REPAIR: (
-        "A repair learns new rules from the values of the last healthy run. "
-        "If the shop is right as it is, accept the run."
-    ),
+    Remedy.REPAIR: "A repair learns new rules from the values of the last healthy run.",
 }
+_ACCEPTING = "If the shop is right as it is, accept the run."
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,7 +179,6 @@ def require_shop(workspace: Workspace, shop_id: int) -> Shop:
 
 
 def status_of(shop: Shop) -> ShopStatus:
-    remedy = shop.remedy
     return ShopStatus(
         id=shop.id,
         name=shop.name,
@@ -192,8 +189,8 @@ def status_of(shop: Shop) -> ShopStatus:
         health=shop.health,
         activity=shop.activity,
         findings=shop.findings,
-        remedy=remedy,
-        advice=_ADVICE[remedy] if remedy else None,
+        remedy=shop.remedy,
+        advice=_advice(shop),
         is_acceptable=shop.is_acceptable,
         settings=shop.settings,
         last_run=_summary(shop, shop.last_run),
@@ -211,6 +208,14 @@ def report_of(workspace: Workspace, shop: Shop, run: Run) -> RunReport:
         changes=count_changes(workspace.database, [run.id]),
         filled=run_figures(workspace.database, run.id).fill,
     )
+
+
+def _advice(shop: Shop) -> str | None:
+    if shop.remedy is None:
+        return None
+    if shop.is_acceptable and shop.remedy in (Remedy.RETRY, Remedy.REPAIR):
+        return f"{_ADVICE[shop.remedy]} {_ACCEPTING}"
+    return _ADVICE[shop.remedy]
 
 
 def _summary(shop: Shop, run: Run) -> RunSummary:

@@ -10,10 +10,14 @@ from zedbot_scrapy.monitor.troubles import TroubledShop, troubled_shops
 from zedbot_scrapy.operations.alerts import list_alert_rules, list_channels
 from zedbot_scrapy.operations.market import IndexEntry, index_trend, list_findings, list_indexes, market_figures
 from zedbot_scrapy.operations.matches import count_to_review
+from zedbot_scrapy.operations.night.history import latest_night
+from zedbot_scrapy.operations.night.schedule import Schedule, get_schedule
 from zedbot_scrapy.operations.suggestions import count_suggestions
 from zedbot_scrapy.operations.workspace import Workspace
+from zedbot_scrapy.store.overview import list_shops
 from zedbot_scrapy.values.market import Grouping, MarketFigures, PriceIndex, RecentMove
 from zedbot_scrapy.values.market_topics import MOVES
+from zedbot_scrapy.values.nights import Night
 from zedbot_scrapy.values.price_decision import PriceStatus
 
 _SHOWN_MOVES = 10
@@ -48,6 +52,10 @@ class Today:
     """The last night's weightiest: first those that now undercut the user, and then the largest."""
     waiting: Waiting
     shops: list[TroubledShop]
+    crawling: list[str]
+    """The shops that are being crawled now."""
+    schedule: Schedule | None
+    last_night: Night | None
     missing_steps: list[FirstStep]
 
 
@@ -55,6 +63,7 @@ def get_today(workspace: Workspace) -> Today:
     """It does not wait for matching, and makes no database."""
     figures = market_figures(workspace)
     indexes = list_indexes(workspace, Grouping.ALL).items
+    shops = list_shops(workspace.database) if workspace.has_database else []
     return Today(
         figures=figures,
         index=indexes[0] if indexes else None,
@@ -62,8 +71,15 @@ def get_today(workspace: Workspace) -> Today:
         moves=list_findings(workspace, MOVES, limit=_SHOWN_MOVES).items,
         waiting=_waiting(workspace, figures),
         shops=troubled_shops(workspace.database) if workspace.has_database else [],
+        crawling=[shop.label for shop in shops if shop.is_held],
+        schedule=get_schedule(workspace),
+        last_night=latest_night(workspace),
         missing_steps=_missing_steps(workspace),
     )
+
+
+def count_waiting(workspace: Workspace) -> Waiting:
+    return _waiting(workspace, market_figures(workspace))
 
 
 def _waiting(workspace: Workspace, figures: MarketFigures | None) -> Waiting:
@@ -79,7 +95,7 @@ def _missing_steps(workspace: Workspace) -> list[FirstStep]:
     is_done = {
         FirstStep.CATALOGUE: catalogue_source(workspace.database) is not None,
         FirstStep.COMPETITORS: bool(list_competitors(workspace.database)),
-        FirstStep.SCHEDULE: False,
+        FirstStep.SCHEDULE: get_schedule(workspace) is not None,
         FirstStep.MAIL: _has_mail(workspace),
     }
     return [step for step in FirstStep if not is_done[step]]

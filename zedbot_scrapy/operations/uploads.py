@@ -1,13 +1,13 @@
 """Load a catalogue that a user sends: it is kept in the database, tried until its columns are right, and loaded."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from zedbot_scrapy.errors import Problem, ZedBotError
 from zedbot_scrapy.monitor.catalogue.reading import ColumnSample, sample_columns
-from zedbot_scrapy.operations.catalogue import FileLoad, LoadChoices, load_stream
+from zedbot_scrapy.operations.catalogue import FileLoad, LoadChoices, checked_address, downloaded, load_stream
 from zedbot_scrapy.operations.jobs import Job, start_job
 from zedbot_scrapy.operations.jobs.kinds import JobKind
 from zedbot_scrapy.operations.watcher import Watcher
@@ -16,6 +16,7 @@ from zedbot_scrapy.sources.unpacking import HEAD_BYTES
 from zedbot_scrapy.store import uploads
 from zedbot_scrapy.store.database import now
 from zedbot_scrapy.store.uploads import StoredUpload
+from zedbot_scrapy.urls.tokens import masked
 
 _KEPT = timedelta(hours=12)
 """A file that nobody has loaded within a working day is deleted when the next one comes."""
@@ -55,13 +56,14 @@ def send_file(workspace: Workspace, name: str, content: bytes) -> Sent:
 
 def try_upload(workspace: Workspace, request: UploadRequest) -> TriedUpload:
     upload = _sent(workspace, request.upload)
-    choices = replace(request.choices, dry_run=True)
-    headings: Sequence[ColumnSample] = []
-    try:
-        headings = sample_columns(_opened(upload), upload.name, choices.reading)
-        return TriedUpload(headings, load=load_stream(workspace, _opened(upload), upload.name, choices))
-    except ZedBotError as error:
-        return TriedUpload(headings, problem=error.problem)
+    return _try(workspace, lambda: _opened(upload), upload.name, request.choices)
+
+
+def try_address(workspace: Workspace, address: str, choices: LoadChoices) -> TriedUpload:
+    """Do the same with the file at an address. It raises only if that cannot be had."""
+    url = checked_address(address)
+    with downloaded(workspace, url) as opened:
+        return _try(workspace, opened, masked(url), choices)
 
 
 def load_upload(workspace: Workspace, request: UploadRequest, watcher: Watcher) -> LoadedUpload:
@@ -77,6 +79,15 @@ LOAD = JobKind("load", load_upload, UploadRequest, LoadedUpload)
 
 def start_load(workspace: Workspace, request: UploadRequest, *, started_by: str) -> Job[LoadedUpload]:
     return start_job(workspace, LOAD, request, started_by=started_by, subject="the catalogue")
+
+
+def _try(workspace: Workspace, opened: Callable[[], io.BufferedReader], name: str, choices: LoadChoices) -> TriedUpload:
+    headings: Sequence[ColumnSample] = []
+    try:
+        headings = sample_columns(opened(), name, choices.reading)
+        return TriedUpload(headings, load=load_stream(workspace, opened(), name, replace(choices, dry_run=True)))
+    except ZedBotError as error:
+        return TriedUpload(headings, problem=error.problem)
 
 
 def _sent(workspace: Workspace, key: str) -> StoredUpload:

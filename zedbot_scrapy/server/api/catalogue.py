@@ -137,6 +137,56 @@ async def send_catalogue(
 def try_catalogue(workspace: CurrentWorkspace, upload: Text, asked: Choices) -> Trial:
     """Say how a file that was sent is understood, and what loading it would do."""
     tried = uploads.try_upload(workspace, uploads.UploadRequest(upload, asked.as_load_choices()))
+    return _trial(tried)
+
+
+@router.post("/catalogue/uploads/{upload}/load", status_code=HTTPStatus.ACCEPTED)
+def load_catalogue(
+    workspace: CurrentWorkspace, caller: CurrentCaller, upload: Text, asked: Choices
+) -> Job[uploads.LoadedUpload]:
+    """Start a job that loads a file that was sent."""
+    return uploads.start_load(workspace, uploads.UploadRequest(upload, asked.as_load_choices()), started_by=caller.name)
+
+
+@router.post("/catalogue/addresses")
+def load_catalogue_address(workspace: CurrentWorkspace, asked: AddressChoices) -> FileLoad:
+    """Load the file at an address, and load it again each night."""
+    return catalogue.load_url(workspace, asked.url, asked.as_load_choices())
+
+
+@router.post("/catalogue/addresses/trial")
+def try_catalogue_address(workspace: CurrentWorkspace, asked: AddressChoices) -> Trial:
+    """Say how the file at an address is understood, and what loading it would do."""
+    return _trial(uploads.try_address(workspace, asked.url, asked.as_load_choices()))
+
+
+@router.delete("/catalogue/addresses", status_code=HTTPStatus.NO_CONTENT)
+def forget_catalogue_address(workspace: CurrentWorkspace, url: Address) -> None:
+    """Stop reloading an address. The products that came from it stay."""
+    catalogue.forget_url(workspace, url)
+
+
+@router.post("/catalogue/reload")
+def reload_catalogue(workspace: CurrentWorkspace, confirmed: bool = False) -> Page[Reload]:
+    """Load each remembered address again. With `confirmed`, one may set aside much of the catalogue."""
+    return Page(catalogue.reload_catalogue(workspace, confirmed=confirmed))
+
+
+@router.put("/catalogue/shop")
+def follow_shop(workspace: CurrentWorkspace, asked: ShopChoice) -> LoadedShop:
+    """Take a crawled shop as the catalogue, and follow its crawls from now on."""
+    loaded = catalogue.load_shop(workspace, asked.shop_id, confirmed=asked.confirmed)
+    return LoadedShop(loaded, f"Loaded: {loaded}")
+
+
+@router.put("/catalogue/my-shops")
+def set_my_shops(workspace: CurrentWorkspace, asked: MyShops) -> CatalogueStatus:
+    """Say which sites are your own, and so no competitors."""
+    catalogue.set_my_shops(workspace, asked.hosts)
+    return catalogue.catalogue_status(workspace)
+
+
+def _trial(tried: uploads.TriedUpload) -> Trial:
     load = tried.load
     if load is None:
         assert tried.problem is not None
@@ -155,43 +205,3 @@ def try_catalogue(workspace: CurrentWorkspace, upload: Text, asked: Choices) -> 
         links=load.links,
         effect=load.loaded,
     )
-
-
-@router.post("/catalogue/uploads/{upload}/load", status_code=HTTPStatus.ACCEPTED)
-def load_catalogue(
-    workspace: CurrentWorkspace, caller: CurrentCaller, upload: Text, asked: Choices
-) -> Job[uploads.LoadedUpload]:
-    """Start a job that loads a file that was sent."""
-    return uploads.start_load(workspace, uploads.UploadRequest(upload, asked.as_load_choices()), started_by=caller.name)
-
-
-@router.post("/catalogue/addresses")
-def load_catalogue_address(workspace: CurrentWorkspace, asked: AddressChoices) -> FileLoad:
-    """Load the file at an address, and load it again each night."""
-    return catalogue.load_url(workspace, asked.url, asked.as_load_choices())
-
-
-@router.delete("/catalogue/addresses", status_code=HTTPStatus.NO_CONTENT)
-def forget_catalogue_address(workspace: CurrentWorkspace, url: Address) -> None:
-    """Stop reloading an address. The products that came from it stay."""
-    catalogue.forget_url(workspace, url)
-
-
-@router.post("/catalogue/reload")
-def reload_catalogue(workspace: CurrentWorkspace) -> Page[Reload]:
-    """Load each remembered address again."""
-    return Page(catalogue.reload_catalogue(workspace))
-
-
-@router.put("/catalogue/shop")
-def follow_shop(workspace: CurrentWorkspace, asked: ShopChoice) -> LoadedShop:
-    """Take a crawled shop as the catalogue, and follow its crawls from now on."""
-    loaded = catalogue.load_shop(workspace, asked.shop_id, confirmed=asked.confirmed)
-    return LoadedShop(loaded, f"Loaded: {loaded}")
-
-
-@router.put("/catalogue/my-shops")
-def set_my_shops(workspace: CurrentWorkspace, asked: MyShops) -> CatalogueStatus:
-    """Say which sites are your own, and so no competitors."""
-    catalogue.set_my_shops(workspace, asked.hosts)
-    return catalogue.catalogue_status(workspace)

@@ -62,7 +62,7 @@ def get_today(workspace: CurrentWorkspace) -> today.Today:
 @router.get("/today/waiting")
 def get_waiting(workspace: CurrentWorkspace) -> today.Waiting:
     """How much waits for a decision."""
-    return today.get_today(workspace).waiting
+    return today.count_waiting(workspace)
 
 
 @router.get("/market")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from http import HTTPStatus
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -10,7 +10,9 @@ from zedbot_scrapy.guard import check_url
 from zedbot_scrapy.health.shop_settings import Weekday
 from zedbot_scrapy.operations import crawling, jobs, repairing, shops, status
 from zedbot_scrapy.operations.acceptance import Acceptance, accept_run
+from zedbot_scrapy.operations.costs import estimate_new_shops
 from zedbot_scrapy.operations.jobs import Job
+from zedbot_scrapy.operations.stored_costs import ShopCosts
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.operations.wrappers import open_wrapper
 from zedbot_scrapy.server.answers import Page, page_by_key, place_of
@@ -40,12 +42,18 @@ class NewShop(Body):
     """The http or https address of a shop or of its feed."""
     wrapper: Text | None = None
     """The name of a saved wrapper."""
+    scope: Literal["whole", "mine"] = "whole"
+    """With `mine`, only what may match your catalogue is read."""
 
     @model_validator(mode="after")
     def _has_one(self) -> Self:
         if (self.url is None) == (self.wrapper is None):
             raise ValueError("Give either url or wrapper.")
         return self
+
+
+class ShopAddress(Body):
+    url: Address
 
 
 class ShopChange(Body):
@@ -88,12 +96,20 @@ def list_shops(workspace: CurrentWorkspace, caller: CurrentCaller) -> ShopList:
 def add_shop(workspace: CurrentWorkspace, caller: CurrentCaller, asked: NewShop) -> crawling.StartedCrawl:
     """Start a shop's first crawl, and answer once its run has begun."""
     if asked.wrapper is None:
-        reference = web_address(asked.url or "")
-        check_url(reference)
+        reference = _checked_address(asked.url or "")
     else:
         reference = asked.wrapper
         open_wrapper(workspace, reference)  # It knows wrappers by name alone, where a crawl would take a path too.
-    return crawling.add_shop(workspace, reference, started_by=caller.name)
+    return crawling.add_shop(workspace, reference, started_by=caller.name, mine=asked.scope == "mine")
+
+
+@router.post("/shops/estimates")
+def estimate_shop(workspace: CurrentWorkspace, asked: ShopAddress) -> Page[ShopCosts]:
+    """What each way of reading a new shop would cost. It takes a few fetches.
+
+    It is empty with no catalogue, for a known shop, and for one that tells nothing of its size.
+    """
+    return Page(estimate_new_shops(workspace, crawling.CrawlRequest(shops=(_checked_address(asked.url),))))
 
 
 @router.get("/shops/{shop_id}")
@@ -164,6 +180,12 @@ def propose_repair(
 def apply_repair(workspace: CurrentWorkspace, job_id: Number) -> repairing.SavedRepair:
     """Save the repair that a job has proposed."""
     return repairing.apply_repair(workspace, jobs.get_job(workspace, job_id, repairing.REPAIR).outcome())
+
+
+def _checked_address(text: str) -> str:
+    url = web_address(text)
+    check_url(url)
+    return url
 
 
 def _describe_database(workspace: Workspace) -> str:
