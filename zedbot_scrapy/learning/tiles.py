@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -14,10 +15,13 @@ from zedbot_scrapy.sources.tile_text import LASTING_CLASS, may_show
 from zedbot_scrapy.sources.tiles import Tile
 from zedbot_scrapy.urls.address import parse_address
 from zedbot_scrapy.values import Context, read_stated
+from zedbot_scrapy.wrapper.editing import RuleJson
 from zedbot_scrapy.wrapper.rule import compile_field
 from zedbot_scrapy.wrapper.schema import Field
 
-Json = dict[str, Any]
+_TileRule = str | RuleJson
+
+_FIELDS = ("url", "price", "regular_price", "availability")
 _SAMPLES_A_FORM = 16
 """Generous, since many tiles may turn out to be dead."""
 _SAMPLES_A_PAGE = 3
@@ -32,6 +36,8 @@ _RIGHT_A_WRONG = 3
 
 
 class TileSample(NamedTuple):
+    """One tile of a listing. It is a tuple, since a run's journal stores it as a list."""
+
     selector: str
     form: str
     """Equal for tiles that are built alike. One on sale, or sold out, has another."""
@@ -50,55 +56,74 @@ class TileSampler:
         self._keys: set[tuple[str, int]] = set()
 
     def take(self, page: Page, tiles: Sequence[Tile], keys: Sequence[int]) -> list[TileSample]:
-        samples, on_page = [], Counter[str]()
+        if self._taken.total() >= _MOST_SAMPLES:
+            return []
+        samples = []
+        on_page = Counter[str]()
         in_row = Counter(tile.node.parent.mem_id for tile in tiles if tile.node.parent)
-        for tile, key in zip(tiles, keys, strict=True) if self._taken.total() < _MOST_SAMPLES else ():
+        for tile, key in zip(tiles, keys, strict=True):
             # One with no other beside it may have been taken together with its row.
             if tile.node.parent is None or in_row[tile.node.parent.mem_id] < 2:
                 continue
             form = f"{_tag(tile.node)} {len(tile.node.css('*'))}"
-            if (
-                self._taken[form] < _SAMPLES_A_FORM
-                and on_page[form] < _SAMPLES_A_PAGE
-                and (form, key) not in self._keys
-            ):
-                self._taken[form] += 1
-                on_page[form] += 1
-                self._keys.add((form, key))
-                if len(html := tile.node.html or "") <= _LONGEST_SAMPLE:
-                    where = (page.base_url, page.language)
-                    samples.append(TileSample(_selector_of(tile.node), form, key, tile.address.url, html, *where))
+            has_enough = self._taken[form] >= _SAMPLES_A_FORM or on_page[form] >= _SAMPLES_A_PAGE
+            if has_enough or (form, key) in self._keys:
+                continue
+            self._taken[form] += 1
+            on_page[form] += 1
+            self._keys.add((form, key))
+            html = tile.node.html or ""
+            if len(html) <= _LONGEST_SAMPLE:
+                selector = _selector_of(tile.node)
+                samples.append(TileSample(selector, form, key, tile.address.url, html, page.base_url, page.language))
         return samples
 
 
-class _Example(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Example:
+    """A tile on a page of its own, and what its product's page says."""
+
     page: Page
     tile: LexborNode
     context: Context
     truth: Mapping[str, Any]
 
 
+@dataclass(frozen=True, slots=True)
+class _Tally:
+    """How one rule fares on the examples that earlier rules leave blank."""
+
+    rule: _TileRule
+    right: int
+    wrong: int
+    blank: frozenset[int]
+    """The numbers of the examples on which it finds nothing either."""
+
+
 def learn_tiles(
     samples: Iterable[tuple[TileSample, Mapping[str, Any]]], schema: Field, locale: str | None
-) -> list[Json]:
+) -> list[RuleJson]:
     """Each sample comes with its product's record. Returns the rules of each layout that shows the right prices."""
     examples: defaultdict[str, list[_Example]] = defaultdict(list)
     forms = Counter[tuple[str, str]]()
     for sample, record in samples:
-        if forms[sample.selector, sample.form] < _EXAMPLES_A_FORM and (example := _example(sample, record, locale)):
+        if forms[sample.selector, sample.form] >= _EXAMPLES_A_FORM:
+            continue
+        example = _example(sample, record, locale)
+        if example is not None:
             forms[sample.selector, sample.form] += 1
             examples[sample.selector].append(example)
     layouts = []
     for selector, tiles in examples.items():
-        names = ("url", "price", "regular_price", "availability")
-        children = {name: rules for name in names if (rules := _alternatives(schema, name, tiles))}
-        if {"url", "price"} <= children.keys():
+        learned = {name: _alternatives(schema, name, tiles) for name in _FIELDS}
+        if learned["url"] and learned["price"]:
+            children = {name: rules for name, rules in learned.items() if rules}
             layouts.append({"selector": selector, "children": children})
     return layouts
 
 
 def _example(sample: TileSample, record: Mapping[str, Any], locale: str | None) -> _Example | None:
-    """None for a tile that does not show its page's price, since no rule could be right on it."""
+    """Return None for a tile that does not show its page's price, since no rule could be right on it."""
     tag = sample.form.partition(" ")[0]
     page = Page(sample.base_url, f"<table>{sample.html}" if tag in ("tr", "td") else sample.html)
     context = Context(sample.base_url, locale or sample.language, stated=locale is not None)
@@ -108,42 +133,55 @@ def _example(sample: TileSample, record: Mapping[str, Any], locale: str | None) 
     return _Example(page, tile, context, {**record, "url": sample.url})
 
 
-def _alternatives(schema: Field, name: str, examples: Sequence[_Example]) -> list[Any]:
-    """A decision list: the surest rule first, then the surest for the tiles on which that finds nothing."""
+def _alternatives(schema: Field, name: str, examples: Sequence[_Example]) -> list[_TileRule]:
+    """Return a decision list: the surest rule first, then the surest for the tiles on which that finds nothing."""
     telling = [example for example in examples if name in example.truth][:_EXAMPLES_FOR_CANDIDATES]
     candidates = {repr(rule): rule for example in telling for rule in _candidates(name, example)}
-    verdicts = [(rule, _verdicts(schema, name, rule, examples)) for rule in candidates.values()]
-    chosen, left = list[Any](), set(range(len(examples)))
+    marked = [(rule, _marks(schema, name, rule, examples)) for rule in candidates.values()]
+    chosen: list[_TileRule] = []
+    left = frozenset(range(len(examples)))
     while len(chosen) < _MOST_ALTERNATIVES:
-        tallies = [(Counter(each[n] for n in left), rule, each) for rule, each in verdicts]
-        if not (fit := [entry for entry in tallies if entry[0][True] > _RIGHT_A_WRONG * entry[0][False]]):
+        tallies = [_tally(rule, marks, left) for rule, marks in marked]
+        fit = [tally for tally in tallies if tally.right > _RIGHT_A_WRONG * tally.wrong]
+        if not fit:
             break
-        _, rule, results = max(fit, key=lambda entry: (-entry[0][False] / entry[0][True], entry[0][True]))
-        chosen.append(rule)
-        left = {n for n in left if results[n] is None}
+        surest = max(fit, key=lambda tally: (-tally.wrong / tally.right, tally.right))
+        chosen.append(surest.rule)
+        left = surest.blank
     return chosen
 
 
-def _verdicts(schema: Field, name: str, rule: Any, examples: Sequence[_Example]) -> list[bool | None]:
-    """Whether the rule is right on each example, or None where it finds nothing."""
+def _tally(rule: _TileRule, marks: Sequence[bool | None], left: frozenset[int]) -> _Tally:
+    counts = Counter(marks[number] for number in left)
+    blank = frozenset(number for number in left if marks[number] is None)
+    return _Tally(rule, right=counts[True], wrong=counts[False], blank=blank)
+
+
+def _marks(schema: Field, name: str, rule: Any, examples: Sequence[_Example]) -> list[bool | None]:
+    """Return whether the rule is right on each example, or None where it finds nothing."""
     compiled = compile_field(schema, schema.children[name], rule)
-    read = (refine(locate_field(each.page, compiled, each.tile, each.context)).values.get(name) for each in examples)
-    return [value and _is_same(name, value, each.truth.get(name)) for value, each in zip(read, examples, strict=True)]
+    marks = []
+    for example in examples:
+        value = refine(locate_field(example.page, compiled, example.tile, example.context)).values.get(name)
+        marks.append(None if value is None else _is_same(name, value, example.truth.get(name)))
+    return marks
 
 
 def _is_same(name: str, value: str, truth: Any) -> bool:
     return parse_address(value).key == parse_address(truth).key if name == "url" else bool(value == truth)
 
 
-def _candidates(name: str, example: _Example) -> Iterator[Any]:
+def _candidates(name: str, example: _Example) -> Iterator[_TileRule]:
     if name == "url" and example.tile.tag == "a":
         yield "@href"
     for node in example.tile.css("a[href]" if name == "url" else "*"):
-        if node.mem_id != example.tile.mem_id and _may_hold(name, node, example):
-            for selector in _selectors(node, example.tile):
-                yield selector
-                if name == "price" and node.text(deep=False).strip() not in ("", node.text().strip()):
-                    yield {"within": selector, "selector": "."}
+        if node.mem_id == example.tile.mem_id or not _may_hold(name, node, example):
+            continue
+        has_own_and_inner_text = node.text(deep=False).strip() not in ("", node.text().strip())
+        for selector in _selectors(node, example.tile):
+            yield selector
+            if name == "price" and has_own_and_inner_text:
+                yield {"within": selector, "selector": "."}
 
 
 def _may_hold(name: str, node: LexborNode, example: _Example) -> bool:
@@ -157,24 +195,32 @@ def _may_hold(name: str, node: LexborNode, example: _Example) -> bool:
 
 
 def _selectors(node: LexborNode, tile: LexborNode) -> Iterator[str]:
-    """The plainest first, since the first of equals wins."""
-    steps = [*(f".{name}" for name in _classes(node)[:2]), _tag(node)]
+    """Yield the plainest first, since the first of equals wins."""
+    steps = [*_class_steps(node), _tag(node)]
     yield from steps
     outer = node.parent
     while outer is not None and outer.mem_id != tile.mem_id:
-        for step in [f".{name}" for name in _classes(outer)[:2]] or [_tag(outer)]:
+        for step in _class_steps(outer) or [_tag(outer)]:
             yield f"{step} {steps[0]}"
         outer = outer.parent
 
 
 def _selector_of(tile: LexborNode) -> str:
-    """Its first class that its siblings share too, or else its place under its parent."""
+    """Name it by its first class that its siblings share too, or else its place under its parent."""
     beside = tile.parent.iter() if tile.parent else ()
     sibling = next((node for node in beside if node.is_element_node and node.mem_id != tile.mem_id), tile)
     names = sorted(_classes(tile), key=lambda name: name not in _classes(sibling))
     if names or tile.parent is None:
-        return ".".join([_tag(tile), *names[:1]])
-    return f"{'.'.join([_tag(tile.parent), *_classes(tile.parent)[:1]])} > {_tag(tile)}"
+        return _with_first_class(tile, names)
+    return f"{_with_first_class(tile.parent, _classes(tile.parent))} > {_tag(tile)}"
+
+
+def _with_first_class(node: LexborNode, names: Sequence[str]) -> str:
+    return f"{_tag(node)}.{names[0]}" if names else _tag(node)
+
+
+def _class_steps(node: LexborNode) -> list[str]:
+    return [f".{name}" for name in _classes(node)[:2]]
 
 
 def _classes(node: LexborNode) -> list[str]:
