@@ -172,8 +172,11 @@ def _typed_reading(
     # A typed value is read out of any text, but a long one may hold another next time.
     usual_length = 60 if wanted.type == "money" else 30
     cost = whole.cost + min(len(text) / usual_length, 3)
-    label = _label_in(text, wanted, hints) if occurrence.attribute is None else None
-    step = _labelled(occurrence.node, label, hints) if label else whole.step
+    node = occurrence.node
+    label = _label_in(node, text, wanted, hints) if occurrence.attribute is None else None
+    if wanted.type == "availability":
+        hints = replace(hints, value="")  # "Units in stock" is no repetition of the value InStock.
+    step = _labelled(node, label, hints) if label else whole.step
     return ValueOptions(whole.options, cost, step)
 
 
@@ -186,6 +189,8 @@ def place_cost(view: ScopeView, occurrence: Occurrence, hints: FieldHints) -> fl
         cost += 8
     if hints.names_rival("tax") and _is_tax_free(occurrence.node):
         cost += 4
+    if occurrence.node.tag == "input" and occurrence.node.attrs.sget("type").lower() != "hidden":
+        cost += 4  # It holds what a shopper is to enter, such as a quantity of 1, whatever the product.
     if any(hints.names_rival(name) and hints.names_field(name) for name in names[:2]):
         cost += 1
     if not view.is_page or occurrence.node.tag in ("meta", "link"):
@@ -252,12 +257,14 @@ def _attribute_reading(name: str, default: str | None, wanted: ExampleValue, hin
     return ValueOptions({"use_attribute": name}, cost, step)
 
 
-def _label_in(text: str, wanted: ExampleValue, hints: FieldHints) -> str | None:
+def _label_in(node: LexborNode, text: str, wanted: ExampleValue, hints: FieldHints) -> str | None:
     """The fixed words beside a typed value: `Price:` before it, or `units in stock` after a count."""
     before = re.fullmatch(r"([^\d:]+:)[^:]*", text)
     if before:
         return before[1]
-    after = re.fullmatch(r"[\d.,]+ (\D+)", text) if wanted.type == "number" else None
+    # An availability's words change with it, so they serve only in a list item that nothing but its position names.
+    is_bare_item = wanted.type == "availability" and node.tag == "li" and not named_steps(node)
+    after = re.fullmatch(r"[\d.,]+ (\D+)", text) if wanted.type == "number" or is_bare_item else None
     return after[1] if after and hints.names_field(after[1]) else None
 
 
@@ -270,12 +277,13 @@ def _labelled(node: LexborNode, label: str, hints: FieldHints) -> Step | None:
     return Step(min(cost, 2.0), f"{tag_of(node)}:contains({css_string(label)})")
 
 
-def _texts_in(node: LexborNode) -> list[LexborNode]:
+def texts_in(node: LexborNode) -> list[LexborNode]:
+    """Return the element's own texts, as the option `textify` counts them."""
     return [child for child in node.iter(include_text=True) if (child.text_content or "").strip()]
 
 
 def _own_texts(node: LexborNode, wanted: ExampleValue, view: ScopeView) -> Iterator[ValueOptions]:
-    texts = _texts_in(node)
+    texts = texts_in(node)
     for index, text in enumerate(texts):
         if wanted.is_read_from(tidy(text.text_content or ""), view.context):
             cost = 1.8 if index else 1.0
@@ -285,7 +293,7 @@ def _own_texts(node: LexborNode, wanted: ExampleValue, view: ScopeView) -> Itera
 
 def _after_label(view: ScopeView, node: LexborNode, wanted: ExampleValue, hints: FieldHints) -> Iterator[RuleCandidate]:
     """Loose text after a label element, in a block of several such lines. CSS cannot name it."""
-    texts = _texts_in(node)
+    texts = texts_in(node)
     if len(texts) < 2:
         return
     for text in texts:
@@ -334,7 +342,7 @@ def list_candidates(
     first = occurrences[0]
     base = place_cost(view, first, hints) / 2
     if first.attribute is None and len({occurrence.node.mem_id for occurrence in occurrences}) == 1:
-        if len(_texts_in(first.node)) > 1:
+        if len(texts_in(first.node)) > 1:
             for step in view.finder.selectors(first.node, hints)[:3]:
                 yield RuleCandidate(rule_with(step.css, {"textify": True}), base + step.cost + 0.5)
         if len(occurrences) > 1:
