@@ -75,7 +75,7 @@ class User:
 
     def edit(self, name):
         """Open a saved wrapper from the start page."""
-        self.go("")
+        self.go("wrappers")
         self.page.reload()
         self.press(f"Edit {name}")
 
@@ -142,7 +142,7 @@ class Api:
             raise Refused(response.json()["detail"])
         answer = response.raise_for_status().json()
         self.draft, self.preview = answer.get("draft", self.draft), answer.get("preview", self.preview)
-        self.page_id = answer.get("page", self.page_id)
+        self.page_id = answer.get("page") or self.page_id
         return answer
 
     def upload(self, html, name=None, *, keep_suggestions=False):

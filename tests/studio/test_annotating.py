@@ -162,6 +162,16 @@ def test_a_page_marked_as_no_product_is_shut_out(api):
     assert (api.preview["pages"][product]["kept"], api.shown["kept"]) == (1, 0)
 
 
+def test_a_page_cannot_lack_what_stands_just_where_another_has_it(api):
+    first = api.upload("<h1>Coat</h1><p class=maker>Acme</p>")
+    api.click("brand", "Acme")
+    with pytest.raises(Refused, match="No other sample page shows this field"):
+        api.ask("mark_blank", name="brand", page=first)
+    second = api.upload("<h1>Hat</h1><p class=maker>Lumo</p>")
+    with pytest.raises(Refused, match="no rule tells them apart"):
+        api.ask("mark_blank", name="brand", page=second)
+
+
 def test_a_click_that_is_no_value_of_the_field_says_why(api):
     api.upload("<h1>Coat</h1>")
     with pytest.raises(Refused, match="'Coat' cannot be read as money"):

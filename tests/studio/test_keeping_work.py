@@ -7,6 +7,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.nights import page_of, run_command
+from tests.studio.accessibility import serious_findings
 from tests.support import write_json
 from zedbot_scrapy.demo.server import DemoShop, Reply
 from zedbot_scrapy.extraction.records import extract_records
@@ -59,7 +60,7 @@ def test_a_list_takes_every_row_of_every_group_and_nothing_unrelated(user):
     expect(user.boxes("attributes.value")).to_have_count(2)
     user.mark("tbody td >> nth=2", "Name")
     user.press("Compare")
-    expect(user.page.locator(".clamped div")).to_have_text(["Cores, 4", "Clock, 3 GHz", "Size, 8 GB", "Kind, DDR"])
+    expect(user.page.locator(".lines div")).to_have_text(["Cores, 4", "Clock, 3 GHz", "Size, 8 GB", "Kind, DDR"])
 
 
 def test_suggested_rules_outlast_broken_markup_and_shut_out_pages_that_nobody_opened(user):
@@ -127,8 +128,19 @@ def test_an_edit_changes_only_its_field_and_never_replaces_a_newer_file_unasked(
     path.write_text(theirs := ours.replace("Ours.", "Theirs."))
     user.press("Save")
     expect(user.page.get_by_role("dialog")).to_contain_text("has been changed since you opened it")
-    user.press("Cancel")
+    expect(user.page.locator("dialog del")).to_contain_text("Theirs.")
+    expect(user.page.locator("dialog ins")).to_contain_text("Ours.")
+    assert serious_findings(user.page) == []
+    user.page.keyboard.press("Enter")
+    expect(user.page.get_by_role("dialog")).to_have_count(0)
+    expect(user.value("sku")).to_have_text("C-1")
     assert path.read_text() == theirs
+
+    user.press("Save")
+    user.press("Open the newer file")
+    expect(user.page.get_by_text("No page is open")).to_be_visible()
+    user.press("Undo")
+    expect(user.value("sku")).to_have_text("C-1")
     user.press("Save")
     user.press("Replace")
     expect(user.page.get_by_role("dialog")).to_have_count(0)
@@ -164,7 +176,7 @@ def test_a_wrapper_from_a_file_gets_a_command_that_works_and_its_page_as_a_test(
     user.press("Save")
     expect(user.toast).to_contain_text("It fails on 1 kept page")
 
-    user.go("")
+    user.go("wrappers")
     user.begin_with_file(COAT)
     user.mark("h1", "Name")
     save(user, "addressed")

@@ -93,7 +93,7 @@ def test_it_fetches_only_http_and_https(api):
     api.draft = RULES | {"pages": [{"id": "lost", "url": page.as_uri()}]}
     answer = api.ask("refetch")
     assert answer["draft"]["pages"] == []
-    assert "Open it again" in answer["faults"][0]
+    assert "Open it again" in answer["draft"]["lost_pages"][0]["fault"]
 
 
 def test_faulty_requests_get_a_message(api):
@@ -108,6 +108,9 @@ def test_faulty_requests_get_a_message(api):
         ("set_text", {"text": "[]"}),
         ("set_text", {"text": '{"children": []}'}),
         ("set_text", {"text": '{"children": {"name": 1.5}}'}),
+        ("mark_blank", {"name": "price", "page": page}),
+        ("difference", {}),
+        ("open_doubt", {"shop_id": 1, "layout": "none"}),
         ("start_trial", {}),
         ("trial", {}),
     ]:

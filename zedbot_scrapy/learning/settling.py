@@ -9,6 +9,7 @@ from decimal import Decimal
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.extraction.automatic import Reading, read_product
 from zedbot_scrapy.extraction.automatic.outline import Box
+from zedbot_scrapy.extraction.automatic.price_doubt import PriceDoubt
 from zedbot_scrapy.extraction.records import run_wrapper
 from zedbot_scrapy.learning.induction import Example, induce
 from zedbot_scrapy.learning.repair.wrapper_file import load_draft
@@ -40,9 +41,8 @@ def settle(wrapper: Wrapper, page: Page, amount: str, alike: Sequence[Page], oth
     It must read one of the rivals on the pages that are `alike`, and nothing on the doubtful pages of `others`.
     It comes after the automatic extractor, so it changes no price that was not in doubt.
     """
+    doubt_on(wrapper, page)
     reading = _read(wrapper, page)
-    if reading.doubt is None:
-        raise ZedBotError(f"The price on {page.url} is no longer in doubt. Crawl the shop again.", code="no-doubt")
     price = _named_amount(amount, reading, Context.of(page, wrapper.spec.locale))
     learned = induce([Example(page, {"price": price})], unlabelled=alike, locale=wrapper.spec.locale)
     [report] = learned.fields
@@ -58,6 +58,14 @@ def settle(wrapper: Wrapper, page: Page, amount: str, alike: Sequence[Page], oth
         code="settling-unproven",
         advice="Annotate the page instead",
     )
+
+
+def doubt_on(wrapper: Wrapper, page: Page) -> PriceDoubt:
+    """Return what the page's price might be. Raises ZedBotError if the page has changed, and now tells."""
+    doubt = _read(wrapper, page).doubt
+    if doubt is None:
+        raise ZedBotError(f"The price on {page.url} is no longer in doubt. Crawl the shop again.", code="no-doubt")
+    return doubt
 
 
 def _read(wrapper: Wrapper, page: Page) -> Reading:

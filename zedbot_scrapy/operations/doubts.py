@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from zedbot_scrapy.errors import ZedBotError, suggestion
+from zedbot_scrapy.extraction.automatic.price_doubt import PriceDoubt
 from zedbot_scrapy.learning.repair.wrapper_file import current_wrapper, home_of, save
-from zedbot_scrapy.learning.settling import settle
+from zedbot_scrapy.learning.settling import doubt_on, settle
 from zedbot_scrapy.operations.status import require_shop
 from zedbot_scrapy.operations.workspace import Workspace, configured
 from zedbot_scrapy.page.document import Page
@@ -50,6 +51,14 @@ class Settlement:
     """How many products have this layout."""
 
 
+@dataclass(frozen=True, slots=True)
+class DoubtedPage:
+    """A page as the shop serves it now, and the amounts on it that might be its price."""
+
+    page: Page
+    doubt: PriceDoubt
+
+
 def list_doubts(workspace: Workspace, shops: Sequence[str] = ()) -> list[DoubtedLayout]:
     """The layouts of the named shops, or of all, with the most products first."""
     if not shops and not workspace.has_database:
@@ -64,6 +73,17 @@ def list_doubts(workspace: Workspace, shops: Sequence[str] = ()) -> list[Doubted
 
 
 @configured
+def fetch_doubted_page(workspace: Workspace, shop_id: int, layout: str, url: str | None = None) -> DoubtedPage:
+    """Fetch one page of the layout as a crawl does: that at `url`, or else its first sample."""
+    shop = require_shop(workspace, shop_id)
+    urls = _urls_of(shop, _by_layout(workspace, shop), layout, url)
+    url = url or urls[0]
+    wrapper, _ = _wrapper_and_file(workspace, shop)
+    page = _fetch(url, [], wrapper)[url]
+    return DoubtedPage(page, doubt_on(wrapper, page))
+
+
+@configured
 def settle_doubt(workspace: Workspace, shop_id: int, layout: str, amount: str, url: str | None = None) -> Settlement:
     """Save a rule that reads `amount` on one page of the layout: at `url`, or else on its first sample.
 
@@ -71,13 +91,9 @@ def settle_doubt(workspace: Workspace, shop_id: int, layout: str, amount: str, u
     """
     shop = require_shop(workspace, shop_id)
     by_layout = _by_layout(workspace, shop)
-    if layout not in by_layout:
-        hint = suggestion(layout, by_layout) if by_layout else ""
-        raise ZedBotError(f"{shop.label} has no layout {layout!r} in doubt. {hint}".strip(), code="not-found")
-    urls = [product.page_url for product in by_layout.pop(layout)]
+    urls = _urls_of(shop, by_layout, layout, url)
+    del by_layout[layout]
     url = url or urls[0]
-    if url not in urls:
-        raise ZedBotError(f"{url} is not one of the pages of the layout {layout}.", code="not-found")
     alike = [each for each in urls if each != url][:_SAMPLES]
     others = [products[0].page_url for products in by_layout.values()][:_SAMPLES]
 
@@ -93,6 +109,17 @@ def _by_layout(workspace: Workspace, shop: Shop) -> dict[str, list[DoubtedProduc
     for product in doubted_products(workspace.database, shop.id):
         by_layout[product.doubt.layout].append(product)
     return dict(by_layout)
+
+
+def _urls_of(shop: Shop, by_layout: dict[str, list[DoubtedProduct]], layout: str, url: str | None) -> list[str]:
+    """Return the addresses of the layout's pages, among which `url` must be."""
+    if layout not in by_layout:
+        hint = suggestion(layout, by_layout) if by_layout else ""
+        raise ZedBotError(f"{shop.label} has no layout {layout!r} in doubt. {hint}".strip(), code="not-found")
+    urls = [product.page_url for product in by_layout[layout]]
+    if url and url not in urls:
+        raise ZedBotError(f"{url} is not one of the pages of the layout {layout}.", code="not-found")
+    return urls
 
 
 def _wrapper_and_file(workspace: Workspace, shop: Shop) -> tuple[Wrapper, Path]:

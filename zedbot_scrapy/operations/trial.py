@@ -1,17 +1,23 @@
-"""A trial: a short crawl with a wrapper that need not be saved, which leaves no mark on the user's history."""
+"""A trial: a short crawl with a wrapper that need not be saved, which leaves no mark on the user's history.
 
+A trial is a crawl job in a workspace of its own, in a folder beside the logs. Each user has one at most, so any process
+that knows the user's name can follow it or stop it.
+"""
+
+import hashlib
+import shutil
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.extraction.records import Record
 from zedbot_scrapy.health.coverage import Coverage
 from zedbot_scrapy.health.fetches import Fetches
 from zedbot_scrapy.operations.crawling import CRAWL, CrawlRequest, CrawlResult
-from zedbot_scrapy.operations.jobs import Job, get_job, start_job, stop_job
+from zedbot_scrapy.operations.jobs import Job, list_jobs, start_job, stop_job
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.run.project import NO_DELIVERY
 from zedbot_scrapy.store.jobs import JobState
@@ -39,49 +45,67 @@ class TrialProgress:
     """None while the crawl goes on."""
 
 
-class Trial:
-    """A crawl job in a workspace of its own. It starts at once. Close it to end the crawl and delete its files."""
-
-    def __init__(self, workspace: Workspace, wrapper: Wrapper, *, started_by: str) -> None:
-        if not wrapper.spec.start_urls:
-            raise ZedBotError("Give the shop's start address under Settings first.", code="no-start-urls")
-        self._folder = TemporaryDirectory(prefix="zedbot-trial-")
-        folder = Path(self._folder.name)
-        file = folder / "trial.json"
-        write_object(file, without(dict(wrapper.data), ["dataset"]))
-        database = f"sqlite:///{folder}/trial.db"
-        self._workspace = Workspace(workspace.configuration.model_copy(update={"database": database, "logs": folder}))
-        with workspace.configuration.activate():
-            schemas = user_folders("wrappers")[0].parent / "schemas"
+def start_trial(workspace: Workspace, wrapper: Wrapper, *, user: str) -> None:
+    """Start a trial, in place of the user's last one."""
+    if not wrapper.spec.start_urls:
+        raise ZedBotError(
+            "The wrapper has no start address. Give one under Settings, beside Save.", code="no-start-urls"
+        )
+    discard_trial(workspace, user=user)
+    folder = _folder(workspace, user)
+    file = folder / "trial.json"
+    write_object(file, without(dict(wrapper.data), ["dataset"]))
+    with workspace.configuration.activate():
+        schemas = user_folders("wrappers")[0].parent / "schemas"
+    with _own_workspace(workspace, user) as own:
         settings = NO_DELIVERY | {
-            "ZEDBOT_DATABASE": database,
+            "ZEDBOT_DATABASE": own.configuration.database,
             "ZEDBOT_SCHEMAS": str(schemas),
             "CLOSESPIDER_ITEMCOUNT": str(_MOST_RECORDS),
             "CLOSESPIDER_PAGECOUNT": str(_MOST_FETCHES),
         }
-        request = CrawlRequest(shops=(str(file),), settings=settings)
-        self._job_id = start_job(self._workspace, CRAWL, request, started_by=started_by).id
+        start_job(own, CRAWL, CrawlRequest(shops=(str(file),), settings=settings), started_by=user)
 
-    def progress(self, after: int) -> TrialProgress:
-        """Return how the crawl stands, with the records past the first `after`."""
-        job = get_job(self._workspace, self._job_id, CRAWL)  # Read first, so that the last answer has every record.
-        database = self._workspace.database
+
+def trial_progress(workspace: Workspace, after: int, *, user: str) -> TrialProgress:
+    """Return how the user's trial stands, with the records past the first `after`."""
+    with _own_workspace(workspace, user) as own:
+        jobs = list_jobs(own, CRAWL)  # Read first, so that the last answer has every record.
+        if not jobs:
+            raise ZedBotError("No trial crawl is running.", code="not-found")
+        database = own.database
         run = next((shop.last_run for shop in list_shops(database)), None)
         if run is None:
-            return TrialProgress(0, (), (), _ending(job, run))
+            return TrialProgress(0, (), (), _ending(jobs[0], run))
         records = tuple(row.data for row in islice(run_records(database, run.id, after), _MOST_SHOWN))
         dropped = Coverage(Fetches(run_fetches(database, run.id)), {}).recordless_products()
-        return TrialProgress(run.fetches, records, tuple(dropped), _ending(job, run))
+        return TrialProgress(run.fetches, records, tuple(dropped), _ending(jobs[0], run))
 
-    def stop(self) -> None:
-        """Ask again until it has ended. Nothing of a trial is kept, so it need not wait for the pages under way."""
-        while stop_job(self._workspace, self._job_id).is_running:
-            time.sleep(_POLL_SECONDS)
 
-    def close(self) -> None:
-        self.stop()
-        self._workspace.close()
-        self._folder.cleanup()
+def stop_trial(workspace: Workspace, *, user: str) -> None:
+    """Ask again until it has ended. Nothing of a trial is kept, so it need not wait for the pages under way."""
+    with _own_workspace(workspace, user) as own:
+        for job in list_jobs(own, CRAWL):
+            while stop_job(own, job.id).is_running:
+                time.sleep(_POLL_SECONDS)
+
+
+def discard_trial(workspace: Workspace, *, user: str) -> None:
+    """End the user's trial, if they have one, and delete its files."""
+    with suppress(ZedBotError):  # A damaged database must not bar the next trial.
+        stop_trial(workspace, user=user)
+    shutil.rmtree(_folder(workspace, user), ignore_errors=True)
+
+
+def _folder(workspace: Workspace, user: str) -> Path:
+    name = hashlib.sha256(ascii(user).encode()).hexdigest()[:16]
+    return (workspace.configuration.logs / "trials" / name).absolute()
+
+
+def _own_workspace(workspace: Workspace, user: str) -> Workspace:
+    folder = _folder(workspace, user)
+    changed = {"database": f"sqlite:///{folder}/trial.db", "logs": folder}
+    return Workspace(workspace.configuration.model_copy(update=changed))
 
 
 def _ending(job: Job[CrawlResult], run: Run | None) -> str | None:

@@ -20,7 +20,7 @@ from zedbot_scrapy.server.parameters import CurrentCaller, CurrentWorkspace
 from zedbot_scrapy.server.routing import api_router, needs, takes_up_to
 from zedbot_scrapy.studio import STATIC
 from zedbot_scrapy.studio.annotator import AnnotatorRequests
-from zedbot_scrapy.studio.handlers import Handler, private_handlers
+from zedbot_scrapy.studio.handlers import HANDLERS, Handler
 from zedbot_scrapy.studio.safety import frame_policy
 from zedbot_scrapy.urls.resolving import absolute_url
 from zedbot_scrapy.values.roles import Role
@@ -38,10 +38,10 @@ class Annotators:
         self._by_user: dict[str, AnnotatorRequests] = {}
         self._lock = Lock()
 
-    def of(self, name: str) -> AnnotatorRequests:
+    def of(self, workspace: Workspace, name: str) -> AnnotatorRequests:
         with self._lock:
             if name not in self._by_user:
-                self._by_user[name] = AnnotatorRequests()
+                self._by_user[name] = AnnotatorRequests(workspace, name)
             return self._by_user[name]
 
     def close(self) -> None:
@@ -65,8 +65,8 @@ router = api_router("Studio", read=Role.EDITOR, prefix="")
 
 
 @router.get("/frame/{opened}", include_in_schema=False)
-def frame(request: Request, caller: CurrentCaller, opened: str) -> Response:
-    return _empty_frame(request.app.state.annotators.of(caller.name).url_of(opened))
+def frame(request: Request, workspace: CurrentWorkspace, caller: CurrentCaller, opened: str) -> Response:
+    return _empty_frame(request.app.state.annotators.of(workspace, caller.name).url_of(opened))
 
 
 @router.get("/picture", include_in_schema=False)
@@ -80,23 +80,21 @@ def _empty_frame(page_url: str) -> Response:
     return HTMLResponse("<!doctype html>", headers={"Content-Security-Policy": frame_policy(page_url)})
 
 
-def _add_private_route(router: APIRouter, name: str) -> None:
+def _add_private_route(router: APIRouter, handler: Handler) -> None:
     """Serve a handler at POST /api/NAME. Such a route may change with any release."""
+    name = handler.__name__
 
     @router.post(f"/api/{name}", name=name, include_in_schema=False)
     @takes_up_to(_ANNOTATOR_BYTES)
     async def endpoint(request: Request, workspace: CurrentWorkspace, caller: CurrentCaller) -> Response:
-        annotator = request.app.state.annotators.of(caller.name)
-        handler = private_handlers(annotator)[name]
-        return await run_in_threadpool(_call, handler, workspace, await request.body())
+        annotator = request.app.state.annotators.of(workspace, caller.name)
+        return await run_in_threadpool(_call, handler, annotator, await request.body())
 
 
-def _call(handler: Handler, workspace: Workspace, body: bytes) -> Response:
-    """The types of a handler's parameters say what it gets: the workspace, or the checked body."""
-    models = [model for name, model in get_type_hints(handler).items() if name != "return"]
-    arguments = [workspace if model is Workspace else _checked(model, body) for model in models]
-    answer = handler(*arguments)
-    return answer if isinstance(answer, Response) else json_response(answer)
+def _call(handler: Handler, annotator: AnnotatorRequests, body: bytes) -> Response:
+    model = get_type_hints(handler).get("asked")
+    answer = handler(annotator) if model is None else handler(annotator, _checked(model, body))
+    return json_response(answer)
 
 
 def _checked(model: type[BaseModel], body: bytes) -> BaseModel:
@@ -106,5 +104,5 @@ def _checked(model: type[BaseModel], body: bytes) -> BaseModel:
         raise RequestValidationError([{**fault, "loc": ("body", *fault["loc"])} for fault in error.errors()]) from None
 
 
-for _name in private_handlers(AnnotatorRequests()):
-    _add_private_route(router, _name)
+for _handler in HANDLERS:
+    _add_private_route(router, _handler)

@@ -4,24 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from zedbot_scrapy.extraction.locate import locate
-from zedbot_scrapy.extraction.records import extract_records, run_wrapper
-from zedbot_scrapy.learning.guard import add_guard
 from zedbot_scrapy.learning.induction import OVER_HALF
-from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.studio.backstop import with_backed_price
-from zedbot_scrapy.studio.draft import Click, Draft, Json
+from zedbot_scrapy.studio.blanks import keep_blanks
+from zedbot_scrapy.studio.draft import Click, Draft
+from zedbot_scrapy.studio.guarding import update_guard, without_guard
 from zedbot_scrapy.studio.lists import require_alike
-from zedbot_scrapy.studio.open_pages import OpenPage, OpenPages
+from zedbot_scrapy.studio.open_pages import OpenPage, OpenPages, first_values
 from zedbot_scrapy.studio.scopes import PageScope
-from zedbot_scrapy.studio.survey import surveyed
 from zedbot_scrapy.studio.teaching import ClickedField, recut
 from zedbot_scrapy.wrapper.editing import flagged, with_child, without
 from zedbot_scrapy.wrapper.loading import Wrapper
-from zedbot_scrapy.wrapper.rule import Source
 from zedbot_scrapy.wrapper.schema import Field
 
 _TELLING_FIELDS = ("price", "sku")
-_OTHER_SOURCES = {"automatic", "template", "xpath", "json"}
 
 
 def annotate(draft: Draft, open_pages: OpenPages, path: Sequence[str], clicks: Sequence[Click]) -> str | None:
@@ -32,9 +28,7 @@ def annotate(draft: Draft, open_pages: OpenPages, path: Sequence[str], clicks: S
     layout = layout_of(wrapper, clicked_page)
     field = replace(_with_own_fields(wrapper, layout), name="record")
     before = draft.root(layout)
-    root = without(before, ["automatic", "template"])
-    if _is_guard(before):
-        root = without(root, ["selector"])
+    root = without(without_guard(before), ["automatic", "template"])
     samples = [open_pages[sample.id] for sample in draft.pages if sample.has_record or sample.id == clicks[0].page]
     scopes = [
         PageScope.of_page(opened, wrapper.spec.locale) for opened in samples if layout_of(wrapper, opened) == layout
@@ -56,6 +50,7 @@ def annotate(draft: Draft, open_pages: OpenPages, path: Sequence[str], clicks: S
             sample.has_record = True
     if not draft.is_new and not locate(clicked_page.page, draft.load()):
         update_guard(draft, open_pages)
+    keep_blanks(draft, open_pages, dotted, clicked_page)
     settle(draft, open_pages)
     return clicked.new_list if len(clicks) == 1 else None
 
@@ -83,25 +78,6 @@ def settle(draft: Draft, open_pages: OpenPages) -> None:
         draft.wrapper["render"] = True
 
 
-def update_guard(draft: Draft, open_pages: OpenPages, *, afresh: bool = False) -> None:
-    """Learn a root selector that lets the sample pages with a record in, and shuts the others out."""
-    root = draft.root(0)
-    wrapper = draft.load()
-    samples = [*draft.pages, *surveyed(draft, open_pages)]
-    wanted = [open_pages[sample.id].page for sample in samples if sample.has_record]
-    unwanted = [open_pages[sample.id].page for sample in samples if not sample.has_record]
-    if not wanted or not _may_have_guard(wrapper, root):
-        return
-    lets_wanted_in = all(locate(page, wrapper) for page in wanted)
-    is_right = lets_wanted_in and not any(extract_records(page, wrapper) for page in unwanted)
-    has_guard = "selector" in root
-    if is_right and not has_guard and _is_named_by_markup(wrapper):
-        return  # Such pages say what they are, and a guess at their layout would only lose those of another.
-    if afresh or not is_right or not has_guard:
-        root.pop("selector", None)
-        draft.set_root(0, add_guard(root, wrapper.schema, wanted, unwanted)[0])
-
-
 def scripted_fields(wrapper: Wrapper, opened: OpenPage) -> list[str]:
     """Name the fields whose values in the user's browser are not those in the page as the shop serves it."""
     if opened.served is None:
@@ -109,30 +85,6 @@ def scripted_fields(wrapper: Wrapper, opened: OpenPage) -> list[str]:
     seen = first_values(opened.page, wrapper)
     served = first_values(opened.served, wrapper)
     return [name for name, value in seen.items() if served.get(name) != value]
-
-
-def first_values(page: Page, wrapper: Wrapper) -> Json:
-    """Return the values of a page's first record, whatever its score."""
-    found = run_wrapper(page, wrapper)
-    return found[0].refined.values if found else {}
-
-
-def _may_have_guard(wrapper: Wrapper, root: Json) -> bool:
-    """Only a root rule that reads the whole page, with fields of its own, gets a guard."""
-    if len(wrapper.layouts) > 1 or wrapper.layouts[0].field.multiple:
-        return False
-    if root.keys() & _OTHER_SOURCES or not root.get("children"):
-        return False
-    return "selector" not in root or _is_guard(root)
-
-
-def _is_named_by_markup(wrapper: Wrapper) -> bool:
-    firsts = (rules[0] for rules in wrapper.layouts[0].children.values())
-    return any(rule.field.role == "label" and rule.source is Source.MARKUP for rule in firsts)
-
-
-def _is_guard(root: Json) -> bool:
-    return str(root.get("selector")).startswith("html:")
 
 
 def _with_own_fields(wrapper: Wrapper, layout: int) -> Field:

@@ -1,93 +1,56 @@
 """The annotator's requests. Each edit takes a draft, and answers with the next draft and its preview."""
 
+from dataclasses import replace
 from threading import Lock
 from urllib.parse import urljoin, urlsplit
 
-from pydantic import Base64Bytes, BaseModel, Field
-
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.operations import wrappers
+from zedbot_scrapy.operations import trial, wrappers
+from zedbot_scrapy.operations.doubts import fetch_doubted_page
 from zedbot_scrapy.operations.kept_pages import keep_loaded_pages
-from zedbot_scrapy.operations.trial import Trial, TrialProgress
+from zedbot_scrapy.operations.trial import TrialProgress
 from zedbot_scrapy.operations.workspace import Workspace
-from zedbot_scrapy.studio import library, opening
-from zedbot_scrapy.studio.annotating import annotate, settle, update_guard
+from zedbot_scrapy.page.text import text_of
+from zedbot_scrapy.studio import answers, asks, library, opening
+from zedbot_scrapy.studio.annotating import annotate, settle
+from zedbot_scrapy.studio.blanks import mark_blank
 from zedbot_scrapy.studio.display import display
-from zedbot_scrapy.studio.draft import MOST_PAGES, Click, Draft, Json, LostPage, SamplePage, rewritten
-from zedbot_scrapy.studio.messages import STARTED_BY
+from zedbot_scrapy.studio.draft import MOST_PAGES, Draft, LostPage, SamplePage, rewritten
+from zedbot_scrapy.studio.guarding import update_guard
 from zedbot_scrapy.studio.open_pages import OpenPage, OpenPages
 from zedbot_scrapy.studio.preview import preview
-from zedbot_scrapy.studio.suggestions import suggest
-from zedbot_scrapy.studio.survey import sorted_by_kind, varied_links
+from zedbot_scrapy.studio.suggestions import suggest, try_suggestions
+from zedbot_scrapy.studio.survey import more_product_links, sorted_by_kind, varied_links
 from zedbot_scrapy.urls.resolving import absolute_url
 from zedbot_scrapy.wrapper import files
+from zedbot_scrapy.wrapper.loading import Wrapper
 
-
-class DraftEdit(BaseModel):
-    draft: Draft
-
-
-class PageToOpen(DraftEdit):
-    url: str = ""
-    html: str | None = None
-    file_name: str = ""
-    file: Base64Bytes | None = None
-    has_record: bool | None = None
-    """Given where the page's kind is known, as that of a product's page which has stopped giving a record."""
-
-
-class Annotation(DraftEdit):
-    path: list[str] = Field(min_length=1, max_length=8)
-    clicks: list[Click] = Field(min_length=1, max_length=2)
-
-
-class RuleChange(DraftEdit):
-    layout: int = Field(ge=0)
-    addresses: list[list[str | int]]
-    rules: list[Json]
-
-
-class WrapperText(DraftEdit):
-    text: str
-
-
-class RefetchOptions(DraftEdit):
-    everything: bool = False
-
-
-class SaveOptions(DraftEdit):
-    revision: str | None = None
-    replace: bool = False
-
-
-class ByName(BaseModel):
-    name: str
-
-
-class RecordsAfter(BaseModel):
-    after: int = Field(0, ge=0, lt=2**31)
+_LONGEST_RIVAL_TEXT = 120
 
 
 class AnnotatorRequests:
-    def __init__(self) -> None:
+    """One user's annotator. It holds only their open pages, which can be fetched again."""
+
+    def __init__(self, workspace: Workspace, user: str) -> None:
         self.open_pages = OpenPages()
+        self._workspace = workspace
+        self._user = user
         self._lock = Lock()  # Selectors mark a page's tree while they run.
-        self._trial: Trial | None = None
-        self._trial_lock = Lock()
+        self._trial_lock = Lock()  # A new trial deletes the last one's files.
 
-    def start(self, workspace: Workspace) -> wrappers.WrapperList:
-        return wrappers.list_wrappers(workspace)
+    def start(self) -> wrappers.WrapperList:
+        return wrappers.list_wrappers(self._workspace)
 
-    def page(self, asked: ByName) -> Json:
+    def page(self, asked: asks.ByName) -> answers.ShownPage:
         with self._lock:
             opened = self.open_pages[asked.name]
-            return {"base": opened.page.base_url, "nodes": display(opened)}
+            return answers.ShownPage(opened.page.base_url, display(opened))
 
     def url_of(self, page_id: str) -> str:
         with self._lock:
             return self.open_pages[page_id].page.url
 
-    def open(self, asked: PageToOpen) -> Json:
+    def open(self, asked: asks.PageToOpen) -> answers.Edited:
         draft = asked.draft
         wrapper = draft.load()
         if len(draft.pages) + len(draft.lost_pages) >= MOST_PAGES:
@@ -99,54 +62,57 @@ class AnnotatorRequests:
         else:
             opened = opening.fetched(asked.url, wrapper)
         with self._lock:
-            first = next((self.open_pages[sample.id] for sample in draft.pages if sample.has_record), None)
-            is_other_kind = first is not None and first.is_surely_product and opened.is_surely_no_product
-            self._add(draft, opened, not is_other_kind if asked.has_record is None else asked.has_record)
+            has_record = asked.has_record
+            if has_record is None:
+                has_record = not self._is_other_kind(draft, wrapper, opened)
+            self._add(draft, opened, has_record)
             if draft.is_new and "start_urls" not in wrapper.data and absolute_url("", opened.page.url):
                 draft.wrapper["start_urls"] = [urljoin(opened.page.url, "/")]
             draft.name = draft.name or (urlsplit(opened.page.url).hostname or "shop").removeprefix("www.")
             if not draft.has_rules and len(draft.pages) == 1:
                 suggest(draft, self.open_pages)
-            elif asked.has_record is False:
+            elif not has_record:
                 update_guard(draft, self.open_pages)
             else:
                 settle(draft, self.open_pages)
-            return self._answer(draft) | {"page": opened.id}
+            return replace(self._answer(draft), page=opened.id)
 
-    def find_pages(self, asked: DraftEdit) -> Json:
+    def find_pages(self, asked: asks.DraftEdit) -> answers.Edited:
         draft = asked.draft
         wrapper = draft.load()
         if not wrapper.spec.start_urls:
-            raise ZedBotError("Give the shop's start address under Settings first.")
+            raise ZedBotError("The wrapper has no start address. Give one under Settings, beside Save.")
         found = opening.more_samples(wrapper.spec.start_urls[0], wrapper, {sample.url for sample in draft.pages})
         with self._lock:
             for opened, has_record in found[: MOST_PAGES - len(draft.pages) - len(draft.lost_pages)]:
                 self._add(draft, opened, has_record)
-            if draft.is_new:
-                update_guard(draft, self.open_pages, afresh=True)
+            update_guard(draft, self.open_pages, afresh=draft.is_new)
             return self._answer(draft)
 
-    def survey(self, asked: DraftEdit) -> Json:
+    def survey(self, asked: asks.DraftEdit) -> answers.Surveyed:
         """Fetch pages around the first sample that came from the shop. It changes no draft, so editing goes on."""
         wrapper = asked.draft.load()
         with self._lock:
             samples = (self.open_pages[sample.id] for sample in asked.draft.pages if sample.has_record)
             first = next((opened for opened in samples if not opened.is_file), None)
-            reads_one_product = "Product" in wrapper.schema.itemtypes and not wrapper.layouts[0].field.multiple
-            links = varied_links(first.page, wrapper) if first and reads_one_product else []
-        if not links:
-            return {"survey": []}
-        found, _ = opening.fetched_again(links, wrapper)
+            if first is None or not _reads_one_product(wrapper):
+                return answers.Surveyed([])
+            links = varied_links(first.page, wrapper)
+        around = opening.fetched_all(links, wrapper)
+        if asked.draft.suggested:
+            with self._lock:
+                links = more_product_links(first, around, wrapper)
+            around += opening.fetched_all(links, wrapper)
         with self._lock:
-            return {"survey": [each.model_dump() for each in sorted_by_kind(map(self.open_pages.put, found.values()))]}
+            return answers.Surveyed(sorted_by_kind(map(self.open_pages.put, around)))
 
-    def try_survey(self, asked: DraftEdit) -> Json:
+    def try_survey(self, asked: asks.DraftEdit) -> answers.Edited:
         with self._lock:
             if asked.draft.is_new and asked.draft.survey:
                 update_guard(asked.draft, self.open_pages)
             return self._answer(asked.draft)
 
-    def refetch(self, asked: RefetchOptions) -> Json:
+    def refetch(self, asked: asks.RefetchOptions) -> answers.Edited:
         """Fetch the pages that the studio no longer has, or else all that have a web address, lost ones included."""
         draft = asked.draft
         wrapper = draft.load()
@@ -171,14 +137,19 @@ class AnnotatorRequests:
                 draft.survey = None
             if asked.everything and not draft.has_rules and draft.pages:
                 suggest(draft, self.open_pages)
-            return self._answer(draft) | {"faults": [f"{url} {fault}" for url, fault in faults.items()]}
+            return self._answer(draft)
 
-    def annotate(self, asked: Annotation) -> Json:
+    def annotate(self, asked: asks.Annotation) -> answers.Edited:
         with self._lock:
             new_list = annotate(asked.draft, self.open_pages, asked.path, asked.clicks)
-            return self._answer(asked.draft) | {"new_list": new_list}
+            return replace(self._answer(asked.draft), new_list=new_list)
 
-    def set_rules(self, asked: RuleChange) -> Json:
+    def mark_blank(self, asked: asks.BlankField) -> answers.Edited:
+        with self._lock:
+            mark_blank(asked.draft, self.open_pages, asked.name, asked.page)
+            return self._answer(asked.draft)
+
+    def set_rules(self, asked: asks.RuleChange) -> answers.Edited:
         draft = asked.draft
         for address in asked.addresses:
             draft.set_root(asked.layout, rewritten(draft.root(asked.layout), address, asked.rules))
@@ -188,7 +159,7 @@ class AnnotatorRequests:
                 settle(draft, self.open_pages)
             return self._answer(draft)
 
-    def set_text(self, asked: WrapperText) -> Json:
+    def set_text(self, asked: asks.WrapperText) -> answers.Edited:
         draft = asked.draft
         old = draft.wrapper.get("children") or {}
         draft.wrapper = files.parse_object(asked.text, draft.name or "wrapper")
@@ -198,57 +169,72 @@ class AnnotatorRequests:
                 draft.forget(name)
         return self.preview(asked)
 
-    def sort_pages(self, asked: DraftEdit) -> Json:
+    def sort_pages(self, asked: asks.DraftEdit) -> answers.Edited:
         """The user has said which pages have a record."""
         with self._lock:
             update_guard(asked.draft, self.open_pages, afresh=True)
             return self._answer(asked.draft)
 
-    def preview(self, asked: DraftEdit) -> Json:
+    def preview(self, asked: asks.DraftEdit) -> answers.Edited:
         with self._lock:
             return self._answer(asked.draft)
 
-    def save(self, workspace: Workspace, asked: SaveOptions) -> wrappers.SavedWrapper:
-        return library.save_draft(workspace, asked.draft, revision=asked.revision, replace=asked.replace)
+    def save(self, asked: asks.SaveOptions) -> wrappers.SavedWrapper:
+        return library.save_draft(self._workspace, asked.draft, revision=asked.revision, replace=asked.replace)
 
-    def keep_tests(self, workspace: Workspace, asked: DraftEdit) -> Json:
+    def difference(self, asked: asks.DraftEdit) -> answers.Difference:
+        return answers.Difference(library.difference(self._workspace, asked.draft))
+
+    def keep_tests(self, asked: asks.DraftEdit) -> answers.KeptTests:
         """Keep the sample pages as tests, each as a crawl with the saved wrapper would get it."""
         wrapper = wrappers.load_saved(asked.draft.name)
         with self._lock:
             samples = [self.open_pages[sample.id] for sample in asked.draft.pages]
             pages = [opened.page if wrapper.spec.render else opened.served or opened.page for opened in samples]
-            kept = keep_loaded_pages(workspace, wrapper, pages)
-        return {"kept": len(kept.pages), "folder": kept.folder}
+            kept = keep_loaded_pages(self._workspace, wrapper, pages)
+        return answers.KeptTests(len(kept.pages), kept.folder)
 
-    def reopen(self, workspace: Workspace, asked: ByName) -> Json:
-        opened = wrappers.open_wrapper(workspace, asked.name)
-        draft = library.draft_of(asked.name, opened.content)
-        return self.refetch(RefetchOptions(draft=draft)) | {"revision": opened.revision}
+    def reopen(self, asked: asks.ByName) -> answers.Reopened:
+        opened = wrappers.open_wrapper(self._workspace, asked.name)
+        edited = self.refetch(asks.RefetchOptions(draft=library.draft_of(asked.name, opened.content)))
+        return answers.Reopened(edited.draft, edited.preview, opened.revision)
 
-    def start_trial(self, workspace: Workspace, asked: DraftEdit) -> None:
+    def open_doubt(self, asked: asks.LayoutPage) -> answers.PageInDoubt:
+        """Open a page whose price is in doubt, so that the user can click the right amount."""
+        doubted = fetch_doubted_page(self._workspace, asked.shop_id, asked.layout, asked.url)
+        opened = OpenPage(doubted.page)
+        rivals = [
+            answers.RivalAmount(amount, opened.numbers[box.node.mem_id], text_of(box.node)[:_LONGEST_RIVAL_TEXT])
+            for amount, box in zip(doubted.doubt.amounts, doubted.doubt.boxes, strict=True)
+        ]
+        with self._lock:
+            return answers.PageInDoubt(self.open_pages.put(opened).id, rivals)
+
+    def start_trial(self, asked: asks.DraftEdit) -> None:
         wrapper = asked.draft.load()
         if not asked.draft.has_rules:
             raise ZedBotError("There are no rules to try yet. Click a value on the page first.")
-        self.close()
         with self._trial_lock:
-            self._trial = Trial(workspace, wrapper, started_by=STARTED_BY)
+            trial.start_trial(self._workspace, wrapper, user=self._user)
 
-    def trial(self, asked: RecordsAfter) -> TrialProgress:
+    def trial(self, asked: asks.RecordsAfter) -> TrialProgress:
         with self._trial_lock:
-            if self._trial is None:
-                raise ZedBotError("No trial crawl is running.")
-            return self._trial.progress(asked.after)
+            return trial.trial_progress(self._workspace, asked.after, user=self._user)
 
     def stop_trial(self) -> None:
         with self._trial_lock:
-            if self._trial is not None:
-                self._trial.stop()
+            trial.stop_trial(self._workspace, user=self._user)
 
     def close(self) -> None:
         with self._trial_lock:
-            if self._trial is not None:
-                self._trial.close()
-            self._trial = None
+            trial.discard_trial(self._workspace, user=self._user)
+
+    def _is_other_kind(self, draft: Draft, wrapper: Wrapper, opened: OpenPage) -> bool:
+        """Whether the extractor is sure that the first sample is a product's page, and that this one is not."""
+        first = next((self.open_pages[sample.id] for sample in draft.pages if sample.has_record), None)
+        if first is None or not _reads_one_product(wrapper):
+            return False
+        return first.is_surely_product and opened.is_surely_no_product
 
     def _add(self, draft: Draft, opened: OpenPage, has_record: bool = True) -> None:
         """A page takes the place of an earlier copy of itself."""
@@ -257,5 +243,10 @@ class AnnotatorRequests:
         draft.pages[at : at + 1] = [added]
         draft.lost_pages = [lost for lost in draft.lost_pages if lost.url != added.url]
 
-    def _answer(self, draft: Draft) -> Json:
-        return {"draft": draft.model_dump(), "preview": preview(draft, self.open_pages)}
+    def _answer(self, draft: Draft) -> answers.Edited:
+        try_suggestions(draft, self.open_pages)  # Any edit may bring new pages, an undo included.
+        return answers.Edited(draft, preview(draft, self.open_pages))
+
+
+def _reads_one_product(wrapper: Wrapper) -> bool:
+    return "Product" in wrapper.schema.itemtypes and not wrapper.layouts[0].field.multiple

@@ -1,6 +1,6 @@
 """A page as inert data, from which the browser builds its view. A shop's HTML is never parsed there."""
 
-from typing import Any
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
@@ -19,21 +19,31 @@ _FOCUSABLE = frozenset({"a", "area", "button", "input", "select", "textarea", "s
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original")
 
 
-def display(opened: OpenPage) -> list[list[Any]]:
-    """List the nodes in document order, as compactly as a page of many thousands needs.
+class ShownText(NamedTuple):
+    number: int
+    parent: int
+    text: str
 
-    A text is `[number, parent, text]`, and an element `[number, parent, tag, attributes]`.
-    """
-    rows: list[list[Any]] = [[0, None, "html", _attributes(opened.page.root)]]
+
+class ShownElement(NamedTuple):
+    number: int
+    parent: int | None
+    tag: str
+    attributes: dict[str, str]
+
+
+def display(opened: OpenPage) -> list[ShownText | ShownElement]:
+    """List the nodes in document order. They are tuples, which JSON writes as compactly as many thousands need."""
+    rows: list[ShownText | ShownElement] = [ShownElement(0, None, "html", _attributes(opened.page.root))]
     shown = {0}
     for number, node in enumerate(opened.nodes):
         parent = None if node.parent is None else opened.numbers.get(node.parent.mem_id)
-        if parent not in shown:
+        if parent is None or parent not in shown:
             continue
         if node.is_text_node:
-            rows.append([number, parent, node.text_content])
+            rows.append(ShownText(number, parent, node.text_content or ""))
         elif node.is_element_node and _is_shown(node):
-            rows.append([number, parent, node.tag, _attributes(node)])
+            rows.append(ShownElement(number, parent, node.tag or "", _attributes(node)))
             shown.add(number)
     return rows
 

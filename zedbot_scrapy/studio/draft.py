@@ -15,6 +15,7 @@ Address = Sequence[str | int]
 """The way to a field's rules: its name, after the name and the alternative's index of each group around it."""
 
 MOST_PAGES = 12
+MOST_SURVEYED = 20
 
 
 class Click(BaseModel, frozen=True):
@@ -43,11 +44,15 @@ class Draft(BaseModel):
     """By dotted field path."""
     suggested: list[str] = []
     """The fields that were filled in for the user, and are not yet accepted."""
+    tried_on: list[str] = []
+    """The ids of the product pages on which the suggestions have been tried."""
+    blanks: dict[str, list[str]] = {}
+    """By field, the addresses of the pages that the user says have no such value."""
     is_new: bool = True
     """False for a wrapper that was opened from its file, in which only what the user asks for may change."""
     lost_pages: list[LostPage] = Field(default=[], max_length=MOST_PAGES)
     """Sample pages that cannot be had just now. They stay in the wrapper's note."""
-    survey: list[SamplePage] | None = Field(default=None, max_length=MOST_PAGES)
+    survey: list[SamplePage] | None = Field(default=None, max_length=MOST_SURVEYED)
     """Other pages of the shop, which the studio has fetched to try the rules on. None until it has."""
 
     def load(self) -> Wrapper:

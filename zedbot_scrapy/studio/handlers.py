@@ -5,27 +5,28 @@ from collections.abc import Callable
 from zedbot_scrapy.studio.annotator import AnnotatorRequests
 
 Handler = Callable[..., object]
+"""It takes the user's annotator, and the checked body if the request has one."""
 
-
-def private_handlers(annotator: AnnotatorRequests) -> dict[str, Handler]:
-    handlers: list[Handler] = [
-        annotator.start,
-        annotator.open,
-        annotator.find_pages,
-        annotator.refetch,
-        annotator.page,
-        annotator.annotate,
-        annotator.set_rules,
-        annotator.set_text,
-        annotator.sort_pages,
-        annotator.preview,
-        annotator.save,
-        annotator.reopen,
-        annotator.start_trial,
-        annotator.trial,
-        annotator.stop_trial,
-        annotator.survey,
-        annotator.try_survey,
-        annotator.keep_tests,
-    ]
-    return {handler.__name__: handler for handler in handlers}
+HANDLERS: tuple[Handler, ...] = (
+    AnnotatorRequests.start,
+    AnnotatorRequests.open,
+    AnnotatorRequests.find_pages,
+    AnnotatorRequests.refetch,
+    AnnotatorRequests.page,
+    AnnotatorRequests.annotate,
+    AnnotatorRequests.mark_blank,
+    AnnotatorRequests.set_rules,
+    AnnotatorRequests.set_text,
+    AnnotatorRequests.sort_pages,
+    AnnotatorRequests.preview,
+    AnnotatorRequests.save,
+    AnnotatorRequests.difference,
+    AnnotatorRequests.reopen,
+    AnnotatorRequests.start_trial,
+    AnnotatorRequests.trial,
+    AnnotatorRequests.stop_trial,
+    AnnotatorRequests.survey,
+    AnnotatorRequests.try_survey,
+    AnnotatorRequests.keep_tests,
+    AnnotatorRequests.open_doubt,
+)

@@ -9,6 +9,7 @@ from typing import Any
 from selectolax.lexbor import LexborNode
 
 from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.learning.occurrences import ScopeView
 from zedbot_scrapy.learning.picks import Pick, learn_rule
 from zedbot_scrapy.learning.selectors import ancestry
 from zedbot_scrapy.learning.steps import position_step
@@ -44,7 +45,8 @@ class Leaf:
         settled = self._settled(here, new, old, is_blank=is_blank)
         picks = [*(pick for scope in settled for pick in self._picks_by_rule(scope)), *old, *new]
         learned = self._learn(picks) if len(picks) > len(new) else own
-        if self.parent.multiple:
+        is_in_list = self.parent.multiple or sum(scope.opened is here.opened for scope in self.scopes) > 1
+        if is_in_list:
             learned = self._for_every_entry(learned, picks, here, clicks[0])
         if any(self.value(scope, learned) != self.value(scope, self.rules) for scope in settled):
             learned = [*self.rules, *learned] if is_blank else [*learned, *self.rules]
@@ -71,7 +73,10 @@ class Leaf:
             page for scope in self.scopes for page in (scope.opened.page, scope.opened.served) if page
         )
         others = [page for page in pages if all(page is not pick.page for pick in picks)]
-        return alternatives(learn_rule(picks, self.field, locale=self.scopes[0].locale, unlabelled=others))
+        locale = self.scopes[0].locale
+        unpicked = [scope for scope in self.scopes if all(pick.scope is not scope.node for pick in picks)]
+        entries = [ScopeView.of(scope.opened.page, locale, scope.node) for scope in unpicked]
+        return alternatives(learn_rule(picks, self.field, locale=locale, unlabelled=others, entries=entries))
 
     def _for_every_entry(self, learned: list[Json], picks: Sequence[Pick], here: PageScope, click: Click) -> list[Json]:
         """One entry may teach a rule that leans on its own words. Go by the same place in other entries instead."""
@@ -118,7 +123,8 @@ class Leaf:
 
 def _pick(scope: PageScope, node: LexborNode, part: str | None = None) -> Pick:
     """To the learner, a loose text is a part of its parent's."""
-    if not node.is_element_node:
-        part = part or tidy(node.text_content or "")
-        node = node.parent or scope.node
-    return Pick(scope.opened.page, node, part, scope.node)
+    if node.is_element_node:
+        return Pick(scope.opened.page, node, part, scope.node)
+    text = tidy(node.text_content or "")
+    line = node if text and node.parent is not None else None
+    return Pick(scope.opened.page, node.parent or scope.node, part or text, scope.node, line)

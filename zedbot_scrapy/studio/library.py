@@ -1,17 +1,21 @@
 """Save a draft as a wrapper, and reopen one. A wrapper's note keeps its sample pages for the next time."""
 
 import re
+from difflib import unified_diff
+from itertools import islice
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.operations.workspace import Workspace
-from zedbot_scrapy.operations.wrappers import SavedWrapper, save_wrapper
+from zedbot_scrapy.operations.wrappers import SavedWrapper, open_wrapper, save_wrapper
 from zedbot_scrapy.studio.draft import MOST_PAGES, Draft, Json, SamplePage
 from zedbot_scrapy.urls.resolving import absolute_url
 from zedbot_scrapy.wrapper.editing import without
+from zedbot_scrapy.wrapper.files import to_json
 
 _LABELS = {True: "Sample pages:", False: "Pages without a record:"}
 """What stands before the addresses in a note, by whether their pages have a record."""
 _URLS = r"((?: https?://\S+)+)"
+_DIFF_HEADER_LINES = 2
 
 
 def save_draft(workspace: Workspace, draft: Draft, *, revision: str | None, replace: bool) -> SavedWrapper:
@@ -21,6 +25,13 @@ def save_draft(workspace: Workspace, draft: Draft, *, revision: str | None, repl
     return save_wrapper(
         workspace, draft.name, content, revision=revision, replace=replace, keep_layout=not draft.is_new
     )
+
+
+def difference(workspace: Workspace, draft: Draft) -> list[str]:
+    """Return what saving would change in the file of the draft's name, as the lines of a unified diff."""
+    saved = open_wrapper(workspace, draft.name.strip().lower().removesuffix(".json")).content
+    lines = unified_diff(to_json(saved).splitlines(), to_json(_content(draft)).splitlines(), lineterm="", n=1)
+    return list(islice(lines, _DIFF_HEADER_LINES, None))
 
 
 def draft_of(name: str, content: Json) -> Draft:
@@ -37,11 +48,9 @@ def _content(draft: Draft) -> Json:
     if draft.is_new:
         head = {"format": 1, "note": note} if note else {"format": 1}
         return head | without(draft.wrapper, ["note"])
-    # Only a note that lists sample pages already is the studio's to keep up.
-    listed = _listed_pages(str(draft.wrapper.get("note")))
-    if listed and set(listed) != set(_listed_pages(note)):
-        return draft.wrapper | {"note": note}
-    return draft.wrapper
+    if set(_listed_pages(str(draft.wrapper.get("note")))) == set(_listed_pages(note)):
+        return draft.wrapper
+    return draft.wrapper | {"note": note} if note else without(draft.wrapper, ["note"])
 
 
 def _listed_pages(note: str) -> list[tuple[str, bool]]:

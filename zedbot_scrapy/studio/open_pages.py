@@ -7,10 +7,12 @@ from selectolax.lexbor import LexborNode
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.extraction.automatic import Reading, read_product
+from zedbot_scrapy.extraction.records import Record, run_wrapper
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.page.text import descendants, text_of
 from zedbot_scrapy.run.rendering.shell import looks_like_shell
 from zedbot_scrapy.values import Context
+from zedbot_scrapy.wrapper.loading import Wrapper
 
 _STAMP = "zedbot-number"
 _MOST_OPEN = 72
@@ -91,6 +93,12 @@ class OpenPage:
         for _ in range(steps):
             original = original and original.next
         return None if original is None else self.numbers[original.mem_id]
+
+
+def first_values(page: Page, wrapper: Wrapper) -> Record:
+    """Return the values of a page's first record, whatever its score."""
+    found = run_wrapper(page, wrapper)
+    return found[0].refined.values if found else {}
 
 
 def _stamp(node: LexborNode) -> int | None:

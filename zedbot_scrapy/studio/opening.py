@@ -42,6 +42,11 @@ def fetched_again(urls: list[str], wrapper: Wrapper) -> tuple[dict[str, OpenPage
     return {result.url: OpenPage(result.page) for result in results if result.page is not None}, faults
 
 
+def fetched_all(urls: list[str], wrapper: Wrapper) -> list[OpenPage]:
+    """Return those of the pages that can be fetched."""
+    return [OpenPage(result.page) for result in fetch(urls, wrapper) if result.page is not None]
+
+
 def captured(url: str, html: str, wrapper: Wrapper) -> OpenPage:
     """Open the page as the user's browser shows it, beside the page as a crawl gets it."""
     page = Page(web_address(url), html)

@@ -1,18 +1,24 @@
 """Fill in a new wrapper from the page's markup and from what the automatic extractor reads."""
 
+import re
 from typing import Any
 
 from zedbot_scrapy.learning.induction import Example, induce
-from zedbot_scrapy.studio.annotating import first_values, is_telling, settle
+from zedbot_scrapy.studio.annotating import is_telling, settle
 from zedbot_scrapy.studio.backstop import with_backed_price
 from zedbot_scrapy.studio.draft import Draft, Json
-from zedbot_scrapy.studio.open_pages import OpenPage, OpenPages
+from zedbot_scrapy.studio.guarding import without_guard
+from zedbot_scrapy.studio.open_pages import OpenPage, OpenPages, first_values
 from zedbot_scrapy.studio.scopes import PageScope
-from zedbot_scrapy.wrapper.editing import flagged, with_child
+from zedbot_scrapy.studio.survey import surveyed
+from zedbot_scrapy.wrapper.editing import alternatives, flagged, with_child
 from zedbot_scrapy.wrapper.schema import Field
 
 _LIKELY_PRODUCT = 0.3
 _NEVER_SUGGESTED = ("url", "language")
+_OF_THE_MOMENT = ("availability", "stock", "regular_price")
+"""A page shows one state of these, and a selector learned from it fails in the others: sold out, or not on sale."""
+_BY_POSITION = re.compile(r":(nth|first)-(child|of-type)")
 
 
 def suggest(draft: Draft, open_pages: OpenPages) -> None:
@@ -40,7 +46,39 @@ def suggest(draft: Draft, open_pages: OpenPages) -> None:
             root = with_child(root, name, flagged(rules[name], "optional", not is_telling(schema, name)))
     draft.wrapper |= with_backed_price(root, schema, [PageScope.of_page(opened, draft.wrapper.get("locale"))])
     draft.suggested = list(root["children"])
+    draft.tried_on = [opened.id]
     settle(draft, open_pages)
+
+
+def try_suggestions(draft: Draft, open_pages: OpenPages) -> None:
+    """Leave a suggested field to the extractor if its rule reads something else on another product's page."""
+    samples = [*draft.pages, *surveyed(draft, open_pages)]
+    products = [open_pages[sample.id] for sample in samples if sample.has_record]
+    untried = [opened for opened in products if opened.id not in draft.tried_on and opened.is_surely_product]
+    if not draft.suggested or not untried:
+        return
+    draft.tried_on += [opened.id for opened in untried]
+    schema = draft.load().schema
+    root = draft.root(0)
+    rules = {name: root["children"][name] for name in draft.suggested if name in root.get("children", {})}
+    # A field that the extractor does not know on the first page has no one to check it, or to stand in.
+    checked = [name for name in rules if name in products[0].reading.values]
+    failed = {name for opened in untried for name in _misread(draft, opened, rules) if name in checked}
+    for name in failed:
+        root = with_child(root, name, flagged({"automatic": True}, "optional", not is_telling(schema, name)))
+    if failed:
+        draft.set_root(0, root)
+        settle(draft, open_pages)
+
+
+def _misread(draft: Draft, opened: OpenPage, rules: Json) -> list[str]:
+    """Name the fields on which the rules and the extractor disagree. A price in doubt says nothing against a rule."""
+    if not rules:
+        return []
+    values = _values(draft, opened, rules)
+    read = opened.reading.values
+    known = [name for name in rules if name != "price" or opened.reading.doubt is None]
+    return [name for name in known if values.get(name) != read.get(name)]
 
 
 def _learned_rules(draft: Draft, opened: OpenPage, schema: Field, read: Json, names: list[str]) -> Json:
@@ -52,18 +90,22 @@ def _learned_rules(draft: Draft, opened: OpenPage, schema: Field, read: Json, na
         return {}
     if "locale" in learned:
         draft.wrapper["locale"] = learned["locale"]
-    reproduced = _values(draft, opened, learned["children"])
-    return {
-        name: rule for name, rule in learned["children"].items() if name in read and reproduced.get(name) == read[name]
-    }
+    # Later alternatives are for layouts that nobody has seen, and a position shifts where a page has a line fewer.
+    firsts = {name: alternatives(rules)[0] for name, rules in learned["children"].items() if name in names}
+    sound = {name: rule for name, rule in firsts.items() if not _BY_POSITION.search(rule.get("selector", ""))}
+    reproduced = _values(draft, opened, sound)
+    return {name: rule for name, rule in sound.items() if reproduced.get(name) == read[name]}
 
 
 def _values(draft: Draft, opened: OpenPage, children: Json) -> Json:
-    return first_values(opened.page, Draft(wrapper=draft.wrapper | {"children": children}).load())
+    wrapper = without_guard(draft.wrapper) | {"children": children}
+    return first_values(opened.page, Draft(wrapper=wrapper).load())
 
 
 def _has_own_rule(field: Field) -> bool:
     """The currency and the main image follow from their siblings."""
+    if field.name in _OF_THE_MOMENT:
+        return False
     return field.read_from is None or field.type not in ("currency", "url")
 
 

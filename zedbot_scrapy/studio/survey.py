@@ -1,17 +1,41 @@
 """Try a draft on the pages around its sample, unasked: one page cannot show what the rules do on other kinds."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
 
 from zedbot_scrapy.extraction.records import extract_records
 from zedbot_scrapy.frontier.scope import Scope
 from zedbot_scrapy.page.document import Page
 from zedbot_scrapy.page.links import links_of, place_of
-from zedbot_scrapy.studio.draft import MOST_PAGES, Draft, Json, SamplePage
+from zedbot_scrapy.studio.draft import MOST_PAGES, Draft, SamplePage
 from zedbot_scrapy.studio.open_pages import OpenPage, OpenPages
 from zedbot_scrapy.urls.address import Address, parse_address
 from zedbot_scrapy.urls.kinds import UrlKind, kinds_of
 from zedbot_scrapy.wrapper.loading import Wrapper
+
+_ENOUGH_PRODUCTS = 6
+"""So many other products show most of the ways in which a shop's pages differ."""
+
+
+@dataclass(frozen=True, slots=True)
+class MistakenPage:
+    url: str
+    title: str
+    has_record: bool
+    """Whether it should give one."""
+
+
+@dataclass(frozen=True, slots=True)
+class SurveyReport:
+    """How the rules fare on the pages that the studio has fetched by itself."""
+
+    tried: int
+    wrong: list[MistakenPage]
+    products: int
+    filled: dict[str, int]
+    """On how many of the products' pages each field has a value."""
 
 
 def sorted_by_kind(around: Iterable[OpenPage]) -> list[SamplePage]:
@@ -29,13 +53,31 @@ def surveyed(draft: Draft, open_pages: OpenPages) -> list[SamplePage]:
     return [sample for sample in draft.survey or () if sample.id in open_pages and sample.url not in own]
 
 
-def survey_report(draft: Draft, wrapper: Wrapper, open_pages: OpenPages) -> Json:
+def survey_report(draft: Draft, wrapper: Wrapper, open_pages: OpenPages) -> SurveyReport:
     samples = surveyed(draft, open_pages) if draft.has_rules else []
-    wrong = [each for each in samples if bool(extract_records(open_pages[each.id].page, wrapper)) != each.has_record]
-    return {
-        "tried": len(samples),
-        "wrong": [each.model_dump() | {"title": open_pages[each.id].title} for each in wrong],
-    }
+    wrong = []
+    filled = Counter[str]()
+    for sample in samples:
+        opened = open_pages[sample.id]
+        records = extract_records(opened.page, wrapper)
+        if bool(records) != sample.has_record:
+            wrong.append(MistakenPage(sample.url, opened.title, sample.has_record))
+        elif records:
+            filled.update(records[0].keys())
+    return SurveyReport(len(samples), wrong, sum(sample.has_record for sample in samples), dict(filled))
+
+
+def more_product_links(first: OpenPage, around: Sequence[OpenPage], wrapper: Wrapper) -> list[str]:
+    """Choose links that are shaped like those of known products, from each of these pages in turn."""
+    products = [opened for opened in around if opened.is_surely_product]
+    shapes = {parse_address(opened.page.url).shape for opened in (first, *products)}
+    known = {parse_address(opened.page.url).key for opened in (first, *around)}
+    by_page = [
+        [link for _, link in _links(opened.page, wrapper) if link.shape in shapes and link.key not in known]
+        for opened in (*around, first)
+    ]
+    in_turn = {link.key: link.url for links in zip_longest(*by_page) for link in links if link is not None}
+    return list(in_turn.values())[: max(_ENOUGH_PRODUCTS - len(products), 0)]
 
 
 def varied_links(page: Page, wrapper: Wrapper) -> list[str]:

@@ -54,6 +54,17 @@ export class Frame {
     }
   }
 
+  /** Resolves once the shop's styles have given the page its shape. */
+  styled() {
+    const links = [...this.document.querySelectorAll("link")].filter((link) => !link.sheet);
+    const settled = (link) =>
+      new Promise((resolve) => {
+        link.addEventListener("load", resolve);
+        link.addEventListener("error", resolve);
+      });
+    return Promise.all(links.map(settled));
+  }
+
   /** HTML's parser accepts names that the DOM refuses. */
   #element(tag, attributes, parent) {
     const isSvg = tag === "svg" || (parent?.namespaceURI === SVG && parent.localName !== "foreignObject");

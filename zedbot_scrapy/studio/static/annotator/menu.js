@@ -76,7 +76,7 @@ export function fieldMenu({ node, part, schema, group, taken, onchoose, onwider,
       group.length
         ? h(
             "button.link",
-            { "aria-label": "All fields", onclick: () => enter(group.slice(0, -1)) },
+            { title: "Back to all fields", onclick: () => enter(group.slice(0, -1)) },
             icon("back"),
             `${label(group.at(-1))}: which part is this?`,
           )

@@ -78,7 +78,7 @@ function ruleForm(rule, field, title) {
   const sourceText = { selector: "CSS selector", xpath: "XPath", json: "JSON path" }[sourceKey];
   const element = h(
     "details.rule",
-    { open: !title || title === "First choice" },
+    { open: true },
     h("summary", { hidden: !title }, title, " ", h("code", null, rule[sourceKey])),
     labelled(
       sourceText,
@@ -118,8 +118,8 @@ function ruleForm(rule, field, title) {
 }
 
 export function editRules(field, name) {
-  const titleOf = (n) => field.rules.length > 1 && (n ? "If that finds nothing" : "First choice");
-  const forms = field.rules.map((rule, n) => ruleForm(rule, field, titleOf(n)));
+  const titleOf = (n) => field.alternatives.length > 1 && (n ? "If that finds nothing" : "First choice");
+  const forms = field.alternatives.map(({ rule }, n) => ruleForm(rule, field, titleOf(n)));
   const optional = checkbox("Optional: a page without it does not lose score", { checked: field.optional });
   const apply = () => {
     const rules = forms

@@ -101,13 +101,7 @@ export class PageView {
 
   /** Start at the record and not at the shop's menus, once the styles have given the page its shape. */
   async #revealRecord(frame) {
-    const links = [...frame.document.querySelectorAll("link")].filter((link) => !link.sheet);
-    const settled = (link) =>
-      new Promise((resolve) => {
-        link.addEventListener("load", resolve);
-        link.addEventListener("error", resolve);
-      });
-    await Promise.all(links.map(settled));
+    await frame.styled();
     const first = frame.nodes.get(currentPage()?.fields[0]?.marks[0]?.[0]);
     if (first && frame === this.#frame && !frame.document.documentElement.scrollTop) frame.reveal(first);
   }

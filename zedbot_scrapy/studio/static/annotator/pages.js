@@ -8,6 +8,10 @@ import { actionButton, dialog, iconButton, labelled } from "../widgets.js";
 import { scoreBadge } from "./fields.js";
 import { addPage, edit, session, showPage } from "./session.js";
 
+/** A cell with more than this scrolls, and so is a stop for the keyboard. */
+const FEW_ENTRIES = 6;
+const SHORT_TEXT = 160;
+
 const close = (id) =>
   edit("preview", {}, { alter: (draft) => (draft.pages = draft.pages.filter((page) => page.id !== id)) });
 
@@ -59,15 +63,10 @@ function cell(sample, name) {
   const [field, value] = [page.fields.find((other) => other.name === name), page.records[0]?.[name]];
   if (!sample.has_record && !page.kept) return h("td.skipped");
   if (value == null) return field && !field.optional ? h("td.missing", null, field.reason) : h("td.muted", null, "–");
-  return h(
-    "td",
-    null,
-    h(
-      "div.clamped",
-      null,
-      [value].flat().map((entry) => h("div", null, oneLine(entry))),
-    ),
-  );
+  const entries = [value].flat().map(oneLine);
+  const mayScroll = entries.length > FEW_ENTRIES || entries.join("").length > SHORT_TEXT;
+  const lines = entries.map((entry) => h("div", null, entry));
+  return h("td", null, mayScroll ? h("div.lines.clamped", { tabindex: "0" }, lines) : h("div.lines", null, lines));
 }
 
 export function showComparison(view, onopen) {
@@ -104,7 +103,7 @@ export function showComparison(view, onopen) {
     ),
     h(
       "div.table.card.comparison",
-      null,
+      { tabindex: "0", role: "group", "aria-label": "The pages side by side" },
       h(
         "table",
         null,

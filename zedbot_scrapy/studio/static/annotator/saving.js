@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { count } from "../format.js";
 import { actionButton, dialog, labelled, toast } from "../widgets.js";
 import { surveyFaults } from "./notices.js";
-import { edit, reopen, save, session } from "./session.js";
+import { edit, save, session, takeSavedFile } from "./session.js";
 
 const CONFLICT = 409;
 
@@ -22,29 +22,51 @@ function tellSaved({ name, path, passed, failed }) {
   const faults = surveyFaults().map(({ text }) => text);
   if (failed) faults.push(`It fails on ${count(failed, "kept page")}. See why with: zedbot test ${name}`);
   const { pages } = session.draft;
+  const files = pages.filter(({ url }) => url.startsWith("file:") && !passed.includes(url));
+  const reminder = files.length > 0 && `The wrapper cannot list ${count(files.length, "page")} with no web address.`;
   const offer =
     pages.some(({ url }) => !passed.includes(url)) &&
     actionButton("button.small", `Keep ${count(pages.length, "page")} for tests`, () => keepTests(name));
-  toast([`Saved as ${path}`, command, ...faults].join("\n"), faults.length ? "bad" : "good", offer);
+  const lines = [`Saved as ${path}`, command, ...faults, reminder].filter(Boolean);
+  toast(lines.join("\n"), faults.length ? "bad" : "good", offer);
 }
 
-function askWhichToKeep(name, message) {
+const LINE_TAGS = { "-": "del", "+": "ins" };
+
+function differenceView({ lines }) {
+  if (!lines.length) return h("p.muted", null, "The file and your draft have the same content.");
+  const line = (text) => (text.startsWith("@") ? h("span", null, "⋯") : h(LINE_TAGS[text[0]] ?? "span", null, text));
+  return [
+    h("p.muted", null, "Replacing takes the lines marked − out of the file, and puts those marked + in."),
+    h("pre.draft-difference", { tabindex: "0", role: "group", "aria-label": "The difference" }, lines.map(line)),
+  ];
+}
+
+async function askWhichToKeep(name, message) {
   const isOwn = name.trim().toLowerCase() === session.saved?.name;
-  const openTheirs = () => reopen(session.saved.name).then(() => element.close());
+  const difference = await ask("difference", { draft: { ...session.draft, name } }).then(differenceView, (error) =>
+    h("p.error", null, `The difference cannot be shown. ${error.message}`),
+  );
+  async function openTheirs() {
+    await takeSavedFile();
+    element.close();
+    toast("This is the newer file. Undo brings your draft back.");
+  }
   const element = dialog(
     isOwn ? "The file has changed" : "Replace the saved wrapper?",
     "Replace",
     async () => tellSaved(await save(name, true)),
     h("p", null, message),
-    isOwn &&
-      h(
-        "p",
-        null,
-        "Replace it with your draft, cancel and save under another name, or ",
-        h("button.link", { type: "button", onclick: openTheirs }, "open the newer file"),
-        " and lose your changes.",
-      ),
+    difference,
+    h("p.muted", null, "To keep both, press Cancel and save under another name."),
   );
+  element.classList.add("wide");
+  // Enter must lose nobody's work, so Cancel is the default.
+  const [cancel, replace] = element.querySelectorAll(".buttons button");
+  cancel.classList.add("primary");
+  replace.classList.remove("primary");
+  if (isOwn) replace.before(actionButton("button", "Open the newer file", openTheirs));
+  cancel.focus();
 }
 
 async function saveOrAsk(name) {
@@ -52,7 +74,7 @@ async function saveOrAsk(name) {
     tellSaved(await save(name, false));
   } catch (error) {
     if (error.status !== CONFLICT) throw error;
-    askWhichToKeep(name, error.message);
+    await askWhichToKeep(name, error.message);
   }
 }
 

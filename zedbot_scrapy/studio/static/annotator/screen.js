@@ -1,6 +1,7 @@
 // The annotator: its toolbar and its four views of one draft.
 
 import { fill, h } from "../dom.js";
+import { icon } from "../icons.js";
 import { actionButton, empty, iconButton, toast } from "../widgets.js";
 import { showFields } from "./fields.js";
 import { lostPages } from "./notices.js";
@@ -17,7 +18,7 @@ const keys = (text, meaning) => h("span", null, h("kbd", null, text), meaning);
 function pointingView(signal) {
   const pageView = new PageView(signal);
   const tabs = h("div.tabs", { role: "group", "aria-label": "Sample pages" });
-  const panel = h("aside.panel", { "aria-label": "Fields" });
+  const panel = h("aside.panel", { "aria-label": "Fields", tabindex: "0" });
   const foot = h(
     "div.foot",
     null,
@@ -49,7 +50,7 @@ function pointingView(signal) {
 
 export async function annotatorScreen(_, signal) {
   await resume();
-  if (!session.draft) return empty("No wrapper is open", h("a", { href: "#/" }, "Start one"));
+  if (!session.draft) return empty("No wrapper is open", h("a", { href: "#/wrappers" }, "Start one"));
 
   const [pointing, source, comparison] = [pointingView(signal), sourceView(), h("div.sheet")];
   const views = {
@@ -64,6 +65,7 @@ export async function annotatorScreen(_, signal) {
     spellcheck: "false",
     oninput: () => rename(name.value),
   });
+  const back = h("a.back", { href: "#/wrappers", title: "Wrappers", "aria-label": "Wrappers" }, icon("back"));
   const switcher = h("div.switcher", { role: "group", "aria-label": "View" });
   const commands = h("div.buttons");
   const saveButton = actionButton("button", "Save", save);
@@ -119,7 +121,7 @@ export async function annotatorScreen(_, signal) {
   return h(
     "div.annotator",
     null,
-    h("div.toolbar", null, name, switcher, commands),
+    h("div.toolbar", null, h("div.naming", null, back, name), switcher, commands),
     h("div.views", null, Object.values(views)),
   );
 }

@@ -33,7 +33,15 @@ async function inTurn(work) {
   return result;
 }
 
-const stateOf = ({ name, wrapper }) => JSON.stringify([name, wrapper]);
+/** What saving keeps of a draft. Sample pages count, since the wrapper's note lists them. */
+function stateOf({ name, wrapper, pages, lost_pages: lost }) {
+  const samples = [...pages, ...lost].map((page) => `${page.has_record} ${page.url}`);
+  return JSON.stringify([name, wrapper, samples.sort()]);
+}
+
+/** For a step that changed which file the draft stands on: by the draft, what `session.saved` was with it. */
+const savedWith = new WeakMap();
+
 export const isUnsaved = () => session.saved?.state !== stateOf(session.draft);
 export const currentPage = () => session.preview.pages[session.pageId];
 
@@ -91,6 +99,18 @@ export const reopen = (name, source) =>
     startOver(source ? await ask("open", { draft: answer.draft, ...source }) : answer, saved);
   });
 
+/** Open the saved file in place of the draft, as a step that can be undone. */
+export const takeSavedFile = () =>
+  inTurn(async () => {
+    const { name } = session.saved;
+    const { revision, ...answer } = await ask("reopen", { name });
+    savedWith.set(session.draft, session.saved);
+    session.past.push(session.draft);
+    session.future = [];
+    session.saved = { name, state: stateOf(answer.draft), revision };
+    adopt(answer);
+  });
+
 /** Take up the stored draft after a reload. Pages that the server has lost are fetched again. */
 export const resume = () =>
   inTurn(async () => {
@@ -124,7 +144,11 @@ const travel = (from, to) =>
     const answer = await ask("refetch", {
       draft: { ...session[from].at(-1), name: session.draft.name, survey: session.draft.survey },
     });
-    session[from].pop();
+    const taken = session[from].pop();
+    if (savedWith.has(taken)) {
+      savedWith.set(session.draft, session.saved);
+      session.saved = savedWith.get(taken);
+    }
     session[to].push(session.draft);
     adopt(answer);
   });

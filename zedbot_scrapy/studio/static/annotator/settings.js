@@ -47,10 +47,11 @@ export function editSettings() {
     Object.assign(draft.wrapper, {
       multiple: multiple.control.checked || undefined,
       selector: undefined,
+      within: undefined,
       options: undefined,
       children: {},
     });
-    Object.assign(draft, { clicks: {}, suggested: [] });
+    Object.assign(draft, { clicks: {}, blanks: {}, suggested: [] });
   }
 
   const apply = () => edit("refetch", { everything: render.control.checked !== Boolean(wrapper.render) }, { alter });
