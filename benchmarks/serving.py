@@ -1,12 +1,14 @@
 """Time pages of positions for many users at once, through `zedbot serve`, while a shop is being crawled.
 
-python benchmarks/serving.py sqlite|postgresql|DATABASE_URL [PRODUCTS] [SECONDS]
+python benchmarks/serving.py sqlite|postgresql|DATABASE_URL [--products N] [--seconds S] [--pause S]
 
 `sqlite` and `postgresql` make a database of their own. One that is given by its URL is filled if it is empty.
-Each user asks for the next page as soon as the last has come, which no person does. The times are the clock's,
-so the machine should be otherwise idle.
+With no pause, each user asks for the next page as soon as the last has come, which no person does. The times are
+the clock's, so the machine should be otherwise idle.
 """
 
+import argparse
+import math
 import os
 import random
 import signal
@@ -19,7 +21,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import httpx
@@ -79,7 +81,7 @@ def next_query(chance: random.Random, size: int, cursor: str | None) -> tuple[st
     return kind, queries[kind]
 
 
-def browse(address: str, token: str, seed: int, size: int, seconds: float) -> list[Timing]:
+def browse(address: str, token: str, seed: int, size: int, seconds: float, pause: float) -> list[Timing]:
     chance = random.Random(seed)
     timings = []
     cursor = None
@@ -88,6 +90,7 @@ def browse(address: str, token: str, seed: int, size: int, seconds: float) -> li
         client.get("api/v1/session").raise_for_status()
         end = time.monotonic() + seconds
         while time.monotonic() < end:
+            time.sleep(chance.uniform(0, 2 * pause))
             kind, query = next_query(chance, size, cursor)
             started = time.monotonic()
             answer = client.get("api/v1/positions", params=query)
@@ -103,9 +106,10 @@ def report(timings: list[Timing]) -> None:
         by_kind[timing.kind].append(timing)
     print_row("Pages", "Requests", "Errors", "Median", "95th percentile")
     for kind, group in (*sorted(by_kind.items()), ("all", timings)):
-        seconds = [timing.seconds for timing in group]
+        seconds = sorted(timing.seconds for timing in group)
+        slow = seconds[math.ceil(0.95 * len(seconds)) - 1]
         errors = sum(not timing.is_answered for timing in group)
-        print_row(kind, len(group), errors, f"{median(seconds):.2f} s", f"{quantiles(seconds, n=20)[-1]:.2f} s")
+        print_row(kind, len(group), errors, f"{median(seconds):.2f} s", f"{slow:.2f} s")
 
 
 def cpu_seconds(process: subprocess.Popen[str]) -> float:
@@ -121,7 +125,7 @@ def database_url(stack: ExitStack, given: str, folder: str) -> str:
     return f"sqlite:///{folder}/zedbot.db" if given == "sqlite" else given
 
 
-def main(given: str, size: int, seconds: float) -> None:
+def main(given: str, size: int, seconds: float, pause: float) -> None:
     with ExitStack() as stack:
         folder = stack.enter_context(TemporaryDirectory())
         url = database_url(stack, given, folder)
@@ -139,7 +143,9 @@ def main(given: str, size: int, seconds: float) -> None:
         fetches_before = len(shop.asked)
         cpu_before = cpu_seconds(server)
         with ThreadPoolExecutor(USERS) as pool:
-            users = [pool.submit(browse, address, token, seed, size, seconds) for seed, token in enumerate(tokens)]
+            users = [
+                pool.submit(browse, address, token, seed, size, seconds, pause) for seed, token in enumerate(tokens)
+            ]
         timings = [timing for user in users for timing in user.result()]
         report(timings)
         print(f"The server took {(cpu_seconds(server) - cpu_before) / len(timings) * 1000:.0f} ms of CPU a request.")
@@ -148,4 +154,10 @@ def main(given: str, size: int, seconds: float) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 100_000, float(sys.argv[3]) if sys.argv[3:] else 60)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("database")
+    parser.add_argument("--products", type=int, default=100_000)
+    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--pause", type=float, default=0, help="A user's mean wait between two pages, in seconds.")
+    given = parser.parse_args()
+    main(given.database, given.products, given.seconds, given.pause)
