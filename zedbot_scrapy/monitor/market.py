@@ -155,4 +155,4 @@ def _competitor(shop: Shop, name: str, terms: Terms) -> Competitor:
     trouble = None if health is None or health.is_sound else health
     # A shop that is crawled seldom may miss one of its runs.
     stale_after = max(STALE_AFTER, 2 * shop.usual_interval)
-    return Competitor(shop.id, name, terms, stale_after, trouble)
+    return Competitor(shop.id, name, terms, stale_after, trouble, shop.last_crawled_at)

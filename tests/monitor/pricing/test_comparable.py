@@ -202,3 +202,10 @@ def test_a_price_that_moves_by_up_to_half_a_night_is_never_doubted():
         assert obstacles(matched(*nights), price=mine) == []
         slip = asking(nights[-1].price * rng.choice([Decimal("0.01"), Decimal("0.1"), 10, 100]))
         assert obstacles(matched(*nights, slip), price=mine) == [Obstacle.DOUBTFUL]
+
+
+@pytest.mark.parametrize(("crawled_days_ago", "obstacles"), [(10, ()), (0, (Obstacle.OLD,))])
+def test_a_seldom_crawled_shops_price_is_old_once_a_crawl_has_skipped_it(crawled_days_ago, obstacles):
+    shop = replace(NORTH, stale_after=20 * DAY, crawled_at=NOW - crawled_days_ago * DAY)
+    [rival] = position(matched(asking(55), shop=shop, seen_at=NOW - 10 * DAY)).rivals
+    assert rival.obstacles == obstacles

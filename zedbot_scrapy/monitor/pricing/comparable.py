@@ -98,7 +98,7 @@ def find_obstacles(
     elif ruling is None and not differences and is_absurd(matched, quote, references):
         found.append(Obstacle.DOUBTFUL)
 
-    if at - matched.seen_at > matched.competitor.stale_after:
+    if matched.competitor.is_old(matched.seen_at, at):
         found.append(Obstacle.OLD)
     # A crawl that died on the user's own machine says nothing against the shop.
     if matched.competitor.trouble not in (None, Verdict.INTERRUPTED):

@@ -32,6 +32,14 @@ class Competitor:
     stale_after: timedelta = STALE_AFTER
     trouble: Verdict | None = None
     """Its health, where that is not sound."""
+    crawled_at: datetime | None = None
+    """When its last crawl ended."""
+
+    def is_old(self, seen_at: datetime, at: datetime) -> bool:
+        """Whether a price is too old to act on. A shop's slow pace is no excuse for one that its last crawl skipped."""
+        if at - seen_at > self.stale_after:
+            return True
+        return self.crawled_at is not None and self.crawled_at - seen_at > STALE_AFTER
 
 
 @dataclass(frozen=True, slots=True)
