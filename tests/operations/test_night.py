@@ -16,10 +16,11 @@ from tests.market import NORTH, crawl, offer, write_catalogue
 from tests.night_shift import Rival, process_id, started
 from tests.nights import Receiver, run_command
 from tests.support import wait_until, write_json, zedbot
+from zedbot_scrapy.demo.server import DemoShop, Reply
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.operations.alerts import add_alert_rule
 from zedbot_scrapy.operations.backups.taking import list_backups
-from zedbot_scrapy.operations.catalogue import load_file
+from zedbot_scrapy.operations.catalogue import load_file, load_url
 from zedbot_scrapy.operations.jobs import JobRunning, run_job, wait_for_job
 from zedbot_scrapy.operations.night import steps
 from zedbot_scrapy.operations.night.history import SUBJECT, crawl_log, latest_night, list_nights, night_log
@@ -266,3 +267,15 @@ def test_the_commands_set_the_schedule_and_show_the_nights(workspace, done, capf
     night_now(workspace)
     assert "kim" in run_command(capfd, "night", "--list")[1]
     assert "Backup (done): Noted." in run_command(capfd, "night", "--log", 1)[1]
+
+
+def test_the_night_reloads_the_catalogue_and_goes_on_when_that_fails(workspace):
+    with DemoShop() as shop:
+        shop.intercept = lambda path, reply: Reply("id,name,price\nA1,Lamp,10.00\n", content_type="text/csv")
+        load_url(workspace, f"{shop.url}/mine.csv")
+        shop.intercept = lambda path, reply: Reply("id,name,price\nA1,Lamp,12.00\n", content_type="text/csv")
+        assert "1 changed" in night_now(workspace).steps[0].message
+        shop.intercept = lambda path, reply: reply
+        night = night_now(workspace)
+    assert list(states(night).values()) == ["failed", "skipped", "done", "done", "skipped", "done"]
+    assert "HTTP 404" in night.failures[0].message
