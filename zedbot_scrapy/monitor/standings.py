@@ -7,6 +7,7 @@ from zedbot_scrapy.monitor.competitors import list_competitors
 from zedbot_scrapy.monitor.market import Market
 from zedbot_scrapy.monitor.my_products import catalogue_source, last_sale_change
 from zedbot_scrapy.monitor.own_shop import follow_own_shop
+from zedbot_scrapy.monitor.pricing.comparable import Obstacle
 from zedbot_scrapy.monitor.pricing.positions import Position
 from zedbot_scrapy.monitor.survey import Survey
 from zedbot_scrapy.store.database import Database, now
@@ -53,12 +54,21 @@ def store_standings(database: Database, outside: str) -> None:
     market = Market(database)
     survey = Survey(market)
     gaps: dict[tuple[int, int], float | None] = {}
+    doubted: list[int] = []
     for positions in batches(market.positions()):
         gaps.update(_measure_gaps(positions))
         survey.add(positions)
+        doubted.extend(position.id for position in positions if _has_doubted_price(position))
     write_views(database, survey.views())
+    with database.write() as connection:
+        set_setting(connection, "doubted", sorted(doubted))
     # The gaps come last, since the state that is noted with them vouches for the views too.
     write_gaps(database, gaps, state)
+
+
+def doubted_numbers(database: Database) -> list[int]:
+    """Return the products that had a doubtful, accepted or dismissed price at the last update, in ascending order."""
+    return list(get_setting(database, "doubted") or [])
 
 
 def is_up_to_date(database: Database) -> bool:
@@ -90,6 +100,10 @@ def _store_only_currency(database: Database) -> None:
     currencies = named_currencies(database, list(list_competitors(database)))
     with database.write() as connection:
         set_setting(connection, "only currency", currencies.pop() if len(currencies) == 1 else None)
+
+
+def _has_doubted_price(position: Position) -> bool:
+    return any(rival.matched.ruling or Obstacle.DOUBTFUL in rival.obstacles for rival in position.rivals)
 
 
 def _measure_gaps(positions: Iterable[Position]) -> Gaps:

@@ -11,7 +11,7 @@ from zedbot_scrapy.monitor.pricing.offers import MatchedOffer
 from zedbot_scrapy.monitor.pricing.positions import Rival
 from zedbot_scrapy.monitor.reports.views import PositionView
 from zedbot_scrapy.monitor.reports.wording import money
-from zedbot_scrapy.monitor.standings import bring_up_to_date
+from zedbot_scrapy.monitor.standings import bring_up_to_date, doubted_numbers
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.market import products_linked_to
@@ -25,12 +25,25 @@ _KEY = re.compile(r"p(?P<product>[0-9]{1,18})(?:v(?P<variant>[0-9]{1,18}))?")
 def list_doubtful_prices(workspace: Workspace, *, decided: bool = False) -> list[PositionView]:
     """Return the products that have such offers, each with these alone. `decided` adds the accepted and dismissed."""
     bring_up_to_date(workspace.database)
-    found = []
-    for position in Market(workspace.database).positions():
-        rivals = [rival for rival in position.rivals if _is_listed(rival, decided)]
-        if rivals:
-            found.append(PositionView.of(position, rivals))
-    return found
+    return doubtful_prices_after(workspace, 0, None, decided=decided)
+
+
+def doubtful_prices_after(
+    workspace: Workspace, after: int, limit: int | None, *, decided: bool = False
+) -> list[PositionView]:
+    """Return those whose numbers follow `after`. It does not wait for matching, so a new doubt may still be missing."""
+    database = workspace.require_database()
+    market = Market(database)
+    numbers = [number for number in doubted_numbers(database) if number > after]
+    found: list[PositionView] = []
+    while numbers and (limit is None or len(found) < limit):
+        wanted = len(numbers) if limit is None else limit
+        for position in market.positions(numbers[:wanted]):
+            rivals = [rival for rival in position.rivals if _is_listed(rival, decided)]
+            if rivals:
+                found.append(PositionView.of(position, rivals))
+        del numbers[:wanted]
+    return found[:limit]
 
 
 def rule_on_price(

@@ -79,6 +79,8 @@ class PositionPage:
     page: int
     page_size: int
     standings: dict[Standing, int]
+    age: str | None
+    """How old the user's prices on this page are, as a sentence."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,9 +127,13 @@ def list_positions(
     database = workspace.require_database()
     catalogue_size = count_my_products(database)
     found = page_of_products(database, selection, page, size, catalogue_size)
-    views = [_view(position, all_rivals) for position in _in_order(_market(database, selection), found.entries)]
+    market = _market(database, selection)
+    positions = _in_order(market, found.entries)
+    views = [_view(position, all_rivals) for position in positions]
     standings = count_standings(database, selection, catalogue_size)
-    return PositionPage(views, found.total, found.page, found.page_size, standings)
+    return PositionPage(
+        views, found.total, found.page, found.page_size, standings, my_prices_words(positions, market.at)
+    )
 
 
 def positions_after(

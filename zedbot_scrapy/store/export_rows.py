@@ -19,6 +19,13 @@ def read_export_rows(database: Database, platform: Platform) -> list[ExportRow]:
         return [_export_row(row) for row in connection.execute(query)]
 
 
+def has_export(database: Database, platform: Platform) -> bool:
+    with database.read() as connection:
+        return (
+            connection.scalar(select(export_rows.c.id).where(export_rows.c.platform == platform).limit(1)) is not None
+        )
+
+
 def replace_export(connection: Connection, rows: Iterable[ExportRow]) -> None:
     connection.execute(delete(export_rows))
     _insert(connection, rows)

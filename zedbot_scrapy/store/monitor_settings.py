@@ -20,6 +20,7 @@ Name = Literal[
     "products by brand",
     "labels",
     "market",
+    "doubted",
     "only currency",
     "updated",
     "checked",

@@ -88,6 +88,13 @@ class PositionView:
     gtin: str | None
     url: str | None
     image: str | None
+    category: str | None
+    tags: tuple[str, ...]
+    stock: int | None
+    map: Decimal | None
+    """The lowest price that may be advertised."""
+    regular_price: Decimal | None
+    """None unless the user has a sale on."""
     my_price: Decimal | None
     my_total: Decimal | None
     currency: str | None
@@ -118,6 +125,11 @@ class PositionView:
             gtin=product.gtin,
             url=product.url,
             image=product.image,
+            category=product.category,
+            tags=product.tags,
+            stock=product.stock,
+            map=product.map,
+            regular_price=product.regular_price,
             my_price=product.price,
             my_total=position.total,
             currency=position.currency,

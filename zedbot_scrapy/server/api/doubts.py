@@ -4,7 +4,6 @@ from http import HTTPStatus
 
 from zedbot_scrapy.monitor.reports.views import PositionView
 from zedbot_scrapy.operations import doubtful_prices, doubts
-from zedbot_scrapy.operations.updating import finish_update
 from zedbot_scrapy.server.answers import Page, page_by_key, place_of
 from zedbot_scrapy.server.parameters import (
     USUAL_LIMIT,
@@ -41,16 +40,13 @@ class LayoutDecision(Body):
 
 @router.get("/doubts/prices")
 def list_doubtful_prices(
-    workspace: CurrentWorkspace,
-    caller: CurrentCaller,
-    decided: bool = False,
-    limit: Limit = USUAL_LIMIT,
-    cursor: Cursor = None,
+    workspace: CurrentWorkspace, decided: bool = False, limit: Limit = USUAL_LIMIT, cursor: Cursor = None
 ) -> Page[PositionView]:
-    """Your products that have doubtful offers, each with these alone. `decided` adds the accepted and dismissed."""
-    finish_update(workspace, started_by=caller.name)
-    after = place_of(cursor)
-    found = [each for each in doubtful_prices.list_doubtful_prices(workspace, decided=decided) if each.number > after]
+    """Your products that have doubtful offers, each with these alone. `decided` adds the accepted and dismissed.
+
+    It does not wait for matching.
+    """
+    found = doubtful_prices.doubtful_prices_after(workspace, place_of(cursor), limit + 1, decided=decided)
     return page_by_key(found, limit, lambda position: position.number)
 
 

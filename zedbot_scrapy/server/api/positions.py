@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from fastapi import Query
-from pydantic import Field
 from starlette.responses import Response
 
 from zedbot_scrapy.errors import ZedBotError
@@ -16,9 +15,8 @@ from zedbot_scrapy.operations.matches import MatchView, all_matches
 from zedbot_scrapy.operations.updating import finish_update
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.server.answers import FILE_ANSWER, Page, cursor_at, page_by_key, place_of, workbook_response
-from zedbot_scrapy.server.filters import MOST_NAMES, catalogue_filter
+from zedbot_scrapy.server.catalogue_limits import CatalogueLimits
 from zedbot_scrapy.server.parameters import (
-    Body,
     CurrentCaller,
     CurrentWorkspace,
     Number,
@@ -35,15 +33,8 @@ from zedbot_scrapy.store.watching import MatchStatus
 router = api_router("Positions")
 
 
-class PositionFilter(Body):
+class PositionFilter(CatalogueLimits):
     text: Text = ""
-    brand: list[Text] = Field([], max_length=MOST_NAMES)
-    category: list[Text] = Field([], max_length=MOST_NAMES)
-    tag: list[Text] = Field([], max_length=MOST_NAMES)
-    in_stock: bool | None = None
-    min_stock: Number | None = None
-    max_stock: Number | None = None
-    has_map: bool | None = None
     shop: Number | None = None
     """Only the products that this competitor has, set against it alone."""
     standing: Standing | None = None
@@ -56,9 +47,7 @@ class PositionFilter(Body):
         gap = number_in(self.gap, "The gap")
         return Selection(
             text=self.text,
-            only=catalogue_filter(
-                self.brand, self.category, self.tag, self.in_stock, self.min_stock, self.max_stock, self.has_map
-            ),
+            only=self.only(),
             shop_id=self.shop,
             standing=self.standing,
             least_gap=None if gap is None else float(gap),
@@ -78,6 +67,8 @@ class PositionsPage(Page[PositionView]):
     total: int | None = None
     page: int | None = None
     standings: dict[Standing, int] | None = None
+    age: str | None = None
+    """How old your prices on this page are, as a sentence."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,4 +128,4 @@ def _in_order(workspace: Workspace, asked: PagedPositionFilter) -> PositionsPage
     )
     end = (found.page + 1) * asked.limit
     following = cursor_at(end) if end < found.total else None
-    return PositionsPage(found.positions, following, found.total, found.page, found.standings)
+    return PositionsPage(found.positions, following, found.total, found.page, found.standings, found.age)

@@ -98,13 +98,17 @@ export async function outcome(started) {
   return job.result;
 }
 
-/** Save the answer as a file. A plain link could not carry the token. */
-export async function download(path, parameters, fileName) {
+export function saveFile(blob, fileName) {
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(await api.get(path, parameters, { read: (response) => response.blob() }));
+  link.href = URL.createObjectURL(blob);
   link.download = fileName;
   link.click();
   URL.revokeObjectURL(link.href);
+}
+
+/** Save the answer as a file. A plain link could not carry the token. */
+export async function download(path, parameters, fileName) {
+  saveFile(await api.get(path, parameters, { read: (response) => response.blob() }), fileName);
 }
 
 /** A file that the user chose, as a part of a request. */

@@ -11,6 +11,8 @@ const PATHS = {
   wider: "M14 4h6v6M10 20H4v-6M20 4l-6 6M4 20l6-6",
   next: "m9 6 6 6-6 6",
   back: "m15 6-6 6 6 6",
+  up: "m6 15 6-6 6 6",
+  down: "m6 9 6 6 6-6",
   bookmark: "M6 4h12v17l-6-4-6 4z",
   download: "M12 4v11m-5-4 5 5 5-5M5 20h14",
   pointer: "M5 3l14 8-6 2-3 6z",

@@ -9,51 +9,73 @@ import { number } from "./parts.js";
 const TYPING_MILLISECONDS = 200;
 const PAGE_SIZE = 50;
 
+/** The controls that stay out of sight until they are wanted, or one of them is set. */
+function foldedRow(controls) {
+  const row = h("div.filters.folded", { hidden: !controls.some(({ value }) => value) }, controls);
+  function onclick() {
+    row.hidden = !row.hidden;
+    toggle.ariaExpanded = String(!row.hidden);
+  }
+  const toggle = h("button", { "aria-expanded": String(!row.hidden), onclick }, icon("options"), "Filters");
+  return { toggle, row };
+}
+
 /**
- * `controls` are inputs and selects, by the name that they have in the address and in the request.
- * `defaults` are further parameters, and values for the controls that are empty.
- * The answer from `path` has `total` and `page`, and `draw` turns it into the list.
- * `workbook` names the path and the file in which all the pages can be downloaded.
+ * `controls` are inputs and selects, by the name that they have in the address and in the request. So are the `folded`
+ * ones, which a button shows. `defaults` are further parameters, and values for the controls that are empty.
+ * The answer from `path` has `total` and `page`, and `draw(answer, filters)` turns it into the list. With `byCursor` it
+ * has `next` instead of `page`, and a reload starts at the first page.
+ * `workbook` names the path and the file in which all the pages can be downloaded, and may have `defaults` of its own.
  */
-export async function listing({ screen, path, controls, draw, defaults = {}, workbook = null }, parameters, signal) {
-  const [results, pager] = [h("div.card.flush"), h("div.pager")];
-  const filters = () =>
-    Object.fromEntries(
-      Object.entries(controls)
-        .map(([name, { value }]) => [name, value])
-        .filter(([, value]) => value),
-    );
-  let [asked, typing, current] = [0, null, 0];
+export async function listing(options, parameters, signal) {
+  const { screen, path, draw, folded = {}, defaults = {}, workbook = null, byCursor = false } = options;
+  const controls = { ...options.controls, ...folded };
+  const results = h("div.card.flush");
+  const pager = h("div.pager");
+  const cursors = [null];
+  let asked = 0;
+  let typing = null;
+  let current = 0;
+
+  function filters() {
+    const values = Object.entries(controls).map(([name, { value }]) => [name, value]);
+    return Object.fromEntries(values.filter(([, value]) => value));
+  }
 
   function remember(page, isNewEntry) {
-    const address = `#/${screen}?${new URLSearchParams({ ...filters(), ...(page ? { page } : {}) })}`.replace(
-      /\?$/,
-      "",
-    );
-    if (isNewEntry) history.pushState(null, "", address);
+    const query = new URLSearchParams(filters());
+    if (page && !byCursor) query.set("page", page);
+    const address = query.size ? `#/${screen}?${query}` : `#/${screen}`;
+    if (isNewEntry && address !== location.hash) history.pushState(null, "", address);
     else history.replaceState(history.state, "", address);
   }
 
-  function showPager({ page, total }) {
-    const [first, last] = [page * PAGE_SIZE + 1, Math.min((page + 1) * PAGE_SIZE, total)];
+  function showPager(page, { items, total, next }) {
+    const first = page * PAGE_SIZE + 1;
+    const last = byCursor ? first + items.length - 1 : Math.min((page + 1) * PAGE_SIZE, total);
+    const range = `${number(first)}–${number(last)}${total ? ` of ${number(total)}` : ""}`;
     const turn = (name, text, to, isOpen) =>
       iconButton(name, text, () => isOpen && load(to, true), { "aria-disabled": String(!isOpen) });
     fill(
       pager,
-      h("span.muted", { role: "status" }, total ? `${number(first)}–${number(last)} of ${number(total)}` : "None"),
+      h("span.muted", { role: "status" }, last < first ? "None" : range),
       turn("back", "Previous page", page - 1, page > 0),
-      turn("next", "Next page", page + 1, last < total),
+      turn("next", "Next page", page + 1, byCursor ? next != null : last < total),
     );
   }
 
   async function load(page, isNewEntry = false) {
     const mine = ++asked;
-    const answer = await api.get(path, { ...defaults, ...filters(), page, limit: PAGE_SIZE });
+    const chosen = filters();
+    const place = byCursor ? { cursor: cursors[page] } : { page };
+    const answer = await api.get(path, { ...defaults, ...chosen, ...place, limit: PAGE_SIZE });
     if (mine !== asked || signal.aborted) return;
-    current = answer.page;
+    if (byCursor && page > 0 && !answer.items.length) return load(page - 1);
+    current = byCursor ? page : answer.page;
+    cursors[current + 1] = answer.next;
     remember(current, isNewEntry);
-    showPager(answer);
-    fill(results, draw(answer));
+    showPager(current, answer);
+    fill(results, draw(answer, chosen));
   }
 
   for (const [name, control] of Object.entries(controls)) {
@@ -67,14 +89,15 @@ export async function listing({ screen, path, controls, draw, defaults = {}, wor
       typing = setTimeout(load, TYPING_MILLISECONDS, 0);
     });
   }
-  await load(Number(parameters.get("page")?.match(/^\d{1,9}$/) ?? 0));
+  await load(byCursor ? 0 : Number(parameters.get("page")?.match(/^\d{1,9}$/) ?? 0));
   const save =
     workbook &&
     actionButton("button", h("span.worded", null, icon("download"), "XLSX"), () =>
-      download(workbook.path, filters(), workbook.fileName),
+      download(workbook.path, { ...workbook.defaults, ...filters() }, workbook.fileName),
     );
+  const more = Object.keys(folded).length > 0 ? foldedRow(Object.values(folded)) : null;
   return {
-    elements: [h("div.filters", null, Object.values(controls), save, pager), results],
+    elements: [h("div.filters", null, Object.values(options.controls), more?.toggle, save, pager), more?.row, results],
     refresh: () => load(current),
   };
 }

@@ -5,8 +5,10 @@ import { listing } from "../dashboard/listing.js";
 import { choice, number, searchInput } from "../dashboard/parts.js";
 import { fill, h } from "../dom.js";
 import { label, money } from "../format.js";
-import { empty, isolated, table } from "../widgets.js";
-import { gapBadge, margin, myProductLink, rank } from "./parts.js";
+import { empty, notice, onlyFor, table } from "../widgets.js";
+import { countTiles } from "./count-tiles.js";
+import { catalogueControls, competitorChoice } from "./filters.js";
+import { gapBadge, margin, missingRates, myProductCell, rank, regularPrice } from "./parts.js";
 import { pricesScreen } from "./section.js";
 
 const STANDINGS = { undercut: "Undercut", level: "Level", cheapest: "Cheapest", alone: "Nothing to compare" };
@@ -14,37 +16,48 @@ const ORDERS = { "": "Most undercut first", room: "Most room first", name: "By n
 const UNREMARKABLE = ["in stock", "stock unknown"];
 const GAPS = [2, 5, 10, 20];
 
+const KEY =
+  "Prices include tax and delivery as set under Terms. The gap is how far the cheapest offer is below yours, in percent of yours. Red undercuts you, and a dashed offer is not ranked, for the reason below it. A gross margin still has tax in it, since your rate is not set.";
+
+function offerStyle({ obstacles, gap }) {
+  if (obstacles.length > 0) return "li.unranked";
+  return gap > 0 ? "li.undercuts" : "li";
+}
+
+/** The reasons why an offer is not ranked are written out. What is only good to know is left to its tooltip. */
 function offer(rival, currency) {
-  const isRanked = rival.gap != null;
-  const notes = [...rival.warnings, !UNREMARKABLE.includes(rival.stock) && label(rival.stock)].filter(Boolean);
+  const isRanked = rival.obstacles.length === 0;
   const price = rival.total ?? money(rival);
-  const shown = rival.total != null && money(rival) !== money({ price, currency }) && `Shown as ${money(rival)}`;
+  const isAsShown = rival.total == null || money(rival) === money({ price, currency });
+  const reasons = rival.warnings.slice(0, rival.warnings.length - rival.caveats.length);
   return h(
-    rival.gap > 0 ? "li.undercuts" : isRanked ? "li" : "li.unranked",
-    { title: [rival.shop, shown, ...notes].filter(Boolean).join("\n") },
+    offerStyle(rival),
+    { title: [rival.shop, !isAsShown && `Shown as ${money(rival)}`, ...rival.warnings].filter(Boolean).join("\n") },
     h("strong", null, price || "–"),
-    h("small", null, rival.shop),
-    notes.length > 0 && h("small.note", null, notes[0]),
+    h("small.shop", null, rival.shop),
+    rival.regular_price != null &&
+      h("small", null, isAsShown ? ["was ", h("s", null, rival.regular_price)] : "on sale"),
+    reasons.map((reason) => h("small.note", null, reason)),
+    !UNREMARKABLE.includes(rival.stock) && h(isRanked ? "small" : "small.note", null, label(rival.stock)),
   );
 }
 
-function row({ number: id, currency, my_total: total, rivals, shops, to_review: waiting, ...figures }) {
+function row(position) {
+  const { number: id, currency, my_total: total, rivals, shops, to_review: waiting } = position;
   const more = (text) => h("li.more", null, h("a", { href: `#/my-product?id=${id}` }, text));
   return [
-    [
-      myProductLink(id, figures.name),
-      h("small", null, isolated(figures.id), figures.brand && [" · ", isolated(figures.brand)]),
-    ],
+    myProductCell(position),
     [
       money({ price: total, currency }),
-      Number(total) !== Number(figures.my_price) && h("small", null, `shown: ${figures.my_price}`),
+      Number(total) !== Number(position.my_price) && h("small", null, `shown: ${position.my_price}`),
+      regularPrice(position.regular_price),
     ],
-    gapBadge(figures.gap),
-    rank(figures.rank),
+    gapBadge(position.gap),
+    rank(position.rank),
     [
-      margin(figures.margin),
-      figures.is_margin_gross && h("small", null, "gross"),
-      figures.margin_at_cheapest != null && h("small", null, margin(figures.margin_at_cheapest), " at cheapest"),
+      margin(position.margin),
+      position.is_margin_gross && h("small", null, "gross"),
+      position.margin_at_cheapest != null && h("small", null, margin(position.margin_at_cheapest), " at cheapest"),
     ],
     shops + waiting > 0 &&
       h(
@@ -57,64 +70,39 @@ function row({ number: id, currency, my_total: total, rivals, shops, to_review: 
   ];
 }
 
-export const positionScreen = pricesScreen("Position", async (parameters, signal) => {
-  const { brands, competitors } = await api.get("/positions/filters");
+async function build(parameters, signal) {
+  const choices = await api.get("/positions/filters");
+  const standings = countTiles("Standing", STANDINGS);
   const controls = {
     text: searchInput("Search my products"),
-    brand: choice("Brand", [["", "All brands"], ...brands.map((brand) => [brand, brand])]),
-    shop: choice("Competitor", [["", "All competitors"], ...competitors.map(({ id, name }) => [id, name])]),
-    gap: choice("Gap", [["", "Any gap"], ...GAPS.map((gap) => [gap, `Gap over ${gap}%`])]),
+    shop: competitorChoice(choices),
     order: choice("Order", Object.entries(ORDERS)),
-    standing: Object.assign(choice("Standing", [["", ""], ...Object.entries(STANDINGS)]), { hidden: true }),
+    standing: standings.control,
   };
-  const standings = h("div.tiles.standings", { role: "group", "aria-label": "Standing" });
+  const folded = {
+    ...catalogueControls(choices),
+    gap: choice("Gap", [["", "Any gap"], ...GAPS.map((gap) => [gap, `Gap over ${gap}%`])]),
+  };
+  const rates = h("div.following");
+  const age = h("span.muted");
 
-  function tile([name, text], counts) {
-    const isChosen = controls.standing.value === name;
-    function onclick() {
-      controls.standing.value = isChosen ? "" : name;
-      controls.standing.dispatchEvent(new Event("input"));
-    }
-    return h(
-      `button.card.${name}`,
-      { "aria-pressed": String(isChosen), "data-key": name, onclick },
-      h("span", null, text),
-      " ",
-      h("b", null, number(counts[name])),
-    );
-  }
-
-  function draw({ items: positions, standings: counts }) {
-    fill(
-      standings,
-      Object.entries(STANDINGS).map((entry) => tile(entry, counts)),
-    );
+  function draw(answer) {
+    const positions = answer.items;
+    standings.show(answer.standings);
+    fill(age, answer.age);
+    fill(rates, missingRates(positions.flatMap(({ rivals }) => rivals)));
     if (!positions.length) return empty("No products", "None of yours passes these filters.");
-    return h(
-      "div.positions",
-      null,
-      table(["Product", "#My price", "#Gap", "#Rank", "#Margin", "Competitors"], positions.map(row)),
-    );
+    const headings = ["Product", "#My price", "#Gap", "#Rank", "#Margin", "Competitors"];
+    return h("div.positions.named", null, table(headings, positions.map(row)));
   }
 
   const workbook = { path: "/positions/workbook", fileName: "position.xlsx" };
-  const { elements, refresh } = await listing(
-    { screen: "position", path: "/positions", controls, draw, defaults: { order: "gap", rivals: "best" }, workbook },
-    parameters,
-    signal,
-  );
-  const key = h(
-    "small",
-    null,
-    "Prices include tax and delivery as set under Terms. The gap is how far the cheapest offer is below yours, in percent of yours. Red undercuts you, and grey is not ranked.",
-  );
-  const advice =
-    !competitors.length &&
-    h(
-      "div.notice.info",
-      null,
-      h("p", null, "No competitor has been crawled yet."),
-      h("a.button", { href: "#/shops" }, "Add a shop"),
-    );
-  return { elements: [advice, standings, elements, key], refresh };
-});
+  const defaults = { order: "gap", rivals: "best" };
+  const options = { screen: "position", path: "/positions", controls, folded, draw, defaults, workbook };
+  const { elements, refresh } = await listing(options, parameters, signal);
+  const addShop = onlyFor("editor", h("a.button", { href: "#/shops" }, "Add a shop"));
+  const advice = !choices.competitors.length && notice("info", "No competitor has been crawled yet.", addShop);
+  return { elements: [advice, standings.element, rates, elements, h("small", null, KEY)], actions: age, refresh };
+}
+
+export const positionScreen = pricesScreen("Position", build);

@@ -1,74 +1,19 @@
 // Review matches by keyboard: my product beside the candidate, the likeliest first.
 
-import { api } from "../api.js";
+import { api, session } from "../api.js";
 import { choice, number } from "../dashboard/parts.js";
 import { fill, h } from "../dom.js";
-import { count, money, percent } from "../format.js";
-import { badge, empty, isolated, outLink, table } from "../widgets.js";
-import { decide, picture } from "./parts.js";
+import { count, percent } from "../format.js";
+import { empty, isolated, notice, table } from "../widgets.js";
+import { marked, pair } from "./pair.js";
+import { decide, REVIEW_VIEWS, viewSwitch } from "./parts.js";
 import { pricesScreen } from "./section.js";
 
 const QUEUES = { review: "To review", sure: "Sure", confirmed: "Confirmed", rejected: "Rejected" };
 /** The pair under review, and a look at those that follow. */
 const AT_ONCE = 5;
 const DECISIONS = { confirmed: true, rejected: false };
-const FACTS = { brand: "Brand", sku: "SKU", gtin: "GTIN", mpn: "MPN" };
-
-const marked = (name, words) =>
-  isolated(name.split(/(\s+)/).map((word) => (words.includes(word) ? h("mark", null, word) : word)));
-
-const side = (owner, article, words, facts) =>
-  h(
-    "section.side",
-    { "aria-label": owner },
-    picture(article),
-    h(
-      "div",
-      null,
-      h("small", null, owner, article.url && [" · ", outLink(article.url, "Open")]),
-      h("h2", null, marked(article.name, words)),
-      h("p.asking", null, money(article) || "No price"),
-      h(
-        "dl.record",
-        null,
-        facts.map(([name, text]) => [h("dt", null, text), h("dd", null, isolated(article[name] ?? "–"))]),
-      ),
-      article.description && h("small.description", null, isolated(article.description)),
-    ),
-  );
-
-/** A variant's name, from the word on at which it parts from another's. */
-function ending(name, other) {
-  const [words, others] = [name.split(" "), other.split(" ")];
-  return words
-    .slice(
-      Math.max(
-        words.findIndex((word, n) => word !== others[n]),
-        0,
-      ),
-    )
-    .join(" ");
-}
-
-function pair({ mine, theirs, shop, differing, confidence, reason, alike }) {
-  const facts = Object.entries(FACTS).filter(([name]) => mine[name] || theirs[name]);
-  return [
-    h(
-      "div.sides",
-      null,
-      side(`Mine, ${mine.id}`, { ...mine, sku: mine.id }, differing[0], facts),
-      side(shop, theirs, differing[1], facts),
-    ),
-    h("p.reason", null, confidence > 0 && badge("live", `${percent(confidence)} likely`), " ", reason),
-    alike?.length > 0 &&
-      h(
-        "p.alike",
-        null,
-        "Also waiting, on that page at that price: ",
-        alike.map(({ theirs: { name } }, n) => [n > 0 && ", ", isolated(ending(name, theirs.name))]),
-      ),
-  ];
-}
+const VERBS = { true: "Confirmed", false: "Rejected", null: "Skipped" };
 
 const upcomingRow = ({ mine, theirs, shop, differing, confidence }) => [
   marked(mine.name, differing[0]),
@@ -77,46 +22,45 @@ const upcomingRow = ({ mine, theirs, shop, differing, confidence }) => [
   percent(confidence),
 ];
 
+const stepLine = ({ verb, offers, match }) => [
+  verb,
+  offers.length > 1 && ` ${offers.length} variants`,
+  ": ",
+  isolated(match.theirs.name),
+];
+
 export const reviewScreen = pricesScreen("Review", async (parameters, signal, section) => {
   const queue = choice("Matches", Object.entries(QUEUES));
   queue.value = Object.hasOwn(QUEUES, parameters.get("status")) ? parameters.get("status") : "review";
   queue.addEventListener("input", () => location.assign(`#/review?status=${queue.value}`));
-  const [view, upcoming, commands, progress] = [
-    h("div.pairing"),
-    h("div.card.flush"),
-    h("div.buttons.commands"),
-    h("span.muted", { role: "status" }),
-  ];
+  const mayDecide = session.may("editor");
+  const group = parameters.get("group");
+  const view = h("div.pairing");
+  const upcoming = h("div.card.flush");
+  const commands = h("div.buttons.commands");
+  const progress = h("span.muted", { role: "status" });
   const last = h("span.muted.last", { "aria-live": "polite" });
-  /** `place` counts the pairs that were skipped. `done` holds what Undo can take back, the latest last. */
-  let [shown, place, isBusy] = [null, 0, false];
+  /** What Undo can take back, the latest last. */
   const done = [];
+  /** The number of pairs that were skipped. */
+  let place = 0;
+  let shown = null;
+  let isBusy = false;
 
   /** `restored` is a pair that comes back through Undo, wherever it now stands in the queue. */
   async function load(restored) {
-    const {
-      items: matches,
-      total,
-      alike,
-    } = await api.get("/matches", { status: queue.value, skip: place, limit: AT_ONCE });
+    const query = { status: queue.value, group, skip: place, limit: AT_ONCE };
+    const { items: matches, total, alike } = await api.get("/matches", query);
     if (matches.length > 0) matches[0].alike = alike;
-    const others = matches.filter(
-      ({ my_product_id: id, offer }) => id !== restored?.my_product_id || offer !== restored?.offer,
-    );
+    const isRestored = ({ my_product_id: id, offer }) => id === restored?.my_product_id && offer === restored?.offer;
+    const others = matches.filter((match) => !isRestored(match));
     shown = restored ?? others.shift();
-    fill(view, shown ? pair(shown) : finished(total));
+    fill(view, shown ? pair(shown, mayDecide && button(confirmAlike)) : finished(total));
     fill(progress, shown && `${number(Math.min(place + 1, total))} of ${number(total)}`);
-    fill(upcoming, table(["Next: mine", "Theirs", "Shop", "#Likely"], others.map(upcomingRow))).hidden = !others.length;
-    fill(
-      last,
-      done.length > 0 && [
-        done.at(-1).verb,
-        done.at(-1).offers.length > 1 && ` ${done.at(-1).offers.length} variants`,
-        ": ",
-        isolated(done.at(-1).match.theirs.name),
-      ],
-    );
-    fill(commands, ACTIONS.filter(({ isRare, isOpen }) => !isRare || isOpen()).map(button));
+    fill(upcoming, table(["Next: mine", "Theirs", "Shop", "#Likely"], others.map(upcomingRow)));
+    upcoming.hidden = !others.length;
+    fill(last, done.length > 0 && stepLine(done.at(-1)));
+    fill(commands, answers.map(button));
   }
 
   function startOver() {
@@ -130,6 +74,7 @@ export const reviewScreen = pricesScreen("Review", async (parameters, signal, se
         `You skipped ${count(total, "pair")}`,
         h("button.link", { onclick: startOver }, "Go through them again"),
       );
+    if (group) return empty("This group is done", h("a", { href: "#/review-groups" }, "See the other groups"));
     return empty(
       queue.value === "review" ? "Nothing waits for review" : "There are none",
       h("a", { href: "#/position" }, "See your position"),
@@ -141,7 +86,7 @@ export const reviewScreen = pricesScreen("Review", async (parameters, signal, se
       match: shown,
       offers: [shown, ...others].map(({ offer }) => offer),
       place,
-      verb: { true: "Confirmed", false: "Rejected" }[isMatch] ?? "Skipped",
+      verb: VERBS[isMatch],
     };
     step.isDecision = isMatch !== null && isMatch !== DECISIONS[shown.status];
     if (!step.isDecision) place += 1;
@@ -157,20 +102,26 @@ export const reviewScreen = pricesScreen("Review", async (parameters, signal, se
     await load(step.match);
   }
 
-  const ACTIONS = [
-    {
-      text: "All the same",
-      key: "a",
-      selector: "button",
-      isOpen: () => shown?.alike?.length,
-      isRare: true,
-      run: () => answer(true, shown.alike),
-    },
-    { text: "Undo", key: "z", selector: "button.quiet", isOpen: () => done.length, run: undo },
-    { text: "Skip", key: "s", selector: "button", isOpen: () => shown, run: () => answer(null) },
-    { text: "Not the same", key: "n", selector: "button", isOpen: () => shown, run: () => answer(false) },
-    { text: "Same", key: "y", selector: "button.primary", isOpen: () => shown, run: () => answer(true) },
-  ];
+  const isShown = () => Boolean(shown);
+  const back = { text: "Undo", key: "z", selector: "button.quiet", isOpen: () => done.length > 0, run: undo };
+  const skip = { text: "Skip", key: "s", selector: "button", isOpen: isShown, run: () => answer(null) };
+  const reject = { text: "Not the same", key: "n", selector: "button", isOpen: isShown, run: () => answer(false) };
+  const confirm = { text: "Same", key: "y", selector: "button.primary", isOpen: isShown, run: () => answer(true) };
+  const confirmAlike = {
+    text: "All the same",
+    key: "a",
+    selector: "button",
+    isOpen: () => shown?.alike?.length > 0,
+    run: () => answer(true, shown.alike),
+  };
+  /** They are the same for every pair, so that no button ever takes the place of another under a thumb. */
+  const answers = mayDecide
+    ? [back, skip, reject, confirm]
+    : [
+        { ...back, text: "Back" },
+        { ...skip, text: "Next" },
+      ];
+  const keyed = mayDecide ? [...answers, confirmAlike] : answers;
 
   /** A key that is pressed before the next pair shows must not decide that one unseen. */
   async function act({ isOpen, run }) {
@@ -195,7 +146,7 @@ export const reviewScreen = pricesScreen("Review", async (parameters, signal, se
     );
 
   function onKey(event) {
-    const action = ACTIONS.find(({ key }) => key === event.key.toLowerCase());
+    const action = keyed.find(({ key }) => key === event.key.toLowerCase());
     const isModified = event.altKey || ((event.ctrlKey || event.metaKey) && action?.run !== undo);
     if (!action || isModified || event.repeat || event.target.closest("select, dialog")) return;
     event.preventDefault();
@@ -205,9 +156,11 @@ export const reviewScreen = pricesScreen("Review", async (parameters, signal, se
   await load();
   addEventListener("keydown", onKey, { signal });
   const elements = [
-    h("div.filters", null, queue, h("div.pager", null, progress)),
+    group && notice("info", "These are the pairs of one group."),
+    h("div.filters", null, !group && queue, h("div.pager", null, progress)),
     h("div.card.review", null, view, h("div.answers", null, last, commands)),
     upcoming,
   ];
-  return { elements, refresh: () => act({ isOpen: () => true, run: () => load(shown) }) };
+  const actions = viewSwitch("Review", REVIEW_VIEWS, "review");
+  return { elements, actions, refresh: () => act({ isOpen: () => true, run: () => load(shown) }) };
 });

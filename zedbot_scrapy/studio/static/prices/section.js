@@ -6,13 +6,30 @@ import { h } from "../dom.js";
 import { recount } from "../shell/waiting.js";
 import { empty, onlyFor, pageHead } from "../widgets.js";
 
-const news = ({ is_updating: isUpdating, fault }) => [
-  isUpdating &&
-    h(
-      "div.notice.info.updating",
-      { "aria-live": "polite" },
-      "Matching what is new. The figures follow when it has finished.",
-    ),
+/**
+ * What a screen waits for. `load(isFirst, options)` resolves to the catalogue's `source`, `is_updating` and a `fault`.
+ * The first call starts the work, if anything is new.
+ */
+const MATCHING = {
+  words: "Matching what is new. The figures follow when it has finished.",
+  load: (isFirst, options) => api.get("/matching", { refresh: isFirst }, options),
+};
+
+export const SUGGESTING = {
+  words: "Working out the suggestions. They follow when it has finished.",
+  async load(isFirst, options) {
+    const { source } = await api.get("/matching", {}, options);
+    if (!source) return { source };
+    let state = await api.get("/suggestions/state", {}, options);
+    // Old suggestions cannot be accepted together, so they are renewed also while the screen is open.
+    const isDue = !state.is_current && !state.is_updating && (isFirst || !state.problem);
+    if (isDue) state = await api.get("/suggestions/state", { refresh: true }, options);
+    return { source, is_updating: state.is_updating, fault: state.problem?.cause };
+  },
+};
+
+const news = ({ is_updating: isUpdating, fault }, words) => [
+  isUpdating && h("div.notice.info.updating", { "aria-live": "polite" }, words),
   fault && h("div.notice.bad", { role: "alert" }, fault),
 ];
 
@@ -33,7 +50,7 @@ const noCatalogue = () =>
  * `section.recount()` renews the tabs' counts, and starts no matching.
  */
 export const pricesScreen =
-  (title, build, { needsCatalogue = true, lead = null } = {}) =>
+  (title, build, { needsCatalogue = true, lead = null, work = MATCHING } = {}) =>
   async (parameters, signal) => {
     let status = null;
     let content = null;
@@ -43,9 +60,9 @@ export const pricesScreen =
         recount();
       }
       status = latest;
-      return news(status);
+      return news(status, work.words);
     }
-    const load = ({ update, ...options } = { update: true }) => api.get("/matching", { refresh: update }, options);
+    const load = (options) => work.load(status === null, options);
     const matching = await live(signal, load, draw, ({ is_updating: isUpdating }) => isUpdating);
     const section = { source: status.source, recount };
     content = status.source || !needsCatalogue ? build(parameters, signal, section) : { elements: noCatalogue() };

@@ -1,6 +1,7 @@
 // Every screen of the studio, by the name in `#/NAME?PARAMETERS`, and where it stands in the navigation.
 
 import { annotatorScreen } from "../annotator/screen.js";
+import { settleScreen } from "../annotator/settle.js";
 import { changesScreen } from "../dashboard/changes.js";
 import { productScreen } from "../dashboard/product.js";
 import { productsScreen } from "../dashboard/products.js";
@@ -8,9 +9,23 @@ import { shopScreen } from "../dashboard/shop.js";
 import { shopsScreen } from "../dashboard/shops.js";
 import { alertsScreen } from "../prices/alerts.js";
 import { catalogueScreen } from "../prices/catalogue.js";
+import { doubtsScreen } from "../prices/doubts.js";
+import { groupsScreen } from "../prices/groups.js";
+import {
+  breachesScreen,
+  missingScreen,
+  promotionsScreen,
+  roomScreen,
+  soleStockScreen,
+} from "../prices/market/findings.js";
+import { indexesScreen } from "../prices/market/indexes.js";
 import { positionScreen } from "../prices/position.js";
 import { myProductScreen } from "../prices/product.js";
 import { reviewScreen } from "../prices/review.js";
+import { importFileScreen } from "../prices/setting/import-file.js";
+import { ruleScreen } from "../prices/setting/rule.js";
+import { rulesScreen } from "../prices/setting/rules.js";
+import { suggestionsScreen } from "../prices/setting/suggestions.js";
 import { termsScreen } from "../prices/terms.js";
 import { referenceScreen } from "../reference.js";
 import { captureScreen, startScreen } from "../start.js";
@@ -30,11 +45,23 @@ import { captureScreen, startScreen } from "../start.js";
 export const ROUTES = {
   position: { screen: positionScreen, section: "My prices", tab: "Position" },
   "my-product": { screen: myProductScreen, section: "My prices", under: "position" },
+  suggestions: { screen: suggestionsScreen, section: "My prices", tab: "Prices to set", counts: ["suggestions"] },
+  rules: { screen: rulesScreen, section: "My prices", under: "suggestions" },
+  rule: { screen: ruleScreen, section: "My prices", under: "suggestions", role: "editor" },
+  "import-file": { screen: importFileScreen, section: "My prices", under: "suggestions" },
   review: { screen: reviewScreen, section: "My prices", tab: "Review", counts: ["matches"] },
+  "review-groups": { screen: groupsScreen, section: "My prices", under: "review" },
+  doubts: { screen: doubtsScreen, section: "My prices", tab: "Doubts", counts: ["doubtful_prices", "doubted_layouts"] },
+  settle: { screen: settleScreen, section: "My prices" },
   catalogue: { screen: catalogueScreen, section: "My prices", tab: "Catalogue" },
   terms: { screen: termsScreen, section: "My prices", tab: "Terms" },
 
-  // The market's screens go here, as the section "Market".
+  market: { screen: indexesScreen, section: "Market", tab: "Price index" },
+  promotions: { screen: promotionsScreen, section: "Market", tab: "Promotions" },
+  breaches: { screen: breachesScreen, section: "Market", tab: "MAP breaches" },
+  room: { screen: roomScreen, section: "Market", tab: "Room to rise" },
+  "sole-stock": { screen: soleStockScreen, section: "Market", under: "room" },
+  missing: { screen: missingScreen, section: "Market", tab: "Not in my range" },
 
   shops: { screen: shopsScreen, section: "Shops", tab: "All shops" },
   shop: { screen: shopScreen, section: "Shops", under: "shops" },
