@@ -1,4 +1,4 @@
-"""Keep the alert rules, and preview, send and test the digest."""
+"""Keep the alert rules, and preview and send the digest."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -6,8 +6,7 @@ from functools import partial
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.alerts.briefing import Situation
-from zedbot_scrapy.monitor.alerts.channels import Channel
-from zedbot_scrapy.monitor.alerts.digest import TEST_MESSAGE, Digest, digest_of
+from zedbot_scrapy.monitor.alerts.digest import Digest, digest_of
 from zedbot_scrapy.monitor.alerts.events import find_events
 from zedbot_scrapy.monitor.alerts.moves import MOVES, first_memory
 from zedbot_scrapy.monitor.alerts.rules import check_rule, describe, typed_recipients
@@ -75,13 +74,13 @@ def remove_alert_rule(workspace: Workspace, number: int) -> None:
 
 def list_channels(workspace: Workspace) -> list[str]:
     """Return the channels' names, which hold no part of their addresses."""
-    return [channel.name for channel in _channels(workspace)]
+    return [channel.name for channel in all_channels(workspace)]
 
 
 def preview_digest(workspace: Workspace) -> Digest | None:
     """Return the next digest, or None if there is nothing new. Its events stay untold."""
     database = workspace.database
-    waiting = waiting_events(database, _channels(workspace))
+    waiting = waiting_events(database, all_channels(workspace))
     events = waiting + find_events(database, _rules(database), dry_run=True)
     return digest_of(events) if events else None
 
@@ -89,22 +88,11 @@ def preview_digest(workspace: Workspace) -> Digest | None:
 def send_digest(workspace: Workspace) -> list[Delivery]:
     """Run the rules, and send each channel all that it has not been told."""
     database = workspace.database
-    channels = _channels(workspace)
+    channels = all_channels(workspace)
     find_events(database, _rules(database))
     if not channels:
         raise ZedBotError("No channel is set. The events are kept until one is.", code="no-channel")
     return deliver(database, channels, _situation(workspace), partial(_sheets, workspace))
-
-
-def send_test_message(workspace: Workspace) -> list[Delivery]:
-    channels = _channels(workspace)
-    if not channels:
-        raise ZedBotError("No channel is set.", code="no-channel")
-    return [Delivery(channel.name, 0, channel.send(TEST_MESSAGE)) for channel in channels]
-
-
-def _channels(workspace: Workspace) -> list[Channel]:
-    return all_channels(workspace)
 
 
 def _situation(workspace: Workspace) -> Situation:

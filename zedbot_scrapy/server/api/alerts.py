@@ -8,7 +8,7 @@ from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.alerts.rules import OPTIONS
 from zedbot_scrapy.monitor.alerts.sending import Delivery
 from zedbot_scrapy.monitor.troubles import USUAL_HOURS
-from zedbot_scrapy.operations import alerts
+from zedbot_scrapy.operations import alerts, channels
 from zedbot_scrapy.operations.alerts import ListedRule
 from zedbot_scrapy.operations.updating import finish_update, matching_state
 from zedbot_scrapy.server.answers import Page
@@ -114,4 +114,4 @@ def list_channel_names(workspace: CurrentWorkspace) -> ChannelNames:
 @needs(Role.ADMIN)
 def test_all_channels(workspace: CurrentWorkspace) -> Page[Delivery]:
     """Send a test message to every channel."""
-    return Page(alerts.send_test_message(workspace))
+    return Page(channels.send_test_message(workspace))
