@@ -14,11 +14,11 @@ _OWNER_ONLY = 0o600
 
 
 class Replacement:
-    """A draft beside a file, which takes the file's place once it is whole. A link is followed, and a mode is kept."""
+    """A draft beside a file, which takes the file's place once it is whole. The file's mode is kept."""
 
-    def __init__(self, path: str | Path, mark: str | None = None) -> None:
+    def __init__(self, path: str | Path, mark: str | None = None, *, follow_link: bool = True) -> None:
         """A `mark` names the draft, so that a resumed writer uses the one that its kill left behind."""
-        self.target = Path(os.path.realpath(path))
+        self.target = Path(os.path.realpath(path) if follow_link else path)
         self.draft = self.target.with_name(f".{self.target.name}.{mark or uuid.uuid4().hex[:8]}.tmp")
 
     def open(self, *, append: bool = False) -> BufferedWriter:
@@ -44,17 +44,17 @@ def is_device(path: str | Path) -> bool:
 
 
 @contextmanager
-def replacing(path: Path, *, private: bool = False) -> Iterator[BufferedWriter]:
+def replacing(path: Path, *, private: bool = False, follow_link: bool = True) -> Iterator[BufferedWriter]:
     """Yield a stream whose content becomes the file's when the block ends without an error.
 
-    Only its owner can read a `private` file.
+    Only its owner can read a `private` file. Without `follow_link`, a symbolic link is itself replaced.
     """
     try:
-        if is_device(path):
+        if follow_link and is_device(path):
             with path.open("wb") as stream:
                 yield stream
             return
-        replacement = Replacement(path)
+        replacement = Replacement(path, follow_link=follow_link)
         try:
             with replacement.open() as stream:
                 if private:

@@ -63,17 +63,19 @@ def test_every_kind_of_response_ends_in_one_outcome(shop):
             "/circle": redirect("/circle"),
             "/away": redirect(elsewhere.url),
             "/to-cart": redirect("/cart/add?item=1"),
-            "/account/private": Reply(product_page(105)),
+            "/private/stock": Reply(product_page(105)),
             "/deep": Reply("<div>" * (limits.TREE_DEPTH + 1)),
             "/bomb": Reply(bomb, headers={"Content-Encoding": "gzip"}),
             "/fault": Reply(status=500),
         }
-        serve(shop, odd | {"/": home_with(shop, [*odd, elsewhere.url]), "/moved-here": Reply(product_page(104))})
+        home = home_with(shop, [*odd, elsewhere.url])
+        robots = Reply("User-agent: *\nDisallow: /private", content_type="text/plain")
+        serve(shop, odd | {"/": home, "/robots.txt": robots, "/moved-here": Reply(product_page(104))})
         done, records = crawl(shop, "-a", "strategy=breadth")
     assert skus(records) == sorted([*catalogue(shop), make_product(101).sku, make_product(104).sku])
     assert any(record["name"].startswith("Šokolaad") for record in records)
     assert elsewhere.asked == []
-    assert not {"/account/private", "/cart/add?item=1"} & set(shop.asked)
+    assert not {"/private/stock", "/cart/add?item=1"} & set(shop.asked)
     summary = done.stderr.splitlines()[-1]
     for words in ("HTTP 404", "HTTP 500", "nest deeper", "larger than the limit", "robots.txt: 1"):
         assert words in summary

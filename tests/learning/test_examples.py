@@ -82,7 +82,7 @@ def test_an_example_may_name_a_saved_page_beside_its_file():
         ("url,name\nshop.example/1,Saw", "Begin it with https://"),
         ("url,name\ngone.html,Saw", "line 2: gone.html"),
         ('url,name\n@,"Saw\n@,Axe\n', "open quote"),
-        ("url,name\nx,Käsi".encode("cp1252"), "--encoding"),
+        ("url,name\nx,Käsi".encode("cp1252"), "name its encoding"),
         (b"PK\x03\x04", "no XLSX workbook"),
         ('{"url": "@", "price": 5}', 'line 1: the example needs "values"'),
         ('{"values": {"price": 5}}', 'no "url"'),

@@ -78,7 +78,7 @@ def test_a_crawl_knows_a_form_at_any_address_by_the_product_that_it_repeats_and_
 def test_explain_says_why_a_page_was_skipped(wrapper, capfd, tmp_path):
     (tmp_path / "page.html").write_text(product(7), "utf-8")
     options = ["--site", write_json("shop.json", wrapper), "--url", f"{HOME}/p/7/reviews", "--explain"]
-    assert "the URL names a side page" in " ".join(run_command(capfd, "extract", *options, "page.html")[1].split())
+    assert "url names a side page" in " ".join(run_command(capfd, "extract", *options, "page.html")[1].split())
 
 
 def test_a_side_page_that_the_sample_links_to_is_fetched_and_ruled_out_by_a_selector():

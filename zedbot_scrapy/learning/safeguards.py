@@ -89,7 +89,10 @@ def _automatic_agrees(rules: Sequence[RuleJson], examples: Sequence[Example], lo
     automatic = automatic_wrapper(locale=locale)
     for example in examples:
         by_rules = {record.get("price") for record in extract_records(example.page, own)}
-        by_extractor = {record.get("price") for record in extract_records(example.page, automatic)}
+        read = extract_records(example.page, automatic)
+        if any("price_doubt" in record for record in read):
+            continue  # It leaves such a page blank, which does no harm behind the rules.
+        by_extractor = {record.get("price") for record in read}
         if any(by_rules) and by_rules != by_extractor:
             return False
     return True

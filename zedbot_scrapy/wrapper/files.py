@@ -137,8 +137,8 @@ def write_object(path: Path, data: dict[str, Any]) -> None:
 
 
 def write_text(path: Path, text: str) -> None:
-    """Write a wrapper or a schema whole or not at all."""
-    with replacing(path) as stream:
+    """Write a wrapper or a schema whole or not at all, and never through a link to some other file."""
+    with replacing(path, follow_link=False) as stream:
         stream.write(text.encode())
 
 

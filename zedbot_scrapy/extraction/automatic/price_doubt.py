@@ -144,12 +144,13 @@ class Contest:
         return sorted(credible, key=self._standing, reverse=True)
 
     def _is_on_a_teaser(self, one: RatedAmount, winner: RatedAmount) -> bool:
-        """It shares a block with a picture and a link to another page, and the likeliest price stands outside."""
+        """It is in a pictured block or a side box that links to another page, and the likeliest price is not."""
         visible = self.visible
         for box in one.shown.box.near(_TEASER_LEVELS):
             if box.holds(winner.shown.box):
                 return False
-            if visible.outline.inside(box, "img") and visible.links_away(box):
+            is_set_apart = box.tag == "aside" or visible.outline.inside(box, "img")
+            if is_set_apart and visible.links_away(box):
                 return True
         return False
 
