@@ -1,8 +1,11 @@
 """The stored gaps, by which positions are counted, sorted and paged without computing them all."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import uuid
+from array import array
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import ColumnElement, FromClause, Select, bindparam, case, delete, func, insert, select
@@ -10,7 +13,7 @@ from sqlalchemy import ColumnElement, FromClause, Select, bindparam, case, delet
 from zedbot_scrapy.store.browsing import Slice
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.filtering import filter_conditions
-from zedbot_scrapy.store.monitor_settings import set_setting
+from zedbot_scrapy.store.monitor_settings import get_setting, set_setting
 from zedbot_scrapy.store.search import has_words
 from zedbot_scrapy.store.tables.catalogue import my_products
 from zedbot_scrapy.store.tables.crawls import runs
@@ -21,6 +24,10 @@ from zedbot_scrapy.values.catalogue_filter import WHOLE_CATALOGUE, CatalogueFilt
 
 ALL_SHOPS = 0
 """The shop's id under which a product's gap to the cheapest of all is stored."""
+_FIRST_PAGES = 100
+"""These are read straight from the index."""
+_REMEMBERED_SELECTIONS = 64
+"""Counting and sorting read the whole catalogue, and a team asks for the same few selections page after page."""
 
 Gaps = Mapping[tuple[int, int], float | None]
 """Gaps in percent, by product and shop. A shop that has the product, but no comparable offer, has None."""
@@ -80,6 +87,19 @@ _IS_OVERALL = (gaps.c.shop_id == ALL_SHOPS) & is_mine_listed(gaps.c.my_product_i
 
 def count_standings(database: Database, selection: Selection, catalogue_size: int) -> dict[Standing, int]:
     """Count the products that the selection's words, filters and shop leave."""
+    counts = dict(_standings(database, _version(database), replace(selection, standing=None, least_gap=None)))
+    if not selection.is_narrowed:  # A product that no shop has is in no row.
+        counts[Standing.ALONE] += catalogue_size - sum(counts.values())
+    return counts
+
+
+def _version(database: Database) -> tuple[str, str]:
+    """Return what changes whenever the user's products or their gaps do, in any process."""
+    return get_setting(database, "revision"), get_setting(database, "gaps revision")
+
+
+@lru_cache(_REMEMBERED_SELECTIONS)
+def _standings(database: Database, version: tuple[str, str], selection: Selection) -> Mapping[Standing, int]:
     query = select(*(func.count(case((condition, 1))).label(standing) for standing, condition in _STANDINGS.items()))
     if selection.is_narrowed:
         query = query.select_from(_joined(selection)).where(*_product_conditions(selection))
@@ -87,10 +107,12 @@ def count_standings(database: Database, selection: Selection, catalogue_size: in
         query = query.where(_IS_OVERALL)
     with database.read() as connection:
         row = connection.execute(query).mappings().one()
-    counts = {standing: row[standing] for standing in Standing}
-    if not selection.is_narrowed:  # A product that no shop has is in no row.
-        counts[Standing.ALONE] += catalogue_size - sum(counts.values())
-    return counts
+    return {standing: row[standing] for standing in Standing}
+
+
+@lru_cache(_REMEMBERED_SELECTIONS)
+def _numbers(database: Database, version: tuple[str, str], selection: Selection) -> Sequence[int]:
+    return array("q", selected_products(database, selection))
 
 
 def selected_products(database: Database, selection: Selection) -> list[int]:
@@ -107,21 +129,21 @@ def products_after(database: Database, selection: Selection, after: int, limit: 
 
 def page_of_products(database: Database, selection: Selection, page: int, size: int, catalogue_size: int) -> Slice[int]:
     is_filtered = selection.is_narrowed or _gap_conditions(selection)
-    total = _count(database, selection) if is_filtered else catalogue_size
-    page = min(page, max(total - 1, 0) // size)
-    with database.read() as connection:
-        if selection.order in _INDEXED_ORDERS and not selection.is_narrowed:
-            numbers = list(connection.scalars(_by_index(selection).offset(page * size).limit(size)))
-            if len(numbers) == size:  # All on this page have a gap, so the others need no sorting.
-                return Slice(numbers, total, page, size)
-        numbers = list(connection.scalars(_in_order(selection).offset(page * size).limit(size)))
-    return Slice(numbers, total, page, size)
+    if selection.order in _INDEXED_ORDERS and not is_filtered and page < _FIRST_PAGES:
+        with database.read() as connection:
+            first = list(connection.scalars(_by_index(selection).offset(page * size).limit(size)))
+        if len(first) == size:  # All on this page have a gap, so the others need no sorting.
+            return Slice(first, catalogue_size, page, size)
+    numbers = _numbers(database, _version(database), selection)
+    page = min(page, max(len(numbers) - 1, 0) // size)
+    return Slice(list(numbers[page * size : (page + 1) * size]), len(numbers), page, size)
 
 
 def write_gaps(database: Database, new: Gaps, state: list[str]) -> None:
     """Write the gaps that differ from the stored ones, and note the state of all that they were computed from."""
     with database.write() as connection:
         set_setting(connection, "updated", state)
+        set_setting(connection, "gaps revision", uuid.uuid4().hex)
         old = {(row.my_product_id, row.shop_id): row.gap for row in connection.execute(select(gaps))}
         outdated = [{"product": product, "shop": shop} for (product, shop), _ in old.items() - new.items()]
         if outdated:
@@ -145,14 +167,6 @@ def has_unmatched_products(database: Database) -> bool:
         return connection.scalar(select(my_products.c.id).where(~my_products.c.is_matched).limit(1)) is not None
 
 
-def _count(database: Database, selection: Selection) -> int:
-    by_gap = _gap_conditions(selection)
-    counted = _joined(selection) if by_gap or selection.shop_id else my_products
-    query = select(func.count()).select_from(counted).where(*_product_conditions(selection), *by_gap)
-    with database.read() as connection:
-        return connection.scalar(query) or 0
-
-
 def _selected(selection: Selection) -> Select[int]:
     query = select(my_products.c.id).select_from(_joined(selection))
     return query.where(*_product_conditions(selection), *_gap_conditions(selection))
@@ -163,7 +177,7 @@ def _in_order(selection: Selection) -> Select[int]:
 
 
 def _by_index(selection: Selection) -> Select[int]:
-    query = select(gaps.c.my_product_id).where(_IS_OVERALL, gaps.c.gap.is_not(None), *_gap_conditions(selection))
+    query = select(gaps.c.my_product_id).where(_IS_OVERALL, gaps.c.gap.is_not(None))
     return query.order_by(_INDEXED_ORDERS[selection.order], gaps.c.my_product_id)
 
 

@@ -12,6 +12,7 @@ from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.tables.pricing import monitor_settings
 
 Name = Literal[
+    "gaps revision",
     "allowed hosts",
     "revision",
     "source",

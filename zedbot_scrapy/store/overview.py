@@ -52,7 +52,9 @@ def list_shops(database: Database) -> list[Shop]:
         last = _latest_runs(connection)
         main = last | _latest_runs(connection, SPEAKS_FOR_SHOP)
         judged = _latest_runs(connection, SPEAKS_FOR_SHOP, runs.c.verdict.is_not(None), is_telling)
-        before = main | _latest_runs(connection, SPEAKS_FOR_SHOP, runs.c.id.not_in([run.id for run in main.values()]))
+        before = main | _latest_runs(connection, SPEAKS_FOR_SHOP, runs.c.id.not_in(list(main.values())))
+        wanted = {*last.values(), *main.values(), *judged.values(), *before.values()}
+        found = {row.id: _run(row) for row in connection.execute(_RUNS.where(runs.c.id.in_(wanted)))}
         rows = connection.execute(select(shops).order_by(shops.c.name, shops.c.host)).all()
     return [
         Shop(
@@ -62,17 +64,17 @@ def list_shops(database: Database) -> list[Shop]:
             dataset=row.dataset,
             products=row.products,
             baseline_id=row.baseline_id,
-            last_run=last[row.id],
-            main_run=main[row.id],
-            judged_run=judged.get(row.id),
+            last_run=found[last[row.id]],
+            main_run=found[main[row.id]],
+            judged_run=found[judged[row.id]] if row.id in judged else None,
             is_held=is_held(row),
             settings=read_settings(row),
             fault=row.fault,
             last_active=row.lease_at,
-            last_interval=main[row.id].started_at - before[row.id].started_at,
+            last_interval=found[main[row.id]].started_at - found[before[row.id]].started_at,
         )
         for row in rows
-        if row.id in last
+        if last.get(row.id) in found  # A shop may have been removed between two of the queries.
     ]
 
 
@@ -137,9 +139,10 @@ def _require_called(name: str, known: Sequence[Shop]) -> list[Shop]:
     return found
 
 
-def _latest_runs(connection: Connection, *conditions: ColumnElement[bool]) -> dict[int, Run]:
-    latest = select(func.max(runs.c.id)).where(*conditions).group_by(runs.c.shop_id).correlate(None)
-    return {row.shop_id: _run(row) for row in connection.execute(_RUNS.where(runs.c.id.in_(latest)))}
+def _latest_runs(connection: Connection, *conditions: ColumnElement[bool]) -> dict[int, int]:
+    """Return the id of each shop's last run that meets the conditions."""
+    query = select(runs.c.shop_id, func.max(runs.c.id).label("run_id")).where(*conditions).group_by(runs.c.shop_id)
+    return {row.shop_id: row.run_id for row in connection.execute(query)}
 
 
 def _verdict(run: Row[Any]) -> Verdict | None:
