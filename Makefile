@@ -4,7 +4,7 @@ BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint setup programs
+.PHONY: demo test lint docs setup programs
 
 demo: .venv/.installed
 	$(BIN)/zedbot demo
@@ -15,6 +15,9 @@ test: setup
 setup:
 	@$(MAKE) --no-print-directory --jobs 2 programs .venv/.installed-dev
 	@$(MAKE) --no-print-directory node_modules/.installed
+
+docs: .venv/.installed
+	$(BIN)/python -m zedbot_scrapy.cli.reference > docs/commands.md
 
 programs:
 	@.ci/install

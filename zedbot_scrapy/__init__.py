@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from zedbot_scrapy.wrapper.loading import Wrapper
 
 __all__ = ["Strategy", "ZedBotError", "changes", "crawl", "extract", "learn", "load", "load_wrapper", "positions"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def load_wrapper(source: str | Path | Mapping[str, Any]) -> "Wrapper":

@@ -3,21 +3,23 @@ import subprocess
 import sys
 from pathlib import Path
 
+from typer.main import get_command
+
 from tests.nights import run_command
-from tests.support import json_lines, zedbot
+from tests.support import ROOT, json_lines, zedbot
 from zedbot_scrapy.cli import build_app
 
 
-def test_the_help_follows_a_users_day_and_leaves_no_command_out(capfd):
+def test_the_help_leads_with_daily_use_and_has_every_command_once(capfd):
     text = run_command(capfd, "--help")[1]
-    assert re.findall(r"^(\w[\w ]+):$", text, re.MULTILINE)[1:] == [
-        "Add a shop",
-        "Run the night",
-        "See where you stand",
-    ]
-    assert sorted(re.findall(r"^  (\w+)  ", text, re.MULTILINE)) == sorted(
-        c.name for c in build_app().registered_commands
-    )
+    assert re.findall(r"^(\w[\w ]+):$", text, re.MULTILINE)[:2] == ["Options", "Every day"]
+    assert sorted(re.findall(r"^  (\w+)  ", text, re.MULTILINE)) == sorted(get_command(build_app()).commands)
+    assert "...\n" not in text.partition("Options:")[2]
+
+
+def test_the_version_is_the_changelogs_first(capfd):
+    newest = re.search(r"^## ([\d.]+)", (ROOT / "CHANGELOG.md").read_text("utf-8"), re.MULTILINE)[1]
+    assert run_command(capfd, "--version") == (0, f"zedbot {newest}\n")
 
 
 def test_the_demo_shows_its_records_and_where_they_are():

@@ -46,6 +46,23 @@ def test_status_shows_each_shop_and_why_it_is_flagged(run, two_shops):
     assert "Accepted: price went blank" in run("accept", "Demo")[1]
 
 
+def test_status_can_exit_with_1_for_a_shop_that_needs_attention(run, two_shops):
+    assert run("status", "--check")[0] == 0
+    night([record(number, price=None) for number in range(1, 21)])
+    assert run("status")[0] == 0
+    status, text = run("status", "--check")
+    assert status == 1
+    assert "demo@shop.test needs attention: it is broken." in text
+    other = json.loads(run("status", "--json")[1])[1]
+    assert run("status", other["host"], "--check")[0] == 0
+
+
+def test_a_run_that_pauses_before_its_first_record_needs_no_attention(run):
+    night([], reason="shutdown")
+    status, text = run("status", "--check")
+    assert (status, "paused" in text, "interrupted" in text) == (0, True, False)
+
+
 def test_status_tells_a_live_run_from_a_killed_one(run):
     with Database() as database:
         shop_id = ensure_shop(database, ShopKey("demo", "shop.test"))
@@ -55,6 +72,12 @@ def test_status_tells_a_live_run_from_a_killed_one(run):
         assert "running" in run("status")[1]
         lease.release()
     assert "interrupted" in run("status")[1]
+
+
+def test_a_key_in_an_endpoints_address_is_not_printed(run):
+    text = run("datasets", "product", "--endpoint", "https://api.test/in?key=Zq81hd0P")[1]
+    assert "api.test" in text
+    assert "Zq81" not in text
 
 
 def test_an_empty_database_is_explained(run):

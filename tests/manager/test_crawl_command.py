@@ -15,8 +15,13 @@ from tests.support import command_line, json_lines, wait_until, write_json, zedb
 from zedbot_scrapy.cli.commands.crawl import command
 from zedbot_scrapy.demo.server import DemoShop
 from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.operations.accounts.users import add_user
 from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.lease import crawls_kept_out
+from zedbot_scrapy.store.shops import ShopKey, ensure_shop
 from zedbot_scrapy.store.tables.crawls import shops
+from zedbot_scrapy.urls.resolving import site_of
+from zedbot_scrapy.values.roles import Role
 
 
 def crawling_process(name):
@@ -98,6 +103,29 @@ def test_every_shop_has_its_turn_whatever_befalls_the_others(tmp_path):
     assert stored_runs("a-crashing") == [("finished", skus_of(crashing))]
     feeds = {feed.stem: len(json_lines(feed)) for feed in (tmp_path / "feeds").iterdir()}
     assert feeds == {"a-crashing": 60, "fine": 5}
+
+
+def test_a_paused_run_and_an_overlapping_one_are_not_in_trouble():
+    with DemoShop(5) as north, DemoShop(5) as south, Database() as database:
+        add_wrapper("north", north)
+        add_wrapper("south", south)
+        shop_id = ensure_shop(database, ShopKey("north", site_of(north.url)))
+        with crawls_kept_out(database, shop_id):
+            done = zedbot("crawl", "north", "south", "-s", "CLOSESPIDER_PAGECOUNT=1")
+
+    assert (done.returncode, done.stderr) == (1, "")
+    assert re.search(r"north\s+unfinished\s+north is already", done.stdout)
+    assert re.search(r"south\s+paused", done.stdout)
+
+
+def test_all_the_shops_of_a_teams_database_are_crawled_under_the_guard(workspace):
+    add_user(workspace, "kim", Role.EDITOR, "a long enough password")
+    with DemoShop(5) as shop:
+        add_wrapper("north", shop)
+        done = zedbot("crawl", "--all")
+
+    assert (done.returncode, shop.asked) == (1, [])
+    assert "the server's own network" in done.stderr
 
 
 def test_a_crawl_that_cannot_start_gives_its_reason():

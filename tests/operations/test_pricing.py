@@ -27,7 +27,8 @@ def test_a_doubtful_price_is_accepted_or_dismissed_by_name(workspace, capfd):
     crawl(NORTH, offer(NORTH, 1, "5.59"))
     assert cheapest(workspace) is None
     assert "1 doubtful price" in run_command(capfd, "report")[1]
-    assert "5.59 EUR" in run_command(capfd, "doubtful")[1]
+    assert "5.59 EUR" in run_command(capfd, "doubts")[1]
+    assert "5.59 EUR" in run_command(capfd, "doubts", NORTH)[1]
     with pytest.raises(ZedBotError, match=r"now asks 5\.59"):
         rule_on_price(workspace, "p1", is_accepted=True, by="ann", price=Decimal("55.90"))
 
@@ -37,7 +38,7 @@ def test_a_doubtful_price_is_accepted_or_dismissed_by_name(workspace, capfd):
     rule_on_price(workspace, "P1", is_accepted=False, by="bob")
     assert cheapest(workspace) is None
     assert list_doubtful_prices(workspace) == []
-    assert "dismissed by bob on 20" in run_command(capfd, "doubtful", "--all")[1]
+    assert "dismissed by bob on 20" in run_command(capfd, "doubts", "--all")[1]
     undo_ruling(workspace, "p1")
     assert len(list_doubtful_prices(workspace)) == 1
     for key in ("p2", "lamp", "p" + "9" * 30):

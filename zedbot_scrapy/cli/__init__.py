@@ -4,9 +4,11 @@ import os
 import pkgutil
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
+from zedbot_scrapy import __version__
 from zedbot_scrapy.cli import commands
 from zedbot_scrapy.cli.sections import Sections
 from zedbot_scrapy.collector import collect_rarely
@@ -35,7 +37,18 @@ def build_app() -> typer.Typer:
     return app
 
 
-def _prepare(context: typer.Context) -> None:
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        typer.echo(f"zedbot {__version__}")
+        raise typer.Exit
+
+
+def _prepare(
+    context: typer.Context,
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
     """Read the configuration once, for whichever command follows."""
     from zedbot_scrapy.run.project import project_configuration
 

@@ -39,7 +39,7 @@ def _advice(summary: Summary) -> Iterator[str]:
     if summary.to_review:
         yield f"Left out until `zedbot review`: {summary.to_review:,} unsure matches."
     if summary.doubtful:
-        yield f"Not ranked: {counted(summary.doubtful, 'doubtful price')}. See `zedbot doubtful`."
+        yield f"Not ranked: {counted(summary.doubtful, 'doubtful price')}. See `zedbot doubts`."
     if summary.unconverted:
         yield "Some prices are not ranked for want of a rate or a currency. See `zedbot rates` and `zedbot terms`."
     if summary.has_gross_margins:

@@ -14,7 +14,7 @@ from zedbot_scrapy.errors import Problem
 from zedbot_scrapy.manager.shops import Stage
 from zedbot_scrapy.operations.crawling import CrawledShop, CrawlWatcher
 
-_STYLES = {Stage.SOUND: "green", Stage.TROUBLED: "bold red"}
+_STYLES = {Stage.SOUND: "green", Stage.UNFINISHED: "yellow", Stage.TROUBLED: "bold red"}
 _FRAME_LINES = 7
 """The lines that the live table needs besides its rows."""
 
@@ -48,7 +48,8 @@ def summarise(shops: Sequence[CrawledShop], *, stderr: bool) -> None:
         columns = ["shop", "result", "fetches", "records", "summary"]
         console(stderr=stderr).print(table(columns, map(_summary_row, shops)))
     elif shops and not troubled:
-        say(f"{shops[0].label}: {shops[0].message}", stderr=stderr)
+        [shop] = shops
+        say(f"{shop.label}: {shop.message}", stderr=stderr or shop.stage is Stage.UNFINISHED)
     for shop in troubled:
         message = worded(shop.problem) if shop.problem else shop.message
         log = f" Log: {shop.log}" if shop.log else ""

@@ -1,4 +1,4 @@
-"""`zedbot --help`, with the commands in the order of a user's day."""
+"""`zedbot --help`, with the commands of daily use first and the others by subject."""
 
 from typing import Any
 
@@ -8,38 +8,16 @@ from zedbot_scrapy.cli.ways_out import worded
 from zedbot_scrapy.errors import ZedBotError
 
 SECTIONS = {
-    "Add a shop": ["demo", "learn", "studio", "extract", "test", "template", "cluster", "import"],
-    "Run the night": [
-        "night",
-        "schedule",
-        "crawl",
-        "shops",
-        "status",
-        "check",
-        "repair",
-        "accept",
-        "runs",
-        "metrics",
-        "prune",
-        "forget",
-        "backup",
-        "restore",
-    ],
-    "Share it with a team": ["serve", "users"],
-    "See where you stand": [
-        "load",
-        "match",
-        "report",
-        "market",
-        "reprice",
-        "alert",
-        "changes",
-        "compare",
-        "export",
-        "datasets",
-        "deliver",
-    ],
+    "Every day": ["studio", "crawl", "load", "status", "report", "reprice", "night"],
+    "Prices and matches": ["review", "doubts", "market", "alert", "terms", "rates", "match"],
+    "Shops and their runs": ["shops", "runs", "check", "repair", "accept", "forget"],
+    "Product records": ["changes", "export", "compare", "datasets", "deliver"],
+    "Wrappers": ["demo", "learn", "extract", "test", "template", "cluster", "import"],
+    "The server": ["serve", "users", "schedule", "backup", "restore", "metrics", "prune"],
 }
+"""Each command stands in one section. The manual's reference has the same order."""
+_LONGEST_SUMMARY = 120
+"""Longer than any command's first sentence, so that none is cut short."""
 
 
 class Sections(TyperGroup):
@@ -52,11 +30,8 @@ class Sections(TyperGroup):
             raise ZedBotError(worded(error, command), code=error.code) from None
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        """A command that no section names joins the last."""
-        left = dict(self.commands)
-        sections = {title: [left.pop(name) for name in names if name in left] for title, names in SECTIONS.items()}
-        [*sections.values()][-1].extend(left.values())
         width = max(map(len, self.commands))
-        for title, commands in sections.items():
+        for title, names in SECTIONS.items():
+            rows = [(name.ljust(width), self.commands[name].get_short_help_str(_LONGEST_SUMMARY)) for name in names]
             with formatter.section(title):
-                formatter.write_dl([(f"{each.name:{width}}", each.get_short_help_str(100)) for each in commands])
+                formatter.write_dl(rows)

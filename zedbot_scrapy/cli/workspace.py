@@ -20,3 +20,11 @@ def open_workspace(database: str | None = None, *, guarded: bool = False) -> "Wo
     if guarded:
         configuration = configuration.model_copy(update={"guarded": True})
     return Workspace(configuration)
+
+
+def is_shared(database: str | None = None) -> bool:
+    """Whether the database has a server's users. A command that follows the addresses they stored must be guarded."""
+    from zedbot_scrapy.operations.accounts.users import list_users
+
+    with open_workspace(database) as workspace:
+        return workspace.has_database and bool(list_users(workspace))

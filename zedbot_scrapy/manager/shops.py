@@ -24,7 +24,13 @@ class Stage(StrEnum):
     WAITING = "waiting"
     CRAWLING = "crawling"
     SOUND = "ok"
+    UNFINISHED = "unfinished"
+    """Nothing is amiss, but it was paused with nothing to show, or another process is crawling the shop."""
     TROUBLED = "trouble"
+
+    @property
+    def has_ended(self) -> bool:
+        return self not in (Stage.WAITING, Stage.CRAWLING)
 
 
 @dataclass(eq=False, slots=True)
@@ -76,6 +82,10 @@ class ShopCrawl:
 
     def end(self, message: str, *, is_sound: bool = False) -> None:
         self.stage = Stage.SOUND if is_sound else Stage.TROUBLED
+        self.message = message
+
+    def leave_unfinished(self, message: str) -> None:
+        self.stage = Stage.UNFINISHED
         self.message = message
 
     def fail(self, problem: Problem) -> None:

@@ -12,7 +12,7 @@ from zedbot_scrapy.manager.runner import Life, Process, Runner
 from zedbot_scrapy.manager.shops import ShopCrawl, Stage
 from zedbot_scrapy.store.crawl_problems import take_problem
 from zedbot_scrapy.store.database import Database, StoreError
-from zedbot_scrapy.store.lease import BEAT_SECONDS
+from zedbot_scrapy.store.lease import BEAT_SECONDS, ShopBusy
 from zedbot_scrapy.store.progress import Progress, progress_of
 from zedbot_scrapy.store.runs import RunState
 from zedbot_scrapy.store.shops import ShopKey, note_fault
@@ -82,7 +82,7 @@ class Manager:
             shop.log = orphan.log
 
     def run(self, show: Callable[[], None]) -> None:
-        """Return when every shop is sound or in trouble."""
+        """Return when every shop's crawl has ended."""
         outage_began: float | None = None
         while self._waiting or self._running:
             self._pass_on_stop()
@@ -145,16 +145,27 @@ class Manager:
             return
         if run and run.has_ended:
             note = "" if run.fingerprint == shop.fingerprint else " It ran with another version of the wrapper."
-            shop.end(f"{run.message or run.state}{note}", is_sound=bool(run.is_sound))
+            message = f"{run.message or run.state}{note}"
+            if run.state == RunState.PAUSED and run.is_sound is None:
+                shop.leave_unfinished(message)
+            else:
+                shop.end(message, is_sound=bool(run.is_sound))
             self._add_further_shops(shop, run)
         elif run is None and life is Life.EXITED:
-            unexplained = Problem(f"It left no run in the database {self._database.name}.", "no-run")
-            shop.fail(take_problem(self._database, shop.ticket) or unexplained)
+            self._end_without_run(shop)
         elif time.monotonic() - attempt.heard_at < _SILENCE_SECONDS:
             return  # A node may be out of reach while its crawl goes on.
         else:
             self._resume(shop)
         del self._running[shop]
+
+    def _end_without_run(self, shop: ShopCrawl) -> None:
+        unexplained = Problem(f"It left no run in the database {self._database.name}.", "no-run")
+        problem = take_problem(self._database, shop.ticket) or unexplained
+        if problem.code == ShopBusy.code:
+            shop.leave_unfinished(str(problem))
+        else:
+            shop.fail(problem)
 
     def _add_further_shops(self, ended: ShopCrawl, run: Progress) -> None:
         """Only a feed's offers tell which shop it is, and whether it has others. Those join the caller's list."""
@@ -169,7 +180,7 @@ class Manager:
     def _resume(self, shop: ShopCrawl) -> None:
         last_problem = take_problem(self._database, shop.ticket)
         if self.was_stopped:
-            shop.end("Stopped; the same command resumes the run.")
+            shop.leave_unfinished("Stopped; the same command resumes the run.")
         elif shop.attempts >= ATTEMPTS:
             cause = f"It died {ATTEMPTS} times; the same command resumes the run. {last_problem or ''}"
             shop.fail(Problem(cause.strip(), "crawl-died"))
@@ -181,11 +192,13 @@ class Manager:
     def _pass_on_stop(self) -> None:
         if self._stops_sent < self._stops_asked:
             self._stops_sent = self._stops_asked
-            self._end_waiting("Stopped before its turn.")
+            for shop in self._waiting:
+                shop.leave_unfinished("Stopped before its turn.")
+            self._waiting.clear()
             for shop, attempt in list(self._running.items()):
                 attempt.process.stop()
                 if isinstance(attempt.process, _Orphan):
-                    shop.end("It is out of reach, and may go on by itself.")
+                    shop.leave_unfinished("It is out of reach, and may go on by itself.")
                     del self._running[shop]
 
     def _give_up(self, message: str) -> None:

@@ -48,7 +48,7 @@ def store_ending(database: Database, journal: Journal, fields: Fields, ending: E
     journal.commit(
         state=ending.state,
         message=ending.message,
-        is_sound=ending.is_sound,
+        is_sound=None if ending.is_undecided else ending.is_sound,
         ended_at=None if ending.state is RunState.PAUSED else now(),
         verdict=ending.verdict,
         findings=[finding.to_json() for finding in ending.findings],

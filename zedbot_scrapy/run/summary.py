@@ -26,6 +26,8 @@ class Ending:
     """None for a run that has paused with nothing amiss."""
     findings: Sequence[Finding] = ()
     account: Account | None = None
+    is_undecided: bool = False
+    """It has paused before its first record, with nothing amiss. So it is not sound yet, and not at fault either."""
 
     def adding(self, *sentences: str) -> Self:
         return replace(self, message=" ".join([self.message, *sentences]))
@@ -69,7 +71,8 @@ def describe(
     else:
         state = RunState.FAILED
     is_sound = verdict.is_sound and journal.records > 0
-    return Ending(state, " ".join(sentences), is_sound, verdict if is_judged else None, findings, account)
+    is_undecided = not (is_judged or is_sound or start_fault)
+    return Ending(state, " ".join(sentences), is_sound, verdict if is_judged else None, findings, account, is_undecided)
 
 
 def stopped_early(journal: Journal, findings: Sequence[Finding]) -> Ending:

@@ -23,6 +23,8 @@ _LONG_SILENCE = timedelta(minutes=5)
 class ShopBusy(StoreError):
     """Another process is crawling the shop."""
 
+    code = "shop-busy"
+
 
 class _Holder(NamedTuple):
     shop: str

@@ -60,7 +60,7 @@ def test_a_doubtful_drop_is_told_when_it_is_accepted_or_has_lasted(run, news, le
     ask("5.59")
     assert news() + news() == []
     if is_accepted:
-        run("doubtful", "--accept", "p1")
+        run("doubts", "--accept", "p1")
     else:
         let_days_pass(3)
         ask("5.59")

@@ -37,7 +37,7 @@ def command(
     product: Annotated[str | None, typer.Option(metavar="ID", help="Limit it to one of your products.")] = None,
 ) -> None:
     """Run your alert rules, and send what is new as one digest to each channel."""
-    from zedbot_scrapy.cli.workspace import open_workspace
+    from zedbot_scrapy.cli.workspace import is_shared, open_workspace
     from zedbot_scrapy.monitor.alerts.rules import typed_kind
     from zedbot_scrapy.monitor.numbers import typed_number
     from zedbot_scrapy.operations.alerts import add_alert_rule, remove_alert_rule
@@ -53,7 +53,7 @@ def command(
     if describes_a_rule and add is None:
         raise ZedBotError("These options describe a new rule. Give its kind too, as in --add undercut.")
 
-    with open_workspace() as workspace:
+    with open_workspace(guarded=is_shared()) as workspace:
         if add is not None:
             rule = AlertRule(
                 kind=typed_kind(add),

@@ -12,7 +12,7 @@ _COLUMNS = ("product", "matched by", "shop", "variant", "price", "availability",
 
 
 def command(
-    names: Annotated[list[str] | None, typer.Argument(help="Shops, by wrapper or host. Default: all.")] = None,
+    names: Annotated[list[str] | None, typer.Argument(help="Shops, as `status` names them. Default: all.")] = None,
     dataset: Annotated[str | None, typer.Option(help="Only the shops of this dataset.")] = None,
     limit: Annotated[int, typer.Option(min=1, help="The most products in the table.")] = 50,
     as_json: Annotated[bool, typer.Option("--json", help="Print every match as JSON Lines.")] = False,

@@ -42,14 +42,17 @@ def command(
     output: Annotated[
         list[str] | None,
         typer.Option(
-            "--output", "-o", metavar="FILE", help="Append to a feed. Repeatable. %(site)s is the shop's name."
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Append to a file. Repeatable. %(site)s is the shop's name.",
         ),
     ] = None,
     overwrite: Annotated[
         list[str] | None,
         typer.Option("--overwrite-output", "-O", metavar="FILE", help="The same, but replace the file."),
     ] = None,
-    variants: Annotated[bool, typer.Option("--variants", help="Give the feeds one row for each variant.")] = False,
+    variants: Annotated[bool, typer.Option("--variants", help="Write one row for each variant.")] = False,
     strategy: Annotated[
         str | None, typer.Option(help="focused (the default), thesis, breadth, random, or the import path of your own.")
     ] = None,
@@ -69,7 +72,7 @@ def command(
 
     from zedbot_scrapy.cli.progress import LiveTable, summarise
     from zedbot_scrapy.cli.terminal import complain, say
-    from zedbot_scrapy.cli.workspace import STARTED_BY, open_workspace
+    from zedbot_scrapy.cli.workspace import STARTED_BY, is_shared, open_workspace
     from zedbot_scrapy.manager.shops import Stage
     from zedbot_scrapy.operations.crawling import CRAWL, CrawlRequest
     from zedbot_scrapy.operations.jobs import run_job
@@ -97,14 +100,16 @@ def command(
         scrapyd_project=project,
         settings=settings,
     )
-    with open_workspace(settings.get("ZEDBOT_DATABASE")) as workspace:
+    database = settings.get("ZEDBOT_DATABASE")
+    guarded = every and is_shared(database)
+    with open_workspace(database, guarded=guarded) as workspace:
         _show_costs(workspace, request, is_asked=estimate)
     if estimate:
         return
     watcher = LiveTable()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: watcher.stop())
-    with open_workspace(settings.get("ZEDBOT_DATABASE")) as workspace, watcher.live:
+    with open_workspace(database, guarded=guarded) as workspace, watcher.live:
         result = run_job(workspace, CRAWL, request, watcher, started_by=STARTED_BY)
     summarise(result.shops, stderr=any(map(_is_standard_output, request.outputs)))
     for backlog in result.backlogs:

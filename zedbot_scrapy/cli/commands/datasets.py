@@ -14,6 +14,7 @@ def command(
     from zedbot_scrapy.cli.workspace import open_workspace
     from zedbot_scrapy.errors import ZedBotError
     from zedbot_scrapy.operations.datasets import get_dataset, list_datasets, remove_endpoint, set_endpoint
+    from zedbot_scrapy.urls.tokens import masked
 
     name = name and name.strip()
     is_setting = endpoint is not None or batch_size is not None
@@ -33,7 +34,7 @@ def command(
     rows = []
     for dataset in datasets:
         target = dataset.endpoint
-        delivery = (target.url, target.batch_size, target.token_variable) if target else ("", "", "")
+        delivery = (masked(target.url), target.batch_size, target.token_variable) if target else ("", "", "")
         rows.append((dataset.name, dataset.shops, dataset.products, *delivery))
     console().print(table(["dataset", "shops", "products", "endpoint", "batch size", "token from"], rows))
     for dataset in datasets:

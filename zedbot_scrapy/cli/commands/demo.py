@@ -13,7 +13,7 @@ def command(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The shop's port; 0 picks a free one.")] = 0,
     output: Annotated[Path, typer.Option("--output", "-O", help="Where the records go.")] = Path("demo.jsonl"),
 ) -> None:
-    """Crawl a small bundled shop for two nights, set a catalogue against it and a rival, and suggest prices."""
+    """Monitor two small bundled shops, from the first crawl to suggested prices."""
     import threading
     from tempfile import TemporaryDirectory
 

@@ -5,7 +5,7 @@ import typer
 
 
 def command(
-    names: Annotated[list[str] | None, typer.Argument(help="Shops, by wrapper or host. Default: all.")] = None,
+    names: Annotated[list[str] | None, typer.Argument(help="Shops, as `status` names them. Default: all.")] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write a new file. Default: standard output.")
     ] = None,
@@ -16,11 +16,11 @@ def command(
         str | None, typer.Option("--format", help="jsonl, json, csv or xml. Default: the file's ending, or jsonl.")
     ] = None,
     encoding: Annotated[str, typer.Option(help="Of a CSV. Excel needs utf-8-sig.")] = "utf-8",
-    history: Annotated[bool, typer.Option("--history", help="Write the price history, not the catalogue.")] = False,
+    history: Annotated[bool, typer.Option("--history", help="Write the price history, not the products.")] = False,
     variants: Annotated[bool, typer.Option("--variants", help="Write one row for each variant.")] = False,
     dataset: Annotated[str | None, typer.Option(help="Only the shops of this dataset.")] = None,
 ) -> None:
-    """Write the current catalogue or the price history."""
+    """Write the shops' current products or their price history."""
     import os
     import sys
 

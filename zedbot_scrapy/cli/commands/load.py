@@ -44,7 +44,7 @@ def command(
     """Load your own products, or update them by their ids. With no arguments, say what is loaded."""
     from zedbot_scrapy.cli.monitoring import named_columns
     from zedbot_scrapy.cli.terminal import say
-    from zedbot_scrapy.cli.workspace import open_workspace
+    from zedbot_scrapy.cli.workspace import is_shared, open_workspace
     from zedbot_scrapy.errors import ZedBotError
     from zedbot_scrapy.monitor.catalogue.reading import ReadingOptions
     from zedbot_scrapy.operations import catalogue
@@ -58,7 +58,7 @@ def command(
         raise ZedBotError("Give a file, or else --shop NAME without the options for files.")
     if dry_run and (my_shop or forget):
         raise ZedBotError("--dry-run does not go with --my-shop or --forget.")
-    with open_workspace() as workspace:
+    with open_workspace(guarded=again and is_shared()) as workspace:
         if my_shop:
             catalogue.set_my_shops(workspace, _without_none(my_shop))
         if source:

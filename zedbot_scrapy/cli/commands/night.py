@@ -19,8 +19,7 @@ def command(
 ) -> None:
     """Reload your catalogue, crawl what is due, match, suggest prices, send the digest and back up."""
     from zedbot_scrapy.cli.terminal import say
-    from zedbot_scrapy.cli.workspace import open_workspace
-    from zedbot_scrapy.operations.accounts.users import list_users
+    from zedbot_scrapy.cli.workspace import is_shared, open_workspace
     from zedbot_scrapy.operations.night.history import night_log
 
     if [fresh, show_nights, log is not None].count(True) > 1:
@@ -32,8 +31,7 @@ def command(
         if show_nights:
             _show_nights(workspace)
             return
-        is_shared = workspace.has_database and bool(list_users(workspace))
-    with open_workspace(guarded=is_shared) as workspace:
+    with open_workspace(guarded=is_shared()) as workspace:
         _run(workspace, fresh=fresh)
 
 

@@ -5,7 +5,7 @@ import typer
 
 def command(
     keep: Annotated[str, typer.Option(help="How much to keep: a span such as 400d, or the date to keep from.")],
-    names: Annotated[list[str] | None, typer.Argument(help="Shops, by wrapper or host. Default: all.")] = None,
+    names: Annotated[list[str] | None, typer.Argument(help="Shops, as `status` names them. Default: all.")] = None,
 ) -> None:
     """Delete old runs and old history, for good."""
     from zedbot_scrapy.cli.terminal import complain, say

@@ -17,7 +17,7 @@ _PAGES_SHOWN = 3
 
 
 def command(
-    name: Annotated[str, typer.Argument(help="The shop, by wrapper or host.")],
+    name: Annotated[str, typer.Argument(help="The shop, as `status` names it.")],
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Default: the wrapper's own file.")] = None,
     pages: Annotated[int, typer.Option(min=6, max=500, help="How many known pages to fetch.")] = 80,
 ) -> None:

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
 
 
 def command(
-    names: Annotated[list[str] | None, typer.Argument(help="Shops, by wrapper or host. Default: all.")] = None,
+    names: Annotated[list[str] | None, typer.Argument(help="Shops, as `status` names them. Default: all.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=1_000_000, help="The most runs of each shop.")] = 10,
     as_json: Annotated[bool, typer.Option("--json", help="Print each run's figures as JSON Lines.")] = False,
 ) -> None:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from zedbot_scrapy.operations.status import ShopAccount, ShopStatus
+    from zedbot_scrapy.operations.status import ShopAccount, ShopStatus, Status
 
 _COMMANDS = {
     "retry": "`zedbot accept {shop}`",
@@ -15,19 +15,34 @@ _COMMANDS = {
 
 
 def command(
-    names: Annotated[list[str] | None, typer.Argument(help="Shops, by wrapper or host. Default: all.")] = None,
+    names: Annotated[list[str] | None, typer.Argument(help="Shops, as `status` names them. Default: all.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON array, with an object a shop.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit with 1 if a shop is not sound, or has not run for 36 hours.")
+    ] = False,
 ) -> None:
     """Show every shop's health and last run."""
-    from zedbot_scrapy.cli.terminal import console, print_json_line, say, table
+    from zedbot_scrapy.cli.terminal import complain, print_json_line
     from zedbot_scrapy.cli.workspace import open_workspace
+    from zedbot_scrapy.operations.attention import shops_needing_attention
     from zedbot_scrapy.operations.status import get_status
 
     with open_workspace() as workspace:
         status = get_status(workspace, names or ())
+        needy = shops_needing_attention(workspace, names or ()) if check else []
     if as_json:
         print_json_line([_as_json(entry) for entry in status.shops])
-        return
+    else:
+        _show(status)
+    for shop in needy:
+        complain(f"{shop.label} needs attention: it is {shop.trouble}.")
+    if needy:
+        raise typer.Exit(1)
+
+
+def _show(status: "Status") -> None:
+    from zedbot_scrapy.cli.terminal import console, say, table
+
     if not status.shops:
         say(f"No shop has been crawled into {status.database}.")
         return

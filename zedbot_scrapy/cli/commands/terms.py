@@ -8,7 +8,7 @@ from zedbot_scrapy.errors import ZedBotError
 
 def command(
     name: Annotated[
-        str | None, typer.Argument(help="A shop, by wrapper or host, or `mine`. Default: list all.")
+        str | None, typer.Argument(help="A shop, as `status` names it, or `mine`. Default: list all.")
     ] = None,
     without_tax: Annotated[
         str | None, typer.Option(metavar="PERCENT", help="Its prices leave out tax at this rate.")

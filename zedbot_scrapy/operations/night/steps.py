@@ -92,13 +92,21 @@ def _crawl(shift: Shift) -> StepEnd:
     recorder.show(result.shops)
     if not result.shops:
         return StepEnd(StepState.SKIPPED, "No shop is due.")
-    troubled = [shop.label for shop in result.shops if shop.stage is not Stage.SOUND]
-    sentences = [f"Shops with a sound run: {len(result.shops) - len(troubled):,} of {len(result.shops):,}."]
+    sound = [shop for shop in result.shops if shop.stage is Stage.SOUND]
+    unfinished = [shop for shop in result.shops if shop.stage is Stage.UNFINISHED]
+    troubled = [shop for shop in result.shops if shop.stage is Stage.TROUBLED]
+    sentences = [f"Shops with a sound run: {len(sound):,} of {len(result.shops):,}."]
+    if unfinished:
+        sentences.append(f"Paused, or being crawled by another process: {_first_labels(unfinished)}.")
     if troubled:
-        more = " and others" if len(troubled) > _NAMED_SHOPS else ""
-        sentences.append(f"In trouble: {', '.join(troubled[:_NAMED_SHOPS])}{more}.")
+        sentences.append(f"In trouble: {_first_labels(troubled)}.")
     sentences.extend(str(backlog) for backlog in result.backlogs)
     return _ended(sentences, has_failed=bool(troubled))
+
+
+def _first_labels(shops: Sequence[CrawledShop]) -> str:
+    labels = ", ".join(shop.label for shop in shops[:_NAMED_SHOPS])
+    return f"{labels} and others" if len(shops) > _NAMED_SHOPS else labels
 
 
 def _match(shift: Shift) -> StepEnd:
@@ -161,8 +169,7 @@ class _CrawlRecorder(CrawlWatcher):
         if self.stops:
             return  # A crawl that is paused has not ended.
         for shop in shops:
-            has_ended = shop.stage in (Stage.SOUND, Stage.TROUBLED)
-            if has_ended and (shop.label, shop.host) not in self._recorded:
+            if shop.stage.has_ended and (shop.label, shop.host) not in self._recorded:
                 with suppress(StoreError):  # It is tried again in the next round.
                     self._record(shop)
 
