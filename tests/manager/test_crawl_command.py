@@ -128,6 +128,12 @@ def test_all_the_shops_of_a_teams_database_are_crawled_under_the_guard(workspace
     assert "the server's own network" in done.stderr
 
 
+def test_two_shops_cannot_write_one_file():
+    with DemoShop(1) as north, DemoShop(1) as south, pytest.raises(ZedBotError, match="a file of its own"):
+        command(shops=[north.url, south.url], output=["all.jsonl"])
+    assert north.asked == south.asked == []
+
+
 def test_a_crawl_that_cannot_start_gives_its_reason():
     with DemoShop() as shop:
         done = zedbot("crawl", "demo", "--url", shop.url, "--render", "-s", "ZEDBOT_BROWSER=no-such-browser")
@@ -147,7 +153,6 @@ def test_a_crawl_that_cannot_start_gives_its_reason():
         ({"shops": ["a"], "overwrite": ["x.XLSX"]}, "no feed format 'XLSX'"),
         ({"shops": ["a"], "output": ["x"]}, "does not tell its format"),
         ({"shops": ["a"], "output": ["x.csv"], "overwrite": ["y.csv"]}, "not both"),
-        ({"shops": ["a", "b"], "output": ["all.jsonl"]}, "a file of its own"),
         ({"shops": ["a", "b"], "url": "http://127.0.0.1/"}, "address goes with one wrapper"),
         ({"shops": ["a"], "setting": ["LOG_LEVEL"]}, "NAME=VALUE"),
         ({"shops": ["a"], "scrapyd": ["node1:6800"]}, "http://node1:6800"),

@@ -9,7 +9,7 @@ _WIDTH_FOR_LINKS = 160
 
 
 def command(
-    names: Annotated[list[str] | None, typer.Argument(help="Competitors, as `status` names them. Default: all.")] = None,
+    names: Annotated[list[str] | None, typer.Argument(help="Competitors, by name. Default: all.")] = None,
     output: NewFile = None,
     overwrite: AnyFile = None,
     brand: Brands = None,
