@@ -54,8 +54,18 @@ def json_lines(source):
     return [json.loads(line) for line in text.split("\n") if line]
 
 
+def section(page):
+    """The text of a page of the manual, or with `page#Heading` that of one section with its subsections."""
+    path, _, heading = page.partition("#")
+    text = (ROOT / path).read_text("utf-8")
+    if not heading:
+        return text
+    start = re.search(rf"^(#+) {re.escape(heading)}\n", text, re.MULTILINE)
+    return re.split(rf"^#{{2,{len(start[1])}}} ", text[start.end() :], maxsplit=1, flags=re.MULTILINE)[0]
+
+
 def blocks(page):
-    return re.findall(r"^```(\w*)\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.MULTILINE | re.DOTALL)
+    return re.findall(r"^```(\w*)\n(.*?)^```", section(page), re.MULTILINE | re.DOTALL)
 
 
 def write_json(path, data):

@@ -1,4 +1,4 @@
-"""Bounds on what shops and files may send, set well above real use. docs/limits.md explains each."""
+"""Bounds on what shops and files may send, set well above real use. docs/settings.md lists them."""
 
 PAGE_BYTES = 16 * 2**20
 TREE_DEPTH = 400

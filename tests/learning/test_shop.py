@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT
+from tests.support import ROOT, section
 from zedbot_scrapy import ZedBotError, extract, load_wrapper
 from zedbot_scrapy.demo.server import DemoShop
 from zedbot_scrapy.learning.examples import read_examples
@@ -85,7 +85,7 @@ def test_a_sample_with_no_products_is_refused(shop):
 
 
 def test_the_manuals_examples_run(shop):
-    manual = (ROOT / "docs/learning.md").read_text("utf-8")
+    manual = section("docs/learning.md").partition("## From pages alone")[0]
     extended, own, lines, price = re.findall(r"```json\n(.*?)```", manual, re.S)
     assert load_wrapper(json.loads(extended)).spec.children
     page = "<div class=product-view><h1>Saw</h1><div class=buy-box><p class=price>$5.00</p></div></div>"

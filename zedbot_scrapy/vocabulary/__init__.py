@@ -1,7 +1,7 @@
 """Every word list, and the ways to look for its words in a text.
 
 Each file maps a kind to its words, parted by ", ". `languages/` has one file a language, in lower case, where `stem*`
-takes any ending and `N` is a number. The other files belong to no language. docs/automatic.md lists the kinds.
+takes any ending and `N` is a number. The other files belong to no language. `languages/en.json` has every kind.
 """
 
 import json

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.learning.templates.support import read
-from tests.support import ROOT
+from tests.support import section
 from zedbot_scrapy import ZedBotError, extract, load_wrapper
 from zedbot_scrapy.wrapper.template import MAX_LENGTH
 from zedbot_scrapy.wrapper.template.grammar import FIELD, TEXT, Term, parse_grammar, print_grammar
@@ -87,6 +87,6 @@ def test_any_source_is_refused_or_runs(kind, pieces):
 
 
 def test_the_manual_s_wrapper_reads_the_manual_s_page():
-    manual = (ROOT / "docs/templates.md").read_text("utf-8")
+    manual = section("docs/learning.md#From pages alone")
     written, page, record = re.findall(r"```(?:json|html)\n(.*?)```", manual, re.DOTALL)
     assert read(page, json.loads(written)) == json.loads(record)

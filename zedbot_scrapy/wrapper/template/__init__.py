@@ -1,4 +1,4 @@
-"""The stored form of a learned template. docs/templates.md is its reference."""
+"""The stored form of a learned template. docs/learning.md is its reference."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
