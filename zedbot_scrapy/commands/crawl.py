@@ -8,10 +8,12 @@ from contextlib import suppress
 
 from scrapy import signals
 from scrapy.commands import crawl
+from scrapy.utils.project import inside_project
 from twisted.internet.defer import Deferred
 
 from zedbot_scrapy.collector import collect_rarely_in_a_crawl
 from zedbot_scrapy.errors import Problem, ZedBotError
+from zedbot_scrapy.run.project import OWN_SETTINGS
 
 logger = logging.getLogger(__name__)
 
@@ -22,6 +24,12 @@ _WAYS_OUT = {
 
 
 class Command(crawl.Command):
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        """Outside any project ZedBot is the project, so its spider runs in any folder."""
+        if self.settings is not None and not inside_project():
+            self.settings.setmodule(OWN_SETTINGS, priority="project")
+        super().process_options(args, opts)
+
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         from zedbot_scrapy.spiders.zedbot import ZedBotSpider
 
