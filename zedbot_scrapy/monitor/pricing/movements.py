@@ -68,7 +68,7 @@ class Movement:
 
 def judge_history(position: Position, rival: Rival, history: Sequence[Period]) -> list[JudgedPeriod]:
     """Judge each period as of its last day, beside today's prices of the user and of the other shops."""
-    competitor = replace(rival.matched.competitor, trouble=None)
+    competitor = replace(rival.matched.competitor, trouble=None, crawled_at=None)
     references = position.references_for(rival)
     judged = []
     for count, period in enumerate(history, 1):
