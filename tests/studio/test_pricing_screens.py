@@ -32,7 +32,7 @@ SHOWN = {
     "missing": "Garden gnome 100",
 }
 """Something that each screen says of the market."""
-READING_BUTTONS = re.compile(r"Filters|XLSX|(Previous|Next) page|Back|Next|Trend of .*")
+READING_BUTTONS = re.compile(r"Filters|XLSX|Download the history|(Previous|Next) page|Back|Next|Trend of .*")
 
 
 def test_a_viewer_reads_every_screen_on_a_phone_and_is_offered_no_decision(user, workspace):

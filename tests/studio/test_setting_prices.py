@@ -38,7 +38,7 @@ def test_rules_suggest_prices_that_are_decided_and_leave_as_a_file(user, workspa
     expect(user.button("Move rule 1 up")).to_be_focused()
     user.follow("Edit rule 1")
     user.press("Remove Oru")
-    page.get_by_label("Stay").select_option("An amount over it")
+    page.get_by_label("Stay").select_option("Amount over it")
     page.get_by_label("By", exact=True).fill("1")
     user.press("Save rule")
     expect(page.locator(".pricing-rules li").first).to_contain_text("over south.testFor the brand SonyA move")

@@ -24,7 +24,7 @@ def load_catalogue(workspace):
 
 
 def open_market(workspace):
-    """North has a promotion under a MAP, a slip of the keyboard and double packs. South has dollars and no lamp."""
+    """North has a promotion under a MAP, a slip of the keyboard and double packs. South asks dollars for one."""
     load_catalogue(workspace)
     doubt = {"reason": "two amounts could be the price", "amounts": ["19.90", "24.90"], "layout": "a1"}
     steady = [
@@ -34,6 +34,7 @@ def open_market(workspace):
         *(offer(NORTH, number, "75.00", name=f"{name}, 2 pcs", gtin=None) for number, name in KETTLES.items()),
     ]
     crawl(NORTH, *steady, offer(NORTH, 1, "110.00"), offer(NORTH, 4, "55.90"))
+    match_catalogue(workspace)
     crawl(NORTH, *steady, offer(NORTH, 1, "90.00", regular_price="110.00"), offer(NORTH, 4, "5.59"))
     sold_out = offer(SOUTH, 3, "50.00", availability="OutOfStock")
     crawl(SOUTH, offer(SOUTH, 1, "95.00"), offer(SOUTH, 2, "11.00", currency="USD"), sold_out)

@@ -14,8 +14,8 @@ from zedbot_scrapy.operations.price_decisions import decision_on, open_suggestio
 from zedbot_scrapy.operations.suggestions import ALL_SUGGESTIONS
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.database import now
-from zedbot_scrapy.store.export_rows import read_export_rows
-from zedbot_scrapy.store.my_products import listed_entries
+from zedbot_scrapy.store.export_rows import has_export, rows_of_products
+from zedbot_scrapy.store.my_products import entries_by_id
 from zedbot_scrapy.store.price_decisions import add_decisions, deciding, mark_written, read_standing, standing_decisions
 from zedbot_scrapy.values.catalogue import Platform
 from zedbot_scrapy.values.price_decision import DecisionKind
@@ -96,9 +96,13 @@ def make_price_file(
 ) -> PriceFile:
     """Return the import file for these new prices, which are by my products' ids and in the catalogue's terms."""
     database = workspace.require_database()
-    catalogue = {entry.id: entry for entry in listed_entries(database).values()}
-    export = read_export_rows(database, platform)
-    return build_price_file(platform, prices, catalogue, export, now(), overwrite_sales=overwrite_sales)
+    export = rows_of_products(database, platform, prices)
+    variants = {row.my_id for row in export if row.my_id}
+    catalogue = entries_by_id(database, variants.union(prices))
+    is_loaded = has_export(database, platform)
+    return build_price_file(
+        platform, prices, catalogue, export, now(), overwrite_sales=overwrite_sales, is_export_loaded=is_loaded
+    )
 
 
 def _separator(platform: Platform, path: Path) -> str:

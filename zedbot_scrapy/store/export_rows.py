@@ -12,11 +12,16 @@ from zedbot_scrapy.store.tables.catalogue import export_rows
 from zedbot_scrapy.values.catalogue import ExportRow, Platform, VariantOption
 
 
-def read_export_rows(database: Database, platform: Platform) -> list[ExportRow]:
-    """Return the rows in their export's order. There are none unless that platform's export has been loaded."""
-    query = select(export_rows).where(export_rows.c.platform == platform).order_by(export_rows.c.id)
+def rows_of_products(database: Database, platform: Platform, my_ids: Iterable[str]) -> list[ExportRow]:
+    """Return the rows of these ids, with those of their products' other variants, in the export's order."""
+    is_of_platform = export_rows.c.platform == platform
+    found = {}
     with database.read() as connection:
-        return [_export_row(row) for row in connection.execute(query)]
+        for batch in batches(my_ids):
+            touched = select(export_rows.c.product).where(is_of_platform, export_rows.c.my_id.in_(batch))
+            query = select(export_rows).where(is_of_platform, export_rows.c.product.in_(touched.correlate(None)))
+            found.update({row.id: _export_row(row) for row in connection.execute(query)})
+    return [found[row_id] for row_id in sorted(found)]
 
 
 def has_export(database: Database, platform: Platform) -> bool:

@@ -52,6 +52,16 @@ def listed_entries(database: Database, numbers: Collection[int] | None = None) -
         return {row.id: _entry(row) for each in queries for row in connection.execute(each)}
 
 
+def entries_by_id(database: Database, my_ids: Iterable[str]) -> dict[str, CatalogueEntry]:
+    """Return those of these products that are not set aside."""
+    found = {}
+    with database.read() as connection:
+        for batch in batches(my_ids):
+            query = select(my_products).where(_IS_LISTED, my_products.c.code.in_(batch))
+            found.update({row.code: _entry(row) for row in connection.execute(query)})
+    return found
+
+
 def number_of(database: Database, my_id: str) -> int | None:
     with database.read() as connection:
         number: int | None = connection.scalar(select(my_products.c.id).where(my_products.c.code == my_id, _IS_LISTED))

@@ -36,19 +36,22 @@ def build_price_file(
     at: datetime,
     *,
     overwrite_sales: bool = False,
+    is_export_loaded: bool = False,
 ) -> PriceFile:
     """Return every variant of the products whose prices change, and nothing of the others.
 
     `prices` and `catalogue` are by my products' ids. A product that is on sale `at` that time keeps its prices,
     unless `overwrite_sales`. Then a new price below the regular one is the sale's, and any other ends the sale.
+    `export` may have just the products that get a price. `is_export_loaded` then tells none of them from no export.
     """
     _check(prices, catalogue)
     importer = _IMPORTERS[platform]
     notes = []
-    if not export and platform is Platform.GOOGLE:
+    lacks_export = not export and not is_export_loaded
+    if lacks_export and platform is Platform.GOOGLE:
         export = [ExportRow(platform, my_id, my_id=my_id, platform_id=my_id) for my_id in prices]
         notes.append("No feed of Google's is loaded, so the file has your catalogue's ids. They must be the feed's.")
-    if not export:
+    elif lacks_export:
         raise ZedBotError(
             f"{importer.name} finds its products by the ids in its own export, and none is loaded.",
             code="no-export",

@@ -67,7 +67,7 @@ function groupCard(group, refresh) {
     onlyFor("editor", answer("None is the same…", false), answer("All the same…", true)),
   );
   return h(
-    "section.card.group",
+    "section.card.pair-group",
     null,
     cardHead(sentence(group.reason), `${count(group.pairs, "pair")}${sampled}`, badge(tone, words)),
     table(["Mine", "Theirs", "#Likely"], group.samples.map(sampleRow)),

@@ -14,6 +14,8 @@ export const rank = (standing) => standing && `${standing.place} of ${standing.s
 export const myProductLink = (id, name) => h("a.strong", { href: `#/my-product?id=${id}` }, isolated(name));
 
 export const change = (percent) => percent != null && `${percent > 0 ? "+" : ""}${signed(percent)}%`;
+export const marginHeading = (products) =>
+  products.some((each) => each.is_margin_gross) ? "#Gross margin" : "#Margin";
 export const sentence = (words) => words.charAt(0).toUpperCase() + words.slice(1);
 
 /** A price that a sale has replaced. */
@@ -54,7 +56,7 @@ export function missingRates(offers) {
   const isUnconverted = ({ obstacles }) => obstacles.includes("no_rate") || obstacles.includes("no_tax_rate");
   const shops = [...new Set(offers.filter(isUnconverted).map(({ shop }) => shop))];
   if (!shops.length) return null;
-  const text = `Offers of ${shops.join(", ")} are not ranked, because an exchange rate or a tax rate is missing.`;
+  const text = `Some offers of ${shops.join(", ")} are not ranked, because an exchange rate or a tax rate is missing.`;
   return notice("warn", text, onlyFor("editor", h("a.button", { href: "#/terms" }, "Add it")));
 }
 

@@ -8,7 +8,7 @@ import { label, money } from "../format.js";
 import { empty, notice, onlyFor, table } from "../widgets.js";
 import { countTiles } from "./count-tiles.js";
 import { catalogueControls, competitorChoice } from "./filters.js";
-import { gapBadge, margin, missingRates, myProductCell, rank, regularPrice } from "./parts.js";
+import { gapBadge, margin, marginHeading, missingRates, myProductCell, rank, regularPrice } from "./parts.js";
 import { pricesScreen } from "./section.js";
 
 const STANDINGS = { undercut: "Undercut", level: "Level", cheapest: "Cheapest", alone: "Nothing to compare" };
@@ -56,7 +56,6 @@ function row(position) {
     rank(position.rank),
     [
       margin(position.margin),
-      position.is_margin_gross && h("small", null, "gross"),
       position.margin_at_cheapest != null && h("small", null, margin(position.margin_at_cheapest), " at cheapest"),
     ],
     shops + waiting > 0 &&
@@ -92,7 +91,7 @@ async function build(parameters, signal) {
     fill(age, answer.age);
     fill(rates, missingRates(positions.flatMap(({ rivals }) => rivals)));
     if (!positions.length) return empty("No products", "None of yours passes these filters.");
-    const headings = ["Product", "#My price", "#Gap", "#Rank", "#Margin", "Competitors"];
+    const headings = ["Product", "#My price", "#Gap", "#Rank", marginHeading(positions), "Competitors"];
     return h("div.positions.named", null, table(headings, positions.map(row)));
   }
 

@@ -22,7 +22,15 @@ const sinceCell = ({ since, is_from_first_sight: isFromFirstSight }) => [
 ];
 
 function listings(all) {
-  const entry = (each) => h("li", null, outLink(each.url, each.shop), " ", money(each), h("small", null, each.stock));
+  const entry = (each) =>
+    h(
+      "li",
+      null,
+      outLink(each.url, each.shop),
+      " ",
+      money(each),
+      each.stock !== "in stock" && h("small", null, label(each.stock)),
+    );
   return h("ul.listings", null, all.map(entry));
 }
 
@@ -126,7 +134,7 @@ export const roomScreen = findingsScreen("Room to rise", "Where you are far chea
   name: "room",
   filters: "offers",
   views: ROOM_VIEWS,
-  headings: ["My product", "#My price", "Next cheapest", "#Its price", "#Dearer by", "#I would be level at"],
+  headings: ["My product", "#My price", "Next cheapest", "#Its price", "#Dearer by", "#Level at"],
   row: ({ product, listing: offer, percent, level_price: level }) => [
     myProductCell(product),
     money(product),

@@ -1,11 +1,11 @@
 // The price index: over all, and by competitor, brand and category, each with its trend.
 
-import { api } from "../../api.js";
+import { api, download } from "../../api.js";
 import { listing } from "../../dashboard/listing.js";
 import { choice, number } from "../../dashboard/parts.js";
 import { fill, h } from "../../dom.js";
 import { count } from "../../format.js";
-import { card, cardHead, empty, isolated, table } from "../../widgets.js";
+import { actionButton, card, cardHead, empty, isolated, table } from "../../widgets.js";
 import { pricesScreen } from "../section.js";
 
 const GROUPINGS = { "": "By competitor", brand: "By brand", category: "By category" };
@@ -76,7 +76,7 @@ async function build(parameters, signal) {
         "No index yet",
         `It needs products that you and a competitor both sell${by === "competitor" ? "" : `, with a ${by} in your catalogue`}.`,
       );
-    const headings = [HEADINGS[by], "#Index", "Cheaper or dearer", "#A week before", "#Products"];
+    const headings = [HEADINGS[by], "#Index", "I am cheaper or dearer", "#A week before", "#Products"];
     return h("div.named.indexes", null, table(headings, items.map(row)));
   }
 
@@ -89,7 +89,8 @@ async function build(parameters, signal) {
     chosen = null;
     return Promise.all([list.refresh(), showTrend()]);
   }
-  return { elements: [trendCard, list.elements], refresh };
+  const actions = actionButton("button", "Download the history", () => download("/market/history", {}, "history.xlsx"));
+  return { elements: [trendCard, list.elements], actions, refresh };
 }
 
 export const indexesScreen = pricesScreen("Price index", build, {

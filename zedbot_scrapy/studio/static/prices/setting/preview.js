@@ -58,7 +58,7 @@ function remarks({ effect, pinned, taken_earlier: takenEarlier, without_offer: w
   ];
   const items = counted.filter(([products]) => products > 0);
   const item = ([products, words]) => h("li", null, h("b", null, number(products)), ` ${words}`);
-  return items.length > 0 && h("ul.remarks", null, items.map(item));
+  return items.length > 0 && h("ul.exceptions", null, items.map(item));
 }
 
 const exampleRow = (suggestion) => [

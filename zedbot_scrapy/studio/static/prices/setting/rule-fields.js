@@ -6,12 +6,12 @@ import { labelled } from "../../widgets.js";
 import { LOWEST_PRICES, STOCKS } from "../filters.js";
 import { namesInput } from "./names-input.js";
 
-const AIMS = { cheapest: "The cheapest offer", median: "The median", rank: "A rank", rival: "One competitor" };
+const AIMS = { cheapest: "The cheapest", median: "The median", rank: "A rank", rival: "One competitor" };
 const OFFSETS = {
-  "-percent": "Percent under it",
-  "+percent": "Percent over it",
-  "-amount": "An amount under it",
-  "+amount": "An amount over it",
+  "-percent": "% under it",
+  "+percent": "% over it",
+  "-amount": "Amount under it",
+  "+amount": "Amount over it",
 };
 
 const decimalInput = (value, placeholder = "") =>

@@ -4,15 +4,14 @@ import { when } from "../../dashboard/parts.js";
 import { h } from "../../dom.js";
 import { money } from "../../format.js";
 import { badge, isolated, outLink } from "../../widgets.js";
-import { change, margin, myProductCell, rank } from "../parts.js";
+import { change, margin, marginHeading, myProductCell, rank } from "../parts.js";
 
-export const SUGGESTION_HEADINGS = ["Product and reason", "#Now", "#New price", "#Rank", "#Margin"];
 const VERBS = { accepted: "Accepted", exported: "Accepted", changed: "Set", pinned: "Pinned" };
 
 /** A figure as it will be, above what it is now. */
 const thenAndNow = (then, now) => (then ? [then, now && h("small", null, "now ", now)] : now);
 
-/** The rank and the margin that Python has worked out are those of the suggestion, and of no other price. */
+/** The new rank is that of the suggested price, and says nothing of a price of one's own. */
 const isOwnPrice = ({ status, decision }) => status !== "open" && ["changed", "pinned"].includes(decision?.kind);
 
 export function newPrice({ status, decision, suggested_price: suggested, percent, currency }) {
@@ -44,18 +43,25 @@ function reason(suggestion) {
   return h("p.why", null, suggestion.is_race && [badge("warn", "Rival may follow you")], suggestion.reason, links);
 }
 
+export const suggestionHeadings = (suggestions) => [
+  "Product and reason",
+  "#Now",
+  "#New price",
+  "#Rank",
+  marginHeading(suggestions),
+];
+
 export function suggestionCells(suggestion) {
   const { my_price: price, currency, decision } = suggestion;
   const isOwn = isOwnPrice(suggestion);
-  const newRank = isOwn ? null : rank(suggestion.new_rank);
+  const presentRank = rank(suggestion.rank);
+  const newRank = isOwn ? presentRank && "–" : rank(suggestion.new_rank);
   const newMargin = margin(isOwn ? decision.margin : suggestion.new_margin);
   return [
     [myProductCell(suggestion), reason(suggestion), decisionLine(suggestion)],
     [money({ price, currency }), suggestion.is_on_sale && h("small", null, "on sale")],
     newPrice(suggestion),
-    isOwn
-      ? suggestion.rank && h("small", null, "now ", rank(suggestion.rank))
-      : thenAndNow(newRank, rank(suggestion.rank)),
-    [thenAndNow(newMargin, margin(suggestion.margin)), suggestion.is_margin_gross && h("small", null, "gross")],
+    thenAndNow(newRank, presentRank),
+    thenAndNow(newMargin, margin(suggestion.margin)),
   ];
 }

@@ -11,7 +11,7 @@ import { catalogueControls } from "../filters.js";
 import { decidingTable } from "../parts.js";
 import { pricesScreen, SUGGESTING } from "../section.js";
 import { decisionButtons } from "./decisions.js";
-import { SUGGESTION_HEADINGS, suggestionCells } from "./suggestion-row.js";
+import { suggestionCells, suggestionHeadings } from "./suggestion-row.js";
 
 const STATUSES = { open: "To decide", accepted: "Accepted", written: "In a file", pinned: "Pinned", none: "No change" };
 const DIRECTIONS = { "": "Cuts and rises", cut: "Cuts", rise: "Rises" };
@@ -90,7 +90,11 @@ async function build(parameters, signal, section) {
     showActions(answer, filters);
     if (!answer.items.length) return nothing(answer, filters);
     const buttons = (suggestion) => decisionButtons(suggestion, refresh);
-    return h("div.suggestions", null, decidingTable(SUGGESTION_HEADINGS, answer.items, suggestionCells, buttons));
+    return h(
+      "div.suggestions",
+      null,
+      decidingTable(suggestionHeadings(answer.items), answer.items, suggestionCells, buttons),
+    );
   }
 
   const defaults = { status: "open" };
