@@ -51,6 +51,7 @@ def screens(client: httpx.Client, size: int) -> dict[str, Callable[[], object]]:
         "prices to set, by name": lambda: suggestions("&order=name"),
         "prices to set, two words": lambda: suggestions("&text=fjord+kettle"),
         "prices to set, the cuts of a brand": lambda: suggestions("&brand=Oru&direction=cut"),
+        "prices to set, the cuts of a brand by name": lambda: suggestions("&brand=Oru&direction=cut&order=name"),
         "accepting one price": accept_one,
         "a rule's preview": lambda: get("/pricing-rules/preview?aim=median&replacing=1"),
         "file for my shop": lambda: get("/import-files", "/price-decisions?limit=20", "/import-files/google"),

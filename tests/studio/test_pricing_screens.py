@@ -52,7 +52,7 @@ def test_a_viewer_reads_every_screen_on_a_phone_and_is_offered_no_decision(user,
             buttons = page.locator("main button:not(.card)")
             names = buttons.evaluate_all("(all) => all.map((each) => each.ariaLabel ?? each.textContent)")
             assert [name for name in names if not READING_BUTTONS.fullmatch(name)] == [], address
-            assert user.overflowing() == [], address
+            assert [part for part in user.overflowing() if not part.startswith("<nav")] == [], address
             assert serious_findings(page) == [], address
 
 

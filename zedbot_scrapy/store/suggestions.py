@@ -128,9 +128,12 @@ def _narrowed(selection: SuggestionSelection, query: _Query, *, needs_name: bool
     """Apply all of a selection but its status and its order."""
     query = query.select_from(suggestions)
     of_product = [*has_words(selection.text, my_products.c.words), *filter_conditions(selection.products)]
-    if of_product or needs_name:
+    if needs_name:
         # The sum makes SQLite read the products in their order. Fetching each by its number takes far longer.
         query = query.join(my_products, my_products.c.id + 0 == _NUMBER).where(IS_MINE_LISTED, *of_product)
+    elif of_product:
+        # Joined as above, an order that an index has would make SQLite read all products for each suggestion.
+        query = query.where((_NUMBER + 0).in_(select(my_products.c.id).where(IS_MINE_LISTED, *of_product)))
     else:
         query = query.where(_IS_NOT_SET_ASIDE)
     if selection.direction is not None:
