@@ -8,24 +8,22 @@ from dataclasses import dataclass, replace
 from selectolax.lexbor import LexborNode
 
 from zedbot_scrapy.extraction.locate import default_attribute
-from zedbot_scrapy.learning.names import ELSEWHERE, SALE, FieldHints, name_cost, words_of
+from zedbot_scrapy.learning.names import SALE, FieldHints, name_cost, words_of
 from zedbot_scrapy.learning.occurrences import ExampleValue, Occurrence, ScopeView
 from zedbot_scrapy.learning.patterns import cuts
-from zedbot_scrapy.learning.selectors import ancestry, common_ancestor
+from zedbot_scrapy.learning.selectors import ancestry
 from zedbot_scrapy.learning.steps import (
-    LONGEST_LABEL,
     Step,
     label_cost,
     named_steps,
     neighbour_steps,
     tag_of,
-    words_before,
 )
+from zedbot_scrapy.learning.surroundings import place_cost
 from zedbot_scrapy.page.css import css_string
-from zedbot_scrapy.page.text import is_struck, text_of, tidy
+from zedbot_scrapy.page.text import text_of, tidy
 from zedbot_scrapy.values.amounts import find_amounts
 from zedbot_scrapy.values.images import image_source
-from zedbot_scrapy.vocabulary import says
 from zedbot_scrapy.wrapper.editing import RuleJson
 
 _OCCURRENCES = 7
@@ -178,45 +176,6 @@ def _typed_reading(
         hints = replace(hints, value="")  # "Units in stock" is no repetition of the value InStock.
     step = _labelled(node, label, hints) if label else whole.step
     return ValueOptions(whole.options, cost, step)
-
-
-def place_cost(view: ScopeView, occurrence: Occurrence, hints: FieldHints) -> float:
-    """What the surroundings say: far from the heading, among other products, struck out or tax-free is suspect."""
-    chain = ancestry(occurrence.node, view.scope)
-    names = [f"{node.attrs.sget('class')} {node.attrs.sget('id')}" for node in chain if node.tag != "body"]
-    cost = 0.0
-    if hints.rivals and is_struck(occurrence.node):
-        cost += 8
-    if hints.names_rival("tax") and _is_tax_free(occurrence.node):
-        cost += 4
-    if occurrence.node.tag == "input" and occurrence.node.attrs.sget("type").lower() != "hidden":
-        cost += 4  # It holds what a shopper is to enter, such as a quantity of 1, whatever the product.
-    if any(hints.names_rival(name) and hints.names_field(name) for name in names[:2]):
-        cost += 1
-    if not view.is_page or occurrence.node.tag in ("meta", "link"):
-        return cost
-    if any(node.tag in ("nav", "footer", "aside", "select") for node in chain):
-        cost += 1.5
-    if any(not ELSEWHERE.isdisjoint(words_of(name)) for name in names):
-        cost += 1.5
-    return cost + 0.8 * _remoteness(view, occurrence.node) ** 2
-
-
-def _remoteness(view: ScopeView, node: LexborNode) -> float:
-    """How little of its ancestry the node shares with the page's heading, from 0 to 1."""
-    headings = view.finder.matches("h1")[:3]
-    if not headings:
-        return 0.0
-    joints = [common_ancestor([heading, node], view.scope) for heading in headings]
-    shared = max(len(ancestry(joint, view.scope)) for joint in joints)
-    depth = len(ancestry(headings[0], view.scope))
-    return 1 - shared / max(depth, 1)
-
-
-def _is_tax_free(node: LexborNode) -> bool:
-    """Such an amount equals the price only while the shop adds no tax. A label with an amount speaks of its own."""
-    label = words_before(node)
-    return len(label) <= LONGEST_LABEL and not re.search(r"\d[.,]\d\d", label) and says("tax_free", label)
 
 
 def _holders(view: ScopeView, occurrence: Occurrence, wanted: ExampleValue) -> Iterator[LexborNode]:

@@ -186,7 +186,8 @@ def _read_by_rules(
             if node is None or len(tiles_within[node.mem_id]) > 1:
                 continue
             within = tiles_within[node.mem_id]
-            if read := _read_entry(entry, within[0].node if within else node):
+            read = _read_entry(entry, within[0].node if within else node)
+            if read:
                 yield read
 
 

@@ -96,7 +96,8 @@ def _lines_of(tile: LexborNode) -> list[_Line]:
     while pending:
         node, place = pending.pop()
         if node.tag == "-text":
-            if text := " ".join((node.text_content or "").split()):
+            text = " ".join((node.text_content or "").split())
+            if text:
                 lines.append(_Line(place, text, _is_amount(text, place)))
         elif node.tag not in UNSHOWN_TAGS and node.first_child is not None:
             inner = place + _step(node.tag or "", node.attrs.sget("class"))

@@ -87,7 +87,8 @@ def _shows_amount(node: LexborNode) -> bool:
 def _closest_with_link(tag: LexborNode, links: Mapping[int, Address]) -> LexborNode | None:
     node: LexborNode | None = tag
     while node is not None and node.tag not in ("body", *_NOT_LISTED):
-        if anchors := _anchors(node, links):
+        anchors = _anchors(node, links)
+        if anchors:
             is_bare_link = node.tag == "a" and node.css_first("img") is None and _shows_amount(node)
             if not is_bare_link:  # That may be a step of a price filter, unless its tile says otherwise.
                 return node if _is_small(node, anchors, links) else None

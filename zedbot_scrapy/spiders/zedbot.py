@@ -242,7 +242,8 @@ class ZedBotSpider(Spider):
         self._name_run()  # A feed may have told of another shop.
         if self._shells.suggests_rendering and not self.session.job.wrapper.spec.render:
             self.session.advice.append(ADVICE)
-        if cut := self.crawler.stats.get_value("zedbot/render/cut_short"):
+        cut = self.crawler.stats.get_value("zedbot/render/cut_short")
+        if cut:
             self.session.advice.append(f'Pages that still had more to load: {cut}. Raise "limit" under "render".')
         self.crawler.stats.set_stats(self.crawler.stats.get_stats() | _stats(self.session.conclude(reason)))
 
@@ -270,7 +271,8 @@ def _own_arguments(spider: type[ZedBotSpider]) -> set[str]:
 
 def _stats(ending: Ending) -> dict[str, Any]:
     stats: dict[str, Any] = {"state": str(ending.state), "verdict": str(ending.verdict or "none")}
-    if (account := ending.account) is not None:
+    account = ending.account
+    if account is not None:
         stats |= {f"products/{name}": getattr(account, name) for name in ("found", "expected", "gone")}
         stats |= {f"missing/{each.topic.replace(' ', '_')}": each.count for each in account.shortfalls}
     return {f"zedbot/{name}": value for name, value in stats.items()}

@@ -40,6 +40,9 @@ _BOUND_WAITS = text(
     " WHERE current_setting(name) = '0'"
 )
 
+Transaction = Connection
+"""Code outside the store holds one only to hand it to the store's functions."""
+
 
 class StoreError(ZedBotError):
     """The database cannot be used."""

@@ -2,8 +2,6 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from sqlalchemy import Connection
-
 from zedbot_scrapy.store.brought_links import (
     BroughtLink,
     LinkState,
@@ -12,7 +10,7 @@ from zedbot_scrapy.store.brought_links import (
     read_links,
     set_link_states,
 )
-from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.database import Database, Transaction
 from zedbot_scrapy.store.my_products import numbers_by_id
 from zedbot_scrapy.store.scopes import PageOrigin, replace_watched_pages
 from zedbot_scrapy.urls.resolving import site_of
@@ -21,7 +19,7 @@ Links = Mapping[str, Sequence[str]]
 """Competitors' addresses, by my product's id."""
 
 
-def update_links(connection: Connection, links: Links, my_ids: Collection[str]) -> None:
+def update_links(connection: Transaction, links: Links, my_ids: Collection[str]) -> None:
     """Take a file's links. It speaks for its own products at the shops that it names, and for no others."""
     if not links:
         return
@@ -35,12 +33,12 @@ def update_links(connection: Connection, links: Links, my_ids: Collection[str]) 
     add_links(connection, ((numbers[my_id], url) for my_id, url in new if my_id in numbers))
 
 
-def withdraw_links(connection: Connection, links: Sequence[BroughtLink]) -> None:
+def withdraw_links(connection: Transaction, links: Sequence[BroughtLink]) -> None:
     delete_links(connection, (link.id for link in links if link.state is LinkState.WAITING))
     set_link_states(connection, (link.id for link in links if link.state is LinkState.CONFIRMED), LinkState.WITHDRAWN)
 
 
-def forget_links(connection: Connection, numbers: Collection[int]) -> None:
+def forget_links(connection: Transaction, numbers: Collection[int]) -> None:
     """Drop the links of ids that have passed to other products. Their matches return to review by themselves."""
     if numbers:
         delete_links(connection, (link.id for link in read_links(connection) if link.my_product_id in numbers))

@@ -5,8 +5,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 
-from sqlalchemy import Connection
-
 from zedbot_scrapy import limits
 from zedbot_scrapy.errors import ZedBotError, suggestion
 from zedbot_scrapy.monitor.catalogue.links import Links, forget_links, update_links, watch_links, withdraw_links
@@ -22,7 +20,7 @@ from zedbot_scrapy.monitor.catalogue.merging import (
 from zedbot_scrapy.monitor.my_products import CatalogueSource, catalogue_source
 from zedbot_scrapy.store import my_products as store
 from zedbot_scrapy.store.brought_links import read_links
-from zedbot_scrapy.store.database import Database, now
+from zedbot_scrapy.store.database import Database, Transaction, now
 from zedbot_scrapy.store.export_rows import replace_export, update_export
 from zedbot_scrapy.store.filtering import read_labels
 from zedbot_scrapy.store.monitor_settings import changing, set_setting
@@ -185,7 +183,7 @@ def _only_adds(given: Collection[str], stored: Iterable[store.StoredProduct]) ->
     return any(product.entry.price for product in stored if not product.is_set_aside)
 
 
-def _keep_export(connection: Connection, rows: Sequence[ExportRow], reach: Reach, given: Collection[str]) -> None:
+def _keep_export(connection: Transaction, rows: Sequence[ExportRow], reach: Reach, given: Collection[str]) -> None:
     """A new catalogue takes the old export with it, since its ids may stand for other products."""
     if reach is Reach.WHOLE:
         replace_export(connection, rows)
@@ -244,7 +242,7 @@ def _some(ids: Sequence[str]) -> str:
     return f"{named} and {len(ids) - _NAMED_IDS:,} more" if len(ids) > _NAMED_IDS else named
 
 
-def _write(connection: Connection, changes: Merge, at: datetime, *, is_added: bool) -> None:
+def _write(connection: Transaction, changes: Merge, at: datetime, *, is_added: bool) -> None:
     store.insert_products(connection, changes.new, is_added=is_added)
     store.update_products(connection, changes.changed)
     store.date_prices(connection, changes.redated)
@@ -254,7 +252,7 @@ def _write(connection: Connection, changes: Merge, at: datetime, *, is_added: bo
     store.add_prices(connection, changes.repriced, at)
 
 
-def _sum_up(connection: Connection, source: CatalogueSource, at: datetime) -> None:
+def _sum_up(connection: Transaction, source: CatalogueSource, at: datetime) -> None:
     site = usual_site(store.listed_urls(connection))
     set_setting(connection, "source", asdict(replace(source, site=site, loaded_at=at.isoformat())))
     set_setting(connection, "products by brand", list(store.count_by_brand(connection).items()))
