@@ -1,18 +1,22 @@
 """A targeted crawl reads what may match the catalogue, and leaves the rest of the shop alone."""
 
 import json
+import os
 import random
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from sqlalchemy import select, update
 
 from tests.crawl.shops import opened, told
 from tests.nights import run_command
 from zedbot_scrapy.demo import pages
 from zedbot_scrapy.demo.catalogue import make_product
 from zedbot_scrapy.demo.server import DemoShop, Reply
+from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.tables.shop_products import products
 
 MINE = {10, 50, 91}
 FORM = '<form action="/find"><input name="q"></form>'
@@ -88,6 +92,28 @@ def test_a_sitemap_spares_the_listings_and_later_nights_remember_the_scope(night
 
     assert (run.verdict, opened(shop)) == ("healthy", MINE | {500})
     assert told() == [("gone", gone.name), ("new", goods(500).name), ("price", goods(50).name)]
+
+
+def make_readings_old():
+    with Database(os.environ["ZEDBOT_DATABASE"]) as database, database.write() as connection:
+        for row in connection.execute(select(products)).all():
+            provenance = row.provenance | {"read_at": "2020-01-01T00:00:00Z"}
+            connection.execute(update(products).where(products.c.id == row.id).values(provenance=provenance))
+
+
+@pytest.mark.parametrize("is_judged", [True, False])
+def test_a_page_that_may_match_is_read_again_after_a_week(night, shop, load, capfd, is_judged):
+    shop.source = "sitemap"
+    first, second, _ = goods(50).name.split()
+    shop.products[50] = replace(goods(50), name=f"{first} {second} Deluxe")
+    load([10, 50])
+    night(shop, mine=1)
+    assert opened(shop) == {10, 50}
+    if is_judged:
+        run_command(capfd, "match")
+    make_readings_old()
+    night(shop, quick=1)
+    assert opened(shop) == {10, 50}
 
 
 def test_an_endpoint_names_the_candidates(night, shop, load):

@@ -6,63 +6,88 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from zedbot_scrapy.planning.candidates import LONG_SHOTS, Candidate, Openings, Shortlist, pages_to_open
+from zedbot_scrapy.planning.candidates import LONG_SHOTS, Candidate, Likeness, Openings, in_order, pages_to_open
 from zedbot_scrapy.planning.costs import ShopSize, Way, estimate_costs
 from zedbot_scrapy.planning.listings import Turn
+from zedbot_scrapy.planning.shortlist import Entry, Shortlist
 from zedbot_scrapy.planning.walk import Lead, ListingWalk, RangeTerms, Rank, listings_to_read_again
 
 
-def shortlist(worths, product=None):
-    listed = Shortlist()
-    for key, worth in enumerate(worths):
-        listed.add(Candidate(worth, key, f"/p/{key}", key if product is None else product))
-    return listed
+def ranked(worths, products=None):
+    """Each name's chance is its worth, so a page pays by its name what it is worth."""
+    pairs = enumerate(zip(worths, products or range(len(worths)), strict=True))
+    return in_order(Candidate(worth, key, f"/p/{key}", Likeness(product, 1, worth)) for key, (worth, product) in pairs)
 
 
-def opened(listed, pays, earlier=()):
-    has_paid = {}
-    while chosen := pages_to_open(listed.ranked(), Openings(has_paid, earlier)):
-        has_paid |= {candidate.key: pays(candidate.key) for candidate in chosen}
-    return list(has_paid)
+def opened(candidates, pays, earlier=()):
+    pay = {}
+    while chosen := pages_to_open(candidates, Openings(pay, earlier)):
+        pay |= {candidate.key: float(pays(candidate.key)) for candidate in chosen}
+    return list(pay)
+
+
+def as_the_first_product(names):
+    return [Likeness(0, 0.9, 0.9) for _ in names]
 
 
 @pytest.mark.parametrize(
     ("worths", "paying", "count"),
     [
         ([0.9] * 200, range(200), 200),
-        ([0.9] * 200, (), 30),
-        ([0.9] * 5 + [0.3] * 200, range(5), 50),
-        ([0.9] * 5 + [0.05] * 200, range(5), 5 + LONG_SHOTS),
-        ([0.05] * 200, range(200), 200),
+        ([0.9] * 200, range(0, 200, 3), 200),
+        ([0.9] * 200, (), 20 + LONG_SHOTS),
+        ([0.9] * 20 + [0.1] * 200, range(20), 51 + LONG_SHOTS),
+        ([0.9] * 5 + [0.02] * 200, range(5), 5 + LONG_SHOTS),
+        ([0.02] * 200, range(200), 200),
         ([0.01] * 200, range(200), 0),
     ],
-    ids=["all pay", "none pays", "the likeliest pay", "long shots fail", "long shots pay", "hopeless"],
+    ids=["all pay", "most are dead", "none pays", "the likeliest pay", "long shots fail", "long shots pay", "hopeless"],
 )
 def test_pages_are_opened_for_as_long_as_they_pay(worths, paying, count):
-    assert len(opened(shortlist(worths), lambda key: key in paying)) == count
+    assert len(opened(ranked(worths), lambda key: key in paying)) == count
 
 
-def test_a_later_night_goes_on_where_the_last_stopped():
-    listed = shortlist([0.05] * 50)
-    first = opened(listed, lambda key: False)
-    second = opened(listed, lambda key: False, earlier=first)
-    assert (len(second), set(first) & set(second)) == (LONG_SHOTS, set())
+def test_a_later_night_tries_a_new_likely_page_and_only_a_few_of_those_that_were_left():
+    worths = [0.9] * 20 + [0.05] * 200
+    first = opened(ranked(worths), lambda key: worths[key])
+    second = opened(ranked([*worths, 0.8]), lambda key: False, earlier=first)
+    assert (second[0], len(second), set(first) & set(second)) == (220, 1 + LONG_SHOTS, set())
+
+
+def test_a_product_without_a_good_page_comes_before_the_runner_up_of_another():
+    assert [candidate.key for candidate in ranked([0.9, 0.2, 0.15], products=[1, 1, 2])] == [0, 2, 1]
 
 
 def test_a_product_under_several_paths_is_opened_by_its_shortest():
-    listed = Shortlist()
+    listed = Shortlist(1, as_the_first_product)
     for key, url in enumerate(["/sale/kettle", "/kettle", "/kitchen/kettle"]):
-        listed.add(Candidate(0.9, key, url, product=1, identity=7))
+        listed.add(0, Entry(0.9, key, url, "Kettle", identity=7))
     assert [candidate.url for candidate in listed.ranked()] == ["/kettle"]
 
 
+def test_a_large_catalogue_compares_only_the_best_few_names_of_a_product_and_each_once():
+    compared = []
+
+    def compare(names):
+        compared.extend(names)
+        return as_the_first_product(names)
+
+    listed = Shortlist(20_000, compare)
+    for key in range(1000):
+        listed.add(0, Entry(key / 1000, key, f"/p/{key}", str(key)))
+    assert listed.likely_products() == {0}
+    listed.add(0, Entry(1, 1000, "/p/1000", "1000"))
+    assert {candidate.key for candidate in listed.ranked()} == {997, 998, 999, 1000}
+    assert compared == ["996", "997", "998", "999", "1000"]
+
+
 def test_a_thousand_accessories_of_one_product_cost_a_few_pages():
-    assert len(opened(shortlist([0.3] * 1000, product=1), lambda key: True)) < 15
+    assert len(opened(ranked([0.1] * 1000, products=[1] * 1000), lambda key: 0.05)) < 35
 
 
 @given(st.lists(st.floats(0, 1), max_size=60), st.sets(st.integers(0, 60)))
 def test_the_likeliest_pages_come_first_and_none_twice(worths, paying):
-    keys = opened(shortlist(worths), lambda key: key in paying)
+    keys = opened(ranked(worths), lambda key: key in paying)
     assert [worths[key] for key in keys] == sorted(worths, reverse=True)[: len(keys)]
 
 

@@ -26,7 +26,22 @@ def test_an_address_gives_its_products_name(path, name):
 def test_an_images_title_names_a_page_whose_address_does_not():
     urls = [f"https://shop.example/p/{number}" for number in (1, 2)]
     sitemap = Sitemap(pages=dict.fromkeys(urls), titles={urls[0]: "Oru kettle"})
-    assert list(names_in_sitemap(sitemap)) == [(urls[0], "Oru kettle")]
+    assert names_in_sitemap(sitemap) == [(urls[0], "Oru kettle")]
+
+
+@pytest.mark.parametrize(
+    ("ending", "entries", "name"),
+    [
+        ("p{}", 30, "oru kettle"),
+        ("p-{}.html", 30, "oru kettle"),
+        ("p{}", 3, "oru kettle p20"),
+        ("{}", 30, "oru kettle 20"),
+    ],
+)
+def test_the_shops_numbering_is_no_part_of_a_name(ending, entries, name):
+    urls = [f"https://shop.example/oru-kettle-{ending.format(20 + number)}" for number in range(entries)]
+    pages = names_in_sitemap(Sitemap(pages=dict.fromkeys([*urls, "https://shop.example/oru-phone-z5"])))
+    assert (pages[0].name, pages[-1].name) == (name, "oru phone z5")
 
 
 @pytest.mark.parametrize(

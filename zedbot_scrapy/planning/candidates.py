@@ -1,108 +1,127 @@
-"""Choose the pages that a targeted run opens: the likeliest first, for as long as they pay."""
+"""Choose the pages that a targeted run opens: the likeliest first, for as long as they pay.
 
-import heapq
-from collections import defaultdict
-from collections.abc import Container, Mapping, Sequence
+`benchmarks/targeted_recall.py` shows what a change to one of these numbers does.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-LIKELY = 0.5
+LIKELY = 0.33
 """From this worth on, a page is opened without waiting for the shop's other listings."""
-PROMISING = 0.085
-"""On public matching data, nine in ten true offers lie above it, among two to three pages for each."""
-LEAST_WORTH = 0.04
+PROMISING = 0.029
+"""On public matching data, about nine in ten true offers lie above it."""
+LEAST_WORTH = 0.014
 LONG_SHOTS = 10
-"""The pages below `PROMISING` that a night tries. Those that pay earn more."""
-_FIRST_TRIES = 30
-"""The promising pages that are opened before any has to pay."""
-_TRIES_A_FIND = 4
-_RUNNER_UP = 0.85
-"""Each likelier page for the same product lowers a page's worth by this factor, since few shops sell a thing twice."""
-_MOST_A_PRODUCT = 20
-"""After so many, even a page with the very same name is below `LEAST_WORTH`."""
+"""The pages that a night tries beyond those that have paid their way. Those that pay earn more."""
+_FIRST_TRIES = 20
+"""The pages that are opened before any has to pay."""
+_TRIES_A_PAY = 1.55
+"""This comes to a little under three pages for each true offer."""
+_LIKELY_TRIES_A_PAY = 4
+"""The likely pages are worth going on with although most of a sitemap's links are dead."""
+_RUNNER_UP = 0.98
+"""Each likelier page for the same product lowers a page's worth by this factor."""
+
+_FOUND_CHANCE = 0.4
+"""This only steers the crawl: the matcher decides what matches."""
+_LOWEST_ODDS = 1e-4
+_HIGHEST_ODDS = 20
+_ODDS_EXPONENT = 0.2
+"""The model's odds count for little beside the similarity, since it rules out many true offers by their names."""
+_LOWEST_SIMILARITY = 0.2
+"""No page pays more than the inverse of this."""
+
+
+class Likeness(NamedTuple):
+    """The user's product that a name is nearest to."""
+
+    product: int
+    similarity: float
+    chance: float
+    """The model's probability that the two are the same."""
+
+    @property
+    def is_found(self) -> bool:
+        return self.chance >= _FOUND_CHANCE
+
+    @property
+    def worth(self) -> float:
+        """How well a page of this name is worth opening, from 0 to 1."""
+        odds = self.chance / (1 - self.chance) if self.chance < 1 else _HIGHEST_ODDS
+        odds = min(max(odds, _LOWEST_ODDS), _HIGHEST_ODDS)
+        return min(self.similarity, 1) * math.pow(odds / _HIGHEST_ODDS, _ODDS_EXPONENT)
+
+    @property
+    def pay(self) -> float:
+        """A find in other words pays more than one in the user's, since such a shop has more further down the list."""
+        return self.chance / min(max(self.similarity, _LOWEST_SIMILARITY), 1)
 
 
 class Candidate(NamedTuple):
     """A page that may show one of the user's products."""
 
     worth: float
-    """From 0 to 1."""
     key: int
     url: str
-    product: int
-    """The number of the user's product."""
-    identity: int = 0
-    """Where it is not 0, it is equal for the addresses under which a shop lists one product."""
-
-
-class Shortlist:
-    """The best few candidates for each of the user's products, so that its size does not depend on the shop's."""
-
-    def __init__(self) -> None:
-        self._by_product: defaultdict[int, list[Candidate]] = defaultdict(list)
-        """Heaps, with the least worth on top."""
-        self._ranked: list[Candidate] | None = None
-
-    def has_room(self, product: int, worth: float) -> bool:
-        if worth < LEAST_WORTH:
-            return False
-        kept = self._by_product.get(product, [])
-        return len(kept) < _MOST_A_PRODUCT or worth > kept[0].worth
-
-    def add(self, candidate: Candidate) -> None:
-        kept = self._by_product[candidate.product]
-        twin = next((each for each in kept if _are_twins(each, candidate)), None)
-        if twin is not None:
-            kept[kept.index(twin)] = max(twin, candidate, key=lambda each: (each.worth, -len(each.url), each.key))
-            heapq.heapify(kept)
-        elif len(kept) < _MOST_A_PRODUCT:
-            heapq.heappush(kept, candidate)
-        else:
-            heapq.heappushpop(kept, candidate)
-        self._ranked = None
-
-    def ranked(self) -> Sequence[Candidate]:
-        """Each page once, the likeliest first, with the worth that it has beside the others."""
-        if self._ranked is None:
-            best: dict[int, Candidate] = {}
-            for kept in self._by_product.values():
-                for place, candidate in enumerate(sorted(kept, reverse=True)):
-                    lowered = candidate._replace(worth=candidate.worth * _RUNNER_UP**place)
-                    if lowered.worth >= LEAST_WORTH:
-                        best[candidate.key] = max(lowered, best.get(candidate.key, lowered))
-            self._ranked = sorted(best.values(), reverse=True)
-        return self._ranked
-
-    def likely_products(self) -> set[int]:
-        return {product for product, kept in self._by_product.items() if kept and max(kept).worth >= LIKELY}
+    likeness: Likeness
+    """That of the name by which the shop has listed it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Openings:
     """What is known of the candidates' pages, by their keys."""
 
-    has_paid: Mapping[int, bool]
-    """For each page that was opened tonight, whether it showed one of the user's products."""
+    pay: Mapping[int, float]
+    """What the record of each page that was opened tonight has paid."""
     earlier: Container[int]
     """The pages that earlier nights have opened."""
 
+    def pay_of(self, candidate: Candidate) -> float | None:
+        """None for a page that was never opened. For an earlier night's, its name stands in for its record."""
+        if candidate.key in self.pay:
+            return self.pay[candidate.key]
+        return candidate.likeness.pay if candidate.key in self.earlier else None
+
+
+def in_order(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """Each page once, the likeliest first. One that is far behind its product's best gives way to other products'."""
+    best: dict[int, float] = {}
+    places: Counter[int] = Counter()
+    lowered: dict[int, Candidate] = {}
+    for candidate in sorted(candidates, reverse=True):
+        if candidate.worth < LEAST_WORTH or candidate.key in lowered:
+            continue
+        product = candidate.likeness.product
+        share_of_best = candidate.worth / best.setdefault(product, candidate.worth)
+        worth = candidate.worth * math.sqrt(share_of_best) * _RUNNER_UP ** places[product]
+        places[product] += 1
+        lowered[candidate.key] = candidate._replace(worth=worth)
+    return sorted((each for each in lowered.values() if each.worth >= LEAST_WORTH), reverse=True)
+
 
 def pages_to_open(ranked: Sequence[Candidate], openings: Openings, least: float = LEAST_WORTH) -> list[Candidate]:
-    """The next pages. A run asks again when it has read them, since each that pays earns more tries."""
-    unopened_before = [each for each in ranked if each.worth >= least and each.key not in openings.earlier]
-    promising = [each for each in unopened_before if each.worth >= PROMISING]
-    long_shots = unopened_before[len(promising) :]
-    if any(each.key not in openings.has_paid for each in promising):
-        return _within_allowance(promising, openings.has_paid, _FIRST_TRIES)
-    return _within_allowance(long_shots, openings.has_paid, LONG_SHOTS)
+    """The next pages. A run asks again when it has read them, since each that pays earns more tries.
+
+    Earlier nights' pages keep their places in the count, so a later night does not begin with a new allowance.
+    """
+    wanted = [each for each in ranked if each.worth >= least]
+    promising = [each for each in wanted if each.worth >= PROMISING]
+    paid_for = _paid_for(promising, openings, _FIRST_TRIES)
+    if all(openings.pay_of(each) is not None for each in paid_for):
+        long_shots = [each for each in wanted[len(paid_for) :] if each.key not in openings.earlier]
+        paid_for = _paid_for(long_shots, openings, LONG_SHOTS)
+    return [each for each in paid_for if openings.pay_of(each) is None]
 
 
-def _are_twins(one: Candidate, other: Candidate) -> bool:
-    return one.key == other.key or (one.identity != 0 and one.identity == other.identity)
-
-
-def _within_allowance(ranked: Sequence[Candidate], has_paid: Mapping[int, bool], first_tries: int) -> list[Candidate]:
-    results = [has_paid[each.key] for each in ranked if each.key in has_paid]
-    tries_left = first_tries + _TRIES_A_FIND * sum(results) - len(results)
-    waiting = [each for each in ranked if each.key not in has_paid]
-    return waiting[: max(tries_left, 0)]
+def _paid_for(ranked: Sequence[Candidate], openings: Openings, first_tries: int) -> Sequence[Candidate]:
+    """The head of the list, as far as the pay of the pages above each one reaches."""
+    paid = 0.0
+    for place, candidate in enumerate(ranked):
+        rate = _LIKELY_TRIES_A_PAY if candidate.worth >= LIKELY else _TRIES_A_PAY
+        if place >= first_tries + rate * paid:
+            return ranked[:place]
+        paid += openings.pay_of(candidate) or 0
+    return ranked

@@ -1,7 +1,9 @@
 """The names that a shop gives its products away from their pages: in addresses, sitemaps, endpoints and tiles."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Mapping
+from itertools import islice
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -17,6 +19,10 @@ _BARE_ID = re.compile(r"[a-z]{0,2}[-_]?\d*|index|\w*_id|[\da-f-]{16,}", re.IGNOR
 """Such as `p123`, `product_id` or a UUID."""
 _LETTER = re.compile(r"[^\W\d_]")
 _WORD = re.compile(r"[^\W_]+")
+_MARKED_NUMBER = re.compile(r" ([a-z]{1,2} ?)\d+$", re.IGNORECASE)
+_FEWEST_NUMBERED = 20
+_NUMBERED_SHARE = 0.8
+"""Where so many of a sitemap's addresses end alike, as in `-p123`, that is the shop's numbering and no model's name."""
 _FEWEST_WORDS = 2
 _CODES = ("gtin", "mpn", "sku")
 
@@ -30,7 +36,8 @@ class NamedPage(NamedTuple):
     @property
     def is_telling(self) -> bool:
         """One word and a number may be a name, but is as likely to stand in every address of the shop."""
-        return _word_count(self.name) >= _FEWEST_WORDS
+        words_with_letters = filter(_LETTER.search, self.name.split())
+        return len(list(islice(words_with_letters, _FEWEST_WORDS))) == _FEWEST_WORDS
 
 
 def name_in_address(url: str) -> str:
@@ -43,14 +50,15 @@ def name_in_address(url: str) -> str:
     return ""
 
 
-def names_in_sitemap(sitemap: Sitemap) -> Iterator[NamedPage]:
+def names_in_sitemap(sitemap: Sitemap) -> list[NamedPage]:
     """The entries that have a name, each by its address or its image's title, whichever says more."""
-    for url in sitemap.pages:
-        name = name_in_address(url)
-        if url in sitemap.titles:
-            name = max(sitemap.titles[url], name, key=_word_count)
+    in_addresses = _without_numbering([name_in_address(url) for url in sitemap.pages])
+    pages = []
+    for url, in_address in zip(sitemap.pages, in_addresses, strict=True):
+        name = max(sitemap.titles[url], in_address, key=_word_count) if url in sitemap.titles else in_address
         if name:
-            yield NamedPage(url, name)
+            pages.append(NamedPage(url, name))
+    return pages
 
 
 def name_of_tile(tile: Tile) -> NamedPage:
@@ -73,6 +81,18 @@ def names_of_record(record: Mapping[str, Any]) -> list[str]:
     for entry in (record, *variants_of(record)):
         names += [str(entry[code]) for code in _CODES if entry.get(code)]
     return list(dict.fromkeys(filter(None, names)))
+
+
+def _without_numbering(names: list[str]) -> list[str]:
+    """A bare number stays, since it may be a barcode or a part number."""
+    endings = [_MARKED_NUMBER.search(name) for name in names]
+    marks = Counter(ending[1] for ending in endings if ending)
+    least = max(_NUMBERED_SHARE * len(names), _FEWEST_NUMBERED)
+    shops_marks = {mark for mark, times in marks.items() if times >= least}
+    return [
+        name[: ending.start()] if ending and ending[1] in shops_marks else name
+        for name, ending in zip(names, endings, strict=True)
+    ]
 
 
 def _word_count(text: str) -> int:

@@ -5,21 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from sparse_dot_topn import sp_matmul_topn
 
-from zedbot_scrapy.monitor.matching.names import (
-    CACHED_WORDS,
-    SHORTEST_CODE,
-    ParsedName,
-    has_digit,
-    listed,
-    spaced_pieces,
-)
+from zedbot_scrapy.monitor.matching.names import CACHED_WORDS, SHORTEST_CODE, has_digit, listed, spaced_pieces
 
 Floats = NDArray[np.float64]
 Numbers = NDArray[np.int64]
@@ -46,6 +39,15 @@ _RAREST = 2000
 """A term in one name of so many has the full weight."""
 
 
+class Name(Protocol):
+    """What the index reads of a `ParsedName`."""
+
+    words: dict[str, int]
+    following: dict[str, str]
+    codes: dict[str, None]
+    known: dict[str, tuple[float, ...]]
+
+
 class Scores(NamedTuple):
     """The dot products of some queries with some of the indexed names, as three columns."""
 
@@ -67,7 +69,7 @@ class _Table(NamedTuple):
 class Rarity(dict[str, float]):
     """Each term's inverse document frequency among some names, from 0 to 1."""
 
-    def __init__(self, names: Sequence[ParsedName]) -> None:
+    def __init__(self, names: Sequence[Name]) -> None:
         super().__init__()
         self._names = len(names)
         terms = _terms(names)
@@ -89,7 +91,7 @@ class Rarity(dict[str, float]):
 class NameIndex:
     """The vectors of some names, to be searched by many other names at once."""
 
-    def __init__(self, names: Sequence[ParsedName], rarity: Rarity) -> None:
+    def __init__(self, names: Sequence[Name], rarity: Rarity) -> None:
         self._rarity = rarity
         terms = _terms(names)
         lengths = self._weigh(terms, _LENGTH_EXPONENT)
@@ -100,7 +102,7 @@ class NameIndex:
         terms.matrix.resize(len(names), len(terms.columns) + 1)
         self._by_term = terms.matrix.T.tocsr()
 
-    def best(self, names: Sequence[ParsedName], most: int) -> Scores:
+    def best(self, names: Sequence[Name], most: int) -> Scores:
         """Return each name's highest scores, in the order of the names."""
         terms = _terms(names)
         self._weigh(terms, 1)
@@ -129,7 +131,7 @@ def rounded_amount(values: tuple[float, ...]) -> float:
     return float(f"{max(values):.3g}")
 
 
-def _terms(names: Sequence[ParsedName]) -> _Table:
+def _terms(names: Sequence[Name]) -> _Table:
     """Names share most of their tokens, so each token is taken apart once, and a product does the rest."""
     tokens = _table(map(_tokens, names))
     parts = _table(map(_parts, tokens.columns))
@@ -153,7 +155,7 @@ def _table(rows: Iterable[Mapping[str, float]]) -> _Table:
     return _Table(matrix, list(numbers))
 
 
-def _tokens(name: ParsedName) -> dict[str, float]:
+def _tokens(name: Name) -> dict[str, float]:
     """Return the name's words, model numbers, bound pairs of words and quantities, each with its weight."""
     tokens = dict.fromkeys(name.codes, _PART)
     for word, place in name.words.items():

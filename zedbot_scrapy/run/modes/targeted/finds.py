@@ -51,6 +51,8 @@ class Finds:
     has_record: bool = False
     found: Sequence[int] = ()
     """The numbers of the user's products that its record is likely to be."""
+    pay: float = 0.0
+    """How much its record speaks for opening more pages."""
     failure: str | None = None
     """The cause, where it may pass."""
     is_forbidden: bool = False

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
+from zedbot_scrapy.monitor.matching.candidates import WORTH_A_LOOK
 from zedbot_scrapy.planning.provenance import Provenance
 from zedbot_scrapy.run.modes.base import RunParts
 from zedbot_scrapy.run.modes.targeted.my_range import MyRange
@@ -41,11 +42,14 @@ def load_known_range(parts: RunParts, my_range: MyRange) -> KnownRange:
     watched = set(map(key_of, parts.job.watched))
     known = KnownRange(set(), {}, {}, state.mine_matched)
     undecided: list[ListedProduct] = []
+    old: set[int] = set()
     for product in listed_products(parts.database, parts.run.shop_id):
         parts.identities.recall(product.key, product.provenance.identity)
         keys = {key_of(product.page_url), key_of(product.url)}
         known.keys.update(keys)
-        is_review_due = product.id in state.in_review and _is_old(product.provenance)
+        if _is_old(product.provenance):
+            old.add(product.id)
+        is_review_due = product.id in state.in_review and product.id in old
         if product.id in state.matched or is_review_due or not watched.isdisjoint(keys):
             known.due[product.page_url] = (product.name, product.price)
         elif product.id in state.unjudged or state.mine_unjudged:
@@ -54,7 +58,10 @@ def load_known_range(parts: RunParts, my_range: MyRange) -> KnownRange:
             known.spare[product.page_url] = (product.name, product.price)
     # Until the matcher has run, a name must stand in for its decision.
     for product, likeness in zip(undecided, my_range.compare(each.name for each in undecided), strict=True):
-        if likeness is None or not likeness.is_found:
+        if likeness is None:
+            continue
+        is_review_due = likeness.chance >= WORTH_A_LOOK and product.id in old
+        if not likeness.is_found and not is_review_due:
             continue
         if product.id in state.unjudged or likeness.product in state.mine_unjudged:
             known.due[product.page_url] = (product.name, product.price)

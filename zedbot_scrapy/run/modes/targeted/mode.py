@@ -117,12 +117,15 @@ class TargetedMode(Mode):
             is_forbidden=answer.outcome is Outcome.ROBOTS,
         )
         if visit.content.sitemap is not None:
-            names = list(names_in_sitemap(visit.content.sitemap))
+            names = names_in_sitemap(visit.content.sitemap)
             telling = sum(page.is_telling for page in names)
             return replace(finds, names=names, entries=len(visit.content.sitemap.pages), named_entries=telling)
         if visit.products.identities:
             texts = [name for _, record in visit.items.kept for name in names_of_record(record)]
-            return replace(finds, has_record=True, found=self._my_range.found_in(texts))
+            likenesses = [each for each in self._my_range.compare(texts) if each is not None]
+            found = sorted({each.product for each in likenesses if each.is_found})
+            pay = max((each.pay for each in likenesses), default=0.0)
+            return replace(finds, has_record=True, found=found, pay=pay)
         if visit.content.page is not None and finds.errand is not Errand.WATCHED:
             return with_listing(finds, visit.content.page, self._frontier, self._my_range.terms)
         return finds

@@ -1,28 +1,20 @@
 """The user's catalogue, as a targeted run looks for it in a shop."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from zedbot_scrapy.identity.records import product_slug
 from zedbot_scrapy.monitor.articles import MyProduct
-from zedbot_scrapy.monitor.matching.titles import TitleScorer
-from zedbot_scrapy.planning.candidates import Candidate, Shortlist
+from zedbot_scrapy.monitor.matching.titles import TitleScorer, TitleSieve
+from zedbot_scrapy.planning.candidates import Likeness
+from zedbot_scrapy.planning.shortlist import Entry, Shortlist
 from zedbot_scrapy.planning.walk import RangeTerms
 from zedbot_scrapy.sources.names import NamedPage
 from zedbot_scrapy.urls.address import digest, parse_address
 
-_FOUND_CHANCE = 0.4
-"""A page with a lower chance has not paid. This only steers the crawl: the matcher decides what matches."""
+_LEAST_SIMILARITY = 0.1
+"""A name with less in common with any product is not looked at again."""
 _QUERY_WORDS = 4
 """Most shops find only what has every word, and a name's later words are those that shops differ in."""
-
-
-class Likeness(NamedTuple):
-    """The user's product that a name is nearest to."""
-
-    product: int
-    worth: float
-    is_found: bool
 
 
 class MyRange:
@@ -33,32 +25,32 @@ class MyRange:
         self.numbers = list(products)
         self._products = products
         self._scorer = TitleScorer(list(products.values()))
+        self._sieve = TitleSieve(list(products.values()))
         self.terms = RangeTerms(term for product in products.values() for term in _terms_of(product))
 
     def compare(self, names: Iterable[str]) -> Iterator[Likeness | None]:
-        """The model's chance alone misses offers that it knows too little of, so the similarity counts as much."""
+        """None for a name that has nothing in common with any product."""
         for match in self._scorer.score(names):
-            if match is None:
-                yield None
-            else:
-                worth = (match.chance + min(match.similarity, 1)) / 2
-                yield Likeness(self.numbers[match.product], worth, match.chance >= _FOUND_CHANCE)
+            yield Likeness(self.numbers[match.product], match.similarity, match.chance) if match else None
 
-    def found_in(self, names: Iterable[str]) -> list[int]:
-        """The numbers of the user's products that these names and codes are likely to be of."""
-        return sorted({each.product for each in self.compare(names) if each and each.is_found})
+    def new_shortlist(self) -> Shortlist:
+        return Shortlist(len(self.numbers), self.compare)
 
     def shortlist(
         self, pages: Sequence[NamedPage], shortlist: Shortlist, key_of: Callable[[str], int | None]
     ) -> list[NamedPage]:
         """Put the pages that are worth it on the list, and return them. `key_of` is None for one that is left out."""
+        matches = self._sieve.nearest(page.name for page in pages)
+        near = [(match, page) for match, page in zip(matches, pages, strict=True) if match is not None]
+        # With the best first, no address is taken apart only to be pushed off the list by a later one.
+        near.sort(key=lambda pair: pair[0].similarity, reverse=True)
         added = []
-        for page, likeness in zip(pages, self.compare(page.name for page in pages), strict=True):
-            if likeness is None or not shortlist.has_room(likeness.product, likeness.worth):
+        for match, page in near:
+            if match.similarity < _LEAST_SIMILARITY or not shortlist.has_room(match.product, match.similarity):
                 continue
             key = key_of(page.url)
             if key is not None:
-                shortlist.add(Candidate(likeness.worth, key, page.url, likeness.product, identity_of(page)))
+                shortlist.add(match.product, Entry(match.similarity, key, page.url, page.name, identity_of(page)))
                 added.append(page)
         return added
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import islice
 
-from zedbot_scrapy.planning.candidates import Shortlist
 from zedbot_scrapy.planning.listings import Turn
 from zedbot_scrapy.planning.walk import ListingWalk
 from zedbot_scrapy.run.modes.base import RunParts
@@ -31,7 +30,7 @@ class Search:
         self._parts = parts
         self._my_range = my_range
         self._rotation = timedelta(days=parts.job.rotation_nights)
-        self.shortlist = Shortlist()
+        self.shortlist = my_range.new_shortlist()
         self.answers: dict[int, Finds] = {}
         """Tonight's, without their names and leads, by their keys."""
         self.listings_before = self._turns(SearchedKind.LISTING)
@@ -112,10 +111,16 @@ class Search:
         forget_links(database, shop_id, before=at - _ROTATIONS_KEPT * self._rotation)
 
     def _take_index(self, finds: Finds) -> Finds:
-        kept = self._my_range.shortlist(finds.names, self.shortlist, self.key_of) + self._sample(finds)
-        if finds.errand is Errand.SITEMAP:
-            self.sitemap_keys.update(filter(None, (self.key_of(page.url) for page in kept)))
-        return replace(finds, names=kept)
+        key_of = self._key_in_sitemap if finds.errand is Errand.SITEMAP else self.key_of
+        samples = [page for page in self._sample(finds) if key_of(page.url) is not None]
+        return replace(finds, names=self._my_range.shortlist(finds.names, self.shortlist, key_of) + samples)
+
+    def _key_in_sitemap(self, url: str) -> int | None:
+        """The key is noted among the sitemaps' on the way, since taking an address apart twice is slow."""
+        key = self.key_of(url)
+        if key is not None:
+            self.sitemap_keys.add(key)
+        return key
 
     def _take_page(self, finds: Finds) -> None:
         shown = set(map(identity_of, finds.names))

@@ -145,8 +145,8 @@ class TargetedSteps:
     def _open_candidates(self, least: float = LEAST_WORTH) -> Steps:
         answers = self._search.answers
         while True:
-            has_paid = {key: key in answers and bool(answers[key].found) for key in self._opened}
-            chosen = pages_to_open(self._search.shortlist.ranked(), Openings(has_paid, self._opened_before), least)
+            pay = {key: answers[key].pay if key in answers else 0.0 for key in self._opened}
+            chosen = pages_to_open(self._search.shortlist.ranked(), Openings(pay, self._opened_before), least)
             if not chosen:
                 return
             for candidate in chosen:
