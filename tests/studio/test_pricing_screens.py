@@ -85,6 +85,14 @@ def test_doubts_and_groups_are_decided_and_taken_back(user, workspace):
     user.follow("Go through them")
     expect(page.get_by_role("status")).to_have_text("1 of 3")
 
+    user.go("my-product?id=5")
+    same = page.get_by_role("button", name=re.compile("^Same"))
+    pressed = same.bounding_box()
+    same.click()
+    expect(page.get_by_role("button", name="Undo confirmation")).to_be_visible()
+    opposite = page.get_by_role("button", name="Not the same").bounding_box()
+    assert opposite["x"] + opposite["width"] < pressed["x"]
+
     user.go("doubts")
     expect(user.row("5.59")).to_contain_text("Not ranked")
     expect(page.get_by_role("link", name="Point at the price")).to_have_attribute("href", "#/settle?shop=1&layout=a1")

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from fastapi import Depends, Query
+from pydantic import Field
 
 from zedbot_scrapy.server.parameters import Body, Number, Text
 from zedbot_scrapy.values.catalogue_filter import CatalogueFilter
@@ -48,3 +49,21 @@ def catalogue_filter(
 
 
 Only = Annotated[CatalogueFilter, Depends(catalogue_filter)]
+
+
+class CatalogueLimits(Body):
+    """The same parameters, for a request that is read as one model."""
+
+    brand: list[Text] = Field([], max_length=MOST_NAMES)
+    category: list[Text] = Field([], max_length=MOST_NAMES)
+    tag: list[Text] = Field([], max_length=MOST_NAMES)
+    in_stock: bool | None = None
+    min_stock: Number | None = None
+    max_stock: Number | None = None
+    has_map: bool | None = None
+    """Whether the product has a lowest advertised price."""
+
+    def only(self) -> CatalogueFilter:
+        return catalogue_filter(
+            self.brand, self.category, self.tag, self.in_stock, self.min_stock, self.max_stock, self.has_map
+        )

@@ -15,7 +15,7 @@ from zedbot_scrapy.operations.matches import MatchView, all_matches
 from zedbot_scrapy.operations.updating import finish_update
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.server.answers import FILE_ANSWER, Page, cursor_at, page_by_key, place_of, workbook_response
-from zedbot_scrapy.server.catalogue_limits import CatalogueLimits
+from zedbot_scrapy.server.filters import CatalogueLimits
 from zedbot_scrapy.server.parameters import (
     CurrentCaller,
     CurrentWorkspace,

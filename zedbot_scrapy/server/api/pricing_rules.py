@@ -9,7 +9,7 @@ from fastapi import Query
 from zedbot_scrapy.monitor.reports.suggestions import RuleView
 from zedbot_scrapy.operations import pricing_rules
 from zedbot_scrapy.server.answers import Page
-from zedbot_scrapy.server.catalogue_limits import CatalogueLimits
+from zedbot_scrapy.server.filters import CatalogueLimits
 from zedbot_scrapy.server.parameters import Body, CurrentCaller, CurrentWorkspace, Number, TypedNumber, number_in
 from zedbot_scrapy.server.routing import api_router
 from zedbot_scrapy.values.pricing_rule import DEFAULT_MAX_MOVE, Aim, Guards, PricingRule

@@ -22,7 +22,7 @@ from zedbot_scrapy.server.answers import (
     place_of,
     workbook_response,
 )
-from zedbot_scrapy.server.catalogue_limits import CatalogueLimits
+from zedbot_scrapy.server.filters import CatalogueLimits
 from zedbot_scrapy.server.parameters import (
     USUAL_LIMIT,
     Body,

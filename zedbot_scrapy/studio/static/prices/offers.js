@@ -43,19 +43,25 @@ export function offerTables({ number, currency, rivals }, unused, changed) {
   const answer = (offer, name, isMatch, text) =>
     rowButton(text, `(${name})`, () => decide(number, [offer], isMatch).then(changed));
 
+  function reject(offer, name) {
+    const button = answer(offer, name, false, "Not the same");
+    button.classList.add("reject");
+    return button;
+  }
+
   function offerButtons(rival) {
     const name = `${rival.shop}, ${rival.name}`;
     return [
+      reject(rival.offer, name),
       rulingButtons(rival, changed),
       rival.status === "confirmed" && answer(rival.offer, name, null, "Undo confirmation"),
-      answer(rival.offer, name, false, "Not the same"),
     ];
   }
 
   function unusedButtons({ offer, status, shop, theirs }) {
     const name = `${shop}, ${theirs.name}`;
     if (status === "rejected") return answer(offer, name, null, "Undo");
-    return [answer(offer, name, false, "Not the same"), answer(offer, name, true, "Same")];
+    return [reject(offer, name), answer(offer, name, true, "Same")];
   }
 
   const headings = ["Competitor", "#Price", "#Gap", "Stock", "Seen"];
