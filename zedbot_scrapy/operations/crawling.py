@@ -277,7 +277,7 @@ def _starts_default_database(workspace: Workspace, shops: Sequence[ShopCrawl]) -
 
 
 def _progress_sentence(shops: Sequence[ShopCrawl]) -> str:
-    ended = sum(shop.stage in (Stage.SOUND, Stage.TROUBLED) for shop in shops)
+    ended = sum(shop.stage.has_ended for shop in shops)
     records = sum(shop.progress.records for shop in shops if shop.progress)
     return f"Shops done: {ended} of {len(shops)}. Records: {records:,}."
 
