@@ -147,7 +147,17 @@ def screens(client: httpx.Client, size: int) -> dict[str, Callable[[], object]]:
         client.post("/matches/decisions", json=undone).raise_for_status()
         get("/matches", limit=REVIEWED_AT_ONCE)
 
+    def several(*paths: str) -> Callable[[], object]:
+        return lambda: [get(path) for path in paths]
+
     return {
+        "today": several("/matching?refresh=1", "/matching", "/suggestions/state", "/today"),
+        "the tabs' counts": several("/today/waiting"),
+        "catalogue": several("/matching", "/shops", "/catalogue"),
+        "terms": several("/matching", "/terms", "/rates"),
+        "schedule": several("/schedule", "/nights"),
+        "alerts, with a new rule's form": several("/alerts/rules", "/alerts/channels", "/shops", "/positions/filters"),
+        "channels, users, hosts and backups": several("/channels", "/users", "/activity", "/allowed-hosts", "/backups"),
         "shops": lambda: get("/shops"),
         "a shop": lambda: get("/shops/1"),
         "products": product_list,

@@ -11,7 +11,8 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import update
 
-from tests.nights import SHOP, accept, catalogue, night, night_of, record
+from tests.market import offer, write_catalogue
+from tests.nights import SHOP, accept, catalogue, night, night_of, record, run_command
 from tests.support import write_json
 from zedbot_scrapy.configuration import DEFAULT_DATABASE, Configuration
 from zedbot_scrapy.demo.server import DemoShop
@@ -200,7 +201,13 @@ def test_every_screen_fits_a_phone_and_keeps_right_to_left_names_in_their_place(
     assert name < rise
     expect(page.get_by_text(HEBREW)).to_have_css("direction", "rtl")
     page.set_viewport_size({"width": 390, "height": 800})
-    titles = {"": "Teach", "shops": "Shops", "shop?id=1": SHOP[7:], "products": "Products", "product?id=1": HEBREW}
+    titles = {
+        "wrappers": "Teach",
+        "shops": "Shops",
+        "shop?id=1": SHOP[7:],
+        "products": "Products",
+        "product?id=1": HEBREW,
+    }
     for address, title in (titles | {"changes": "Changes"}).items():
         user.go(address)
         expect(page.locator("h1")).to_contain_text(title)
@@ -240,3 +247,42 @@ def test_a_shop_that_was_not_read_has_no_no_changes_and_a_paused_run_is_unfinish
     night(catalogue(2).values(), reason="shutdown")
     user.go("shop?id=1")
     expect(user.page.locator(".tiles")).to_contain_text("HealthUnfinished")
+
+
+def test_history_shows_only_what_was(user, capfd):
+    page = user.page
+    others = list(catalogue(30).values())[3:]
+
+    def crawl(lamp_sizes, green, stock):
+        lamp = record(2, name="Children's lamp", price="40.00", variants=sizes(**lamp_sizes or {}))
+        colours = [{"name": "Red", "price": "44.00"}, {"name": "Green", "price": green}]
+        records = [offer(SHOP, 1, "44.00", variants=colours), record(3, stock=stock), *others]
+        if lamp_sizes:
+            night([*records, lamp])
+        else:
+            night(records, {lamp["url"]: (404, None)})
+
+    crawl({"S": "40.00", "M": "42.00"}, "47.30", 12)
+    crawl(None, "47.30", 12)
+    crawl({"S": "41.00", "XL": "50.00"}, "38.50", 3)
+
+    user.go("products")
+    for text in ("AB.7-M", "childrens"):
+        with page.expect_response(re.compile("text=")):
+            page.get_by_label("Search products").fill(text)
+        expect(page.locator("tbody a")).to_have_text(["Children's lamp"])
+    user.follow("Children's lamp")
+    small, large = (page.locator("circle").filter(has_text=re.compile(f"^{name}:")) for name in ("S", "XL"))
+    expect(small).to_have_text([re.compile("40.00"), re.compile("41.00")])
+    assert small.first.get_attribute("cx") != small.last.get_attribute("cx") == large.get_attribute("cx")
+    expect(user.row("AB.7-M")).to_contain_text("–Gone")
+
+    user.go("changes?kind=stock")
+    expect(user.row("Lamp 3")).to_contain_text("12 → In stock, 3")
+    [row] = user.download()["Changes"]
+    assert re.search(r"\b12\b.*\b3\b", str(row[6:8]))
+
+    run_command(capfd, "load", write_catalogue({1: 45}))
+    run_command(capfd, "match")
+    user.go("my-product?id=1")
+    expect(page.locator("circle").filter(has_text="shop.test")).to_have_text([re.compile("44.00"), re.compile("38.50")])

@@ -152,7 +152,7 @@ def test_the_position_is_filtered_downloaded_and_followed_to_one_products_histor
     expect(page.get_by_role("dialog").get_by_role("alert")).to_have_text("Free delivery needs a delivery charge.")
     page.get_by_label("Delivery").fill("2,50")
     user.press("Save")
-    expect(user.row("north")).to_contain_text("delivery 2.50, free from 95")
+    expect(page.locator(".entries").first).to_contain_text("delivery 2.50, free from 95")
     user.follow("Position")
     user.follow(GOODS[1])
     expect(page.locator(".legend li")).to_have_text(["Me100.00 EUR", "north.test92.50 EUR", "south.test95.00 EUR"])
@@ -164,8 +164,8 @@ def test_the_position_is_filtered_downloaded_and_followed_to_one_products_histor
     expect(page.locator(".tiles")).to_contain_text("+7.5%")
 
     page.set_viewport_size({"width": 390, "height": 800})
-    ready = {"my-product?id=3": "circle", "position": ".offers", "review?status=sure": ".side", "terms": "td"}
-    for address, selector in (ready | {"catalogue": ".card .intro", "alerts": "form .pair"}).items():
+    ready = {"my-product?id=3": "circle", "position": ".offers", "review?status=sure": ".side", "terms": ".entries"}
+    for address, selector in (ready | {"catalogue": ".card .intro", "alerts": ".card .empty"}).items():
         user.go(address)
         expect(page.locator(selector).first).to_be_visible()
         assert user.overflowing() == [], address
@@ -182,7 +182,7 @@ def test_a_doubtful_price_is_accepted_and_a_rate_is_removed(user, capfd):
     user.page.get_by_role("button", name="Accept price").click()
     expect(user.page.locator(".tiles")).to_contain_text("+90.0%")
     user.go("terms")
-    user.press("Remove")
+    user.page.get_by_role("button", name="Remove 1 EUR").click()
     expect(user.page.locator("main")).not_to_contain_text("108 USD")
 
 
@@ -195,17 +195,21 @@ def test_alert_rules_are_added_previewed_and_tested(user, capfd, monkeypatch, wo
         monkeypatch.setenv("ZEDBOT_ALERT_URLS", " ".join(urls))
         workspace.configuration = read_configuration()
         user.go("alerts")
+        user.press("Add a rule…")
         page.get_by_label("By more than").fill("five")
         user.press("Add rule")
         expect(page.get_by_role("alert")).to_contain_text("'five' is no number")
         page.get_by_label("By more than").fill("5 %")
+        page.get_by_label("Brand").select_option("Sony")
         user.press("Add rule")
         user.press("Preview")
-        expect(page.locator(".digest")).to_contain_text("Undercut (1)- Sony")
+        expect(page.locator("pre")).to_contain_text(re.compile(r"Undercut \(1\).*Sony", re.DOTALL))
+        user.go("channels")
         user.press("Send a test message")
-        expect(page.locator(".rows .badge")).to_have_text(["Sent", "Not reached"])
+        expect(page.locator(".entries .badge")).to_have_text(["Sent", "Not reached"])
         assert [posted["title"] for posted in hook.taken] == ["ZedBot: a test"]
     assert "secret" not in page.content()
     assert "Sony" in run_command(capfd, "alert", "--dry-run")[1]
-    user.press("Remove: A competitor undercuts me by more than 5%")
-    expect(page.locator("main")).to_contain_text("None yet")
+    user.go("alerts")
+    page.get_by_role("button", name=re.compile("Remove A competitor undercuts me by more than 5%.*Sony")).click()
+    expect(page.locator("main")).to_contain_text("No rule yet")

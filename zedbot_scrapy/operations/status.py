@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.health.account import Account
 from zedbot_scrapy.health.shop_settings import ShopSettings
 from zedbot_scrapy.health.shops import Remedy, Run, Shop
 from zedbot_scrapy.health.verdict import Finding, Verdict
+from zedbot_scrapy.monitor.troubles import USUAL_HOURS
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.browsing import search_products
 from zedbot_scrapy.store.figures import Figures, run_figures
@@ -60,6 +61,8 @@ class ShopStatus:
     advice: str | None
     """The remedy in words. Each way in adds its own commands or buttons."""
     is_acceptable: bool
+    is_late: bool
+    """Whether it has missed a night."""
     settings: ShopSettings
     last_run: RunSummary
 
@@ -192,6 +195,7 @@ def status_of(shop: Shop) -> ShopStatus:
         remedy=shop.remedy,
         advice=_advice(shop),
         is_acceptable=shop.is_acceptable,
+        is_late=shop.is_late(timedelta(hours=USUAL_HOURS)),
         settings=shop.settings,
         last_run=_summary(shop, shop.last_run),
     )

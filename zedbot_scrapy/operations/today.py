@@ -1,10 +1,10 @@
 """What a manager needs first in the morning. All of it is stored, so it is quick however large the catalogue is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.monitor.competitors import list_competitors
+from zedbot_scrapy.monitor.competitors import list_competitors, shop_names
 from zedbot_scrapy.monitor.my_products import catalogue_source
 from zedbot_scrapy.monitor.troubles import TroubledShop, troubled_shops
 from zedbot_scrapy.operations.alerts import list_alert_rules, list_channels
@@ -64,14 +64,16 @@ def get_today(workspace: Workspace) -> Today:
     figures = market_figures(workspace)
     indexes = list_indexes(workspace, Grouping.ALL).items
     shops = list_shops(workspace.database) if workspace.has_database else []
+    names = shop_names(shops)
+    troubled = troubled_shops(workspace.database) if shops else []
     return Today(
         figures=figures,
         index=indexes[0] if indexes else None,
         trend=index_trend(workspace),
         moves=list_findings(workspace, MOVES, limit=_SHOWN_MOVES).items,
         waiting=_waiting(workspace, figures),
-        shops=troubled_shops(workspace.database) if workspace.has_database else [],
-        crawling=[shop.label for shop in shops if shop.is_held],
+        shops=[replace(shop, label=names.get(shop.id, shop.label)) for shop in troubled],
+        crawling=[names[shop.id] for shop in shops if shop.is_held],
         schedule=get_schedule(workspace),
         last_night=latest_night(workspace),
         missing_steps=_missing_steps(workspace),

@@ -87,10 +87,10 @@ const JOB_POLL_MILLISECONDS = 400;
 /** The Refusal for a problem that a job or a result holds. */
 export const refusalOf = ({ cause, advice }) => new Refusal(advice ? `${cause} ${advice}.` : cause);
 
-/** Follow a job to its end. Resolves to its result, or rejects with a Refusal. */
-export async function outcome(started) {
+/** Follow a job to its end, or until `isEnough()`. Resolves to its result, or rejects with a Refusal. */
+export async function outcome(started, isEnough = async () => false) {
   let job = started;
-  while (job.state === "running") {
+  while (job.state === "running" && !(await isEnough())) {
     await new Promise((resolve) => setTimeout(resolve, JOB_POLL_MILLISECONDS));
     job = await api.get(`/jobs/${job.id}`);
   }

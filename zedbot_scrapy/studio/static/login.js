@@ -11,6 +11,12 @@ const nameInput = () =>
 const passwordInput = (autocomplete, minlength) =>
   h("input", { type: "password", autocomplete, minlength, required: true });
 
+export function newPasswordField(text) {
+  const input = passwordInput("new-password", SHORTEST_PASSWORD);
+  input.name = "password";
+  return labelled(text, input, `At least ${SHORTEST_PASSWORD} characters. A few words make a good one.`);
+}
+
 const page = (title, action, ...content) =>
   h("div.page.login", null, form("form.card", action, h("h1", null, title), ...content));
 
@@ -33,7 +39,8 @@ export function loginScreen(enter) {
 
 export function firstAdminScreen(parameters) {
   const name = nameInput();
-  const password = passwordInput("new-password", SHORTEST_PASSWORD);
+  const passwordField = newPasswordField("Password");
+  const password = passwordField.control;
   const repeated = passwordInput("new-password");
   async function create() {
     if (password.value !== repeated.value) throw new Error("The two passwords differ.");
@@ -46,21 +53,23 @@ export function firstAdminScreen(parameters) {
     create,
     h("p.muted", null, "Make the first admin, who can then add the others."),
     labelled("Name", name),
-    labelled("Password", password, `At least ${SHORTEST_PASSWORD} characters. A few words make a good one.`),
+    passwordField,
     labelled("Password again", repeated),
     h("button.primary", null, "Create admin"),
   );
 }
 
+export async function logOut() {
+  await api.delete("/session");
+  history.replaceState(null, "", "/");
+  location.reload();
+}
+
 /** Show in the top bar who is logged in. */
 export function showUser() {
   const { user } = session;
-  async function logOut() {
-    await api.delete("/session");
-    location.reload();
-  }
   fill(
     document.getElementById("user"),
-    user?.has_account && [h("span", null, user.name), actionButton("button.small", "Log out", logOut)],
+    user?.has_account && [h("a", { href: "/#/account" }, user.name), actionButton("button.small", "Log out", logOut)],
   );
 }

@@ -28,6 +28,14 @@ const head = (selector, heading, lead, actions) =>
 export const pageHead = (title, lead, ...actions) => head("div.intro", h("h1", null, title), lead, actions);
 export const cardHead = (title, lead, ...actions) => head("div.intro", h("h2", null, title), lead, actions);
 
+/** Each of `entries` is a name and its value. */
+export const facts = (...entries) =>
+  h(
+    "dl.facts",
+    null,
+    entries.map(([name, value]) => h("div", null, h("dt", null, name), h("dd", null, value))),
+  );
+
 /** @param {"info" | "good" | "warn" | "bad"} tone */
 export const notice = (tone, text, ...actions) => h(`div.notice.${tone}`, null, h("p", null, text), actions);
 
@@ -82,6 +90,12 @@ export function table(headings, rows) {
   return h("div.table.stacking", null, h("table", null, h("thead", null, h("tr", null, head)), h("tbody", null, body)));
 }
 
+/** What else the user can do about a refusal. It opens in another tab, so that what was typed stays. */
+function wayOut({ code }) {
+  if (code !== "private-address") return null;
+  return onlyFor("admin", " ", h("a", { href: "#/hosts", target: "_blank" }, "Open Allowed hosts"));
+}
+
 /** A form whose failure shows inside it, just above its last child, with everything typed left as it was. */
 export function form(selector, action, ...children) {
   const error = h("p.error", { role: "alert" });
@@ -93,12 +107,37 @@ export function form(selector, action, ...children) {
     try {
       await action(element, event.submitter?.value);
     } catch (failure) {
-      fill(error, failure.message).scrollIntoView({ block: "nearest" });
+      fill(error, failure.message, wayOut(failure)).scrollIntoView({ block: "nearest" });
     }
     element.ariaBusy = null;
   }
   const element = h(selector, { onsubmit }, children.slice(0, -1), error, children.at(-1));
   return element;
+}
+
+/** When it closes, the focus goes back to what opened it, even if that has been drawn anew. */
+function showModal(title, body) {
+  const openerKey = document.activeElement?.getAttribute("data-key");
+  function onclose() {
+    element.remove();
+    if (document.activeElement === document.body) refocus(document.querySelector("main"), openerKey);
+  }
+  const element = h("dialog", { "aria-label": title, onclose }, body);
+  document.body.append(element);
+  element.showModal();
+  return element;
+}
+
+/** A modal that only shows something. */
+export function panel(title, ...content) {
+  const close = h("div.buttons", null, h("button", null, "Close"));
+  return showModal(title, h("form", { method: "dialog" }, h("h2", null, title), content, close));
+}
+
+/** A modal with a text to read or to copy, such as a log. */
+export function showText(title, text, note = null) {
+  const shown = h("pre.text", { tabindex: "0", role: "group", "aria-label": title }, text);
+  panel(title, note && h("p", null, note), shown).classList.add("wide");
 }
 
 /** A modal form. It closes when `action` succeeds. */
@@ -109,15 +148,7 @@ export function dialog(title, submitText, action, ...content) {
     await action(...given);
     element.close();
   };
-  const body = form("form", submit, h("h2", null, title), content, buttons);
-  const openerKey = document.activeElement?.getAttribute("data-key");
-  function onclose() {
-    element.remove();
-    if (document.activeElement === document.body) refocus(document.querySelector("main"), openerKey);
-  }
-  const element = h("dialog", { "aria-label": title, onclose }, body);
-  document.body.append(element);
-  element.showModal();
+  const element = showModal(title, form("form", submit, h("h2", null, title), content, buttons));
   return element;
 }
 
@@ -140,4 +171,10 @@ export function toast(message, tone = "good", offer = null) {
   );
   fill(document.getElementById("toasts"), element);
   if (!offer) setTimeout(() => element.remove(), tone === "bad" ? 20000 : 7000);
+}
+
+/** Go to another screen, and say something there. A new screen clears the toasts, so this one waits for it. */
+export function goWith(address, message) {
+  addEventListener("hashchange", () => toast(message), { once: true });
+  location.assign(address);
 }

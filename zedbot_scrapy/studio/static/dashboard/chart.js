@@ -4,13 +4,19 @@ import { fill, h, svg } from "../dom.js";
 import { money, parseTime } from "../format.js";
 import { isolated } from "../widgets.js";
 
-const HEIGHT = 250;
-const MARGIN = { right: 20, top: 14, bottom: 40 };
+const MARGIN = { right: 20, top: 14, bottom: 22 };
+const CAPTION_HEIGHT = 18;
 const DIGIT_WIDTH = 7;
 const MOST_DOTS = 60;
 /** An axis that leaves out zero still spans this share of the highest price, so that a small move looks small. */
 const LEAST_SPAN = 0.3;
-const [HOUR, DAY] = [3600000, 86400000];
+const HOUR = 3600000;
+const DAY = 86400000;
+const LEVEL = 100;
+/** An index's axis reaches at least this far from its level, for the same reason. */
+const LEAST_INDEX_REACH = 2;
+/** So many steps between dates still fit a phone. */
+const MOST_STRIDES = 3;
 const COLOURS = ["#4f46e5", "#d97706", "#059669", "#db2777", "#0284c7", "#7c2d12", "#65a30d", "#64748b"];
 
 /** Round numbers that span `low` and `high`. */
@@ -31,12 +37,12 @@ function chart({ title, xs, ys, formatX, caption, legend = null }, drawn) {
   const figure = h("figure.chart", null, picture, legend);
 
   function draw(width) {
-    const [left, right, bottom] = [
-      12 + DIGIT_WIDTH * Math.max(...ys.map((value) => plain(value).length)),
-      width - MARGIN.right,
-      HEIGHT - MARGIN.bottom,
-    ];
-    const [x, y] = [scale(xs, left, right), scale(ys, bottom, MARGIN.top)];
+    const { height } = picture.getBoundingClientRect();
+    const left = 12 + DIGIT_WIDTH * Math.max(...ys.map((value) => plain(value).length));
+    const right = width - MARGIN.right;
+    const bottom = height - MARGIN.bottom - (caption ? CAPTION_HEIGHT : 0);
+    const x = scale(xs, left, right);
+    const y = scale(ys, bottom, MARGIN.top);
     fill(
       picture,
       ys.map((value) => [
@@ -44,7 +50,7 @@ function chart({ title, xs, ys, formatX, caption, legend = null }, drawn) {
         svg("text", { x: left - 8, y: y(value) + 4, "text-anchor": "end" }, plain(value)),
       ]),
       xs.map((value) => svg("text", { x: x(value), y: bottom + 17, "text-anchor": "middle" }, formatX(value))),
-      svg("text", { x: (left + right) / 2, y: HEIGHT - 3, "text-anchor": "middle" }, caption),
+      svg("text", { x: (left + right) / 2, y: height - 3, "text-anchor": "middle" }, caption),
       drawn(x, y),
     );
   }
@@ -66,6 +72,36 @@ export function curveChart(points) {
   return chart(frame, (x, y) => {
     const line = `M${points.map(([across, up]) => `${x(across)},${y(up)}`).join("L")}`;
     return [svg("path", { class: "area", d: `${line}V${y(0)}Z` }), svg("path", { class: "line", d: line })];
+  });
+}
+
+/** A price index day by day, against the level of 100. A day with nothing to compare is a break in the line. */
+export function indexChart(trend) {
+  const points = trend.map(({ day, value }) => ({ time: Number(new Date(`${day}T00:00`)), value }));
+  const known = points.filter(({ value }) => value != null);
+  const values = [LEVEL - LEAST_INDEX_REACH, LEVEL + LEAST_INDEX_REACH, ...known.map(({ value }) => value)];
+  const start = points[0].time;
+  const days = Math.max(Math.round((points.at(-1).time - start) / DAY), 1);
+  const stride = Math.ceil(days / MOST_STRIDES);
+  const strides = Math.ceil(days / stride);
+  const formatX = (time) => new Date(time + DAY / 2).toLocaleDateString(undefined, { day: "numeric", month: "short" });
+  const frame = {
+    title: `The price index, from ${known[0]?.value.toFixed(1)} to ${known.at(-1)?.value.toFixed(1)}`,
+    xs: Array.from({ length: strides + 1 }, (_, n) => start + (days - (strides - n) * stride) * DAY),
+    ys: ticks(Math.max(...values), 1, Math.min(...values)),
+    formatX,
+    caption: null,
+  };
+  return chart(frame, (x, y) => {
+    const stretch = ({ time, value }, n) =>
+      value == null ? "" : `${points[n - 1]?.value == null ? "M" : "L"}${x(time)},${y(value)}`;
+    const dot = ({ time, value }) =>
+      svg("circle", { cx: x(time), cy: y(value), r: 3 }, svg("title", null, `${formatX(time)}: ${value.toFixed(1)}`));
+    return [
+      svg("line", { class: "level", x1: x(frame.xs[0]), x2: x(frame.xs.at(-1)), y1: y(LEVEL), y2: y(LEVEL) }),
+      svg("path", { class: "line", d: points.map(stretch).join("") }),
+      (known.length <= MOST_DOTS / 2 ? known : known.slice(-1)).map(dot),
+    ];
   });
 }
 

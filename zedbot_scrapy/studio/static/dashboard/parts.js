@@ -7,6 +7,7 @@ import { badge, isolated } from "../widgets.js";
 const TONES = {
   healthy: "good",
   degraded: "warn",
+  late: "warn",
   broken: "bad",
   unreachable: "bad",
   blocked: "bad",
@@ -15,7 +16,8 @@ const TONES = {
   running: "live",
 };
 const STATE_WORDS = { running: "Crawling", paused: "Unfinished", abandoned: "Unfinished" };
-const [BUSY_MILLISECONDS, IDLE_MILLISECONDS] = [1000, 10000];
+const BUSY_MILLISECONDS = 1000;
+const IDLE_MILLISECONDS = 10000;
 
 /** A verdict, or the state of a run that has none. */
 export const stateBadge = (state) => badge(TONES[state] ?? "plain", STATE_WORDS[state] ?? label(state));
@@ -33,6 +35,8 @@ export const productLink = (id, name) => h("a.strong", { href: `#/product?id=${i
 
 /** Several shops may share a wrapper's name, so the host leads. */
 export const shopName = (name, host) => (name === host ? host : `${host} (${name})`);
+
+export const shopTitle = (shop) => shop.settings.title ?? shopName(shop.name, shop.host || shop.name);
 
 /** The number of a shop, a product or a run in an address. */
 export function idOf(text, noun) {
@@ -59,15 +63,16 @@ export const searchInput = (name, attributes) =>
   });
 
 export const shopChoice = (shops) =>
-  choice("Shop", [["", "All shops"], ...shops.map(({ id, name, host }) => [id, shopName(name, host)])]);
+  choice("Shop", [["", "All shops"], ...shops.map((shop) => [shop.id, shopTitle(shop)])]);
 
 /**
  * An element that follows the server until `signal` aborts: closely while `isBusy(answer)`, and otherwise now and then.
- * `load` takes the options of `ask`. The element is drawn again only when the answer differs.
+ * `load` takes the options of `api.get`. The element is drawn again only when the answer differs.
  */
-export async function live(signal, load, draw, isBusy) {
+export async function live(signal, load, draw, isBusy = (_answer) => false) {
   const element = h("div.following");
-  let [answer, timer] = [null, null];
+  let answer = null;
+  let timer = null;
 
   async function refresh(options) {
     clearTimeout(timer);

@@ -74,7 +74,7 @@ function accept(shop, refresh) {
 
 export function crawlButton(shop, canPause, refresh) {
   const act = (request) => () => api.post(`/shops/${shop.id}/${request}`).finally(refresh);
-  if (shop.activity === "running") return canPause && actionButton("button", "Pause", act("pause"));
+  if (shop.activity === "running") return canPause && actionButton("button", "Pause crawl", act("pause"));
   const text = ["paused", "interrupted"].includes(shop.activity) ? "Resume crawl" : "Crawl now";
   return actionButton(
     !shop.remedy || ["crawl", "retry"].includes(shop.remedy) ? "button.primary" : "button",

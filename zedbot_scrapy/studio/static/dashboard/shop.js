@@ -3,12 +3,15 @@
 import { api } from "../api.js";
 import { h } from "../dom.js";
 import { count, label, moment, percent } from "../format.js";
-import { actionButton, card, outLink, table } from "../widgets.js";
+import { actionButton, badge, card, notice, onlyFor, outLink, table } from "../widgets.js";
 import { curveChart } from "./chart.js";
 import { idOf, live, number, stateBadge, tiles } from "./parts.js";
 import { annotate, crawlButton, nextStep } from "./remedies.js";
+import { settingsCard } from "./shop-settings.js";
 
 const MOST_EXAMPLES = 3;
+
+const noteOf = (run) => run.findings[0]?.message ?? run.message;
 
 const examples = (shop, urls) =>
   h(
@@ -19,7 +22,10 @@ const examples = (shop, urls) =>
         "li",
         null,
         h("span", null, outLink(url)),
-        actionButton("button.link", "Annotate", () => annotate(shop, url)),
+        onlyFor(
+          "editor",
+          actionButton("button.link", "Annotate", () => annotate(shop, url)),
+        ),
       ),
     ),
   );
@@ -62,7 +68,7 @@ function accountCard(shop, account) {
   return account && card("Found and missing", h("p", null, account.summary), account.notes.map(entry));
 }
 
-function draw({ detail, can_pause: canPause }, refresh) {
+function draw({ detail, scope, can_pause: canPause }, refresh) {
   const { shop, runs, run, account, figures, example } = detail;
   const isLast = (other) => other.id === shop.last_run.id;
   const stateOf = (other) => other.verdict ?? other.state;
@@ -82,7 +88,7 @@ function draw({ detail, can_pause: canPause }, refresh) {
     stateBadge(stateOf(other)),
     number(other.records),
     number(other.fetches),
-    h("span.muted", null, other.findings[0]?.message ?? other.message),
+    noteOf(other) && h("span.muted", null, noteOf(other)),
   ];
   return [
     h(
@@ -91,7 +97,12 @@ function draw({ detail, can_pause: canPause }, refresh) {
       h(
         "div",
         null,
-        h("h1", null, shop.settings.title ?? (shop.host || shop.name)),
+        h(
+          "h1",
+          null,
+          shop.settings.title ?? (shop.host || shop.name),
+          shop.settings.is_paused && badge("plain", "Paused"),
+        ),
         h(
           "p.muted",
           null,
@@ -101,11 +112,12 @@ function draw({ detail, can_pause: canPause }, refresh) {
       ),
       h("a.button", { href: `#/changes?shop=${shop.id}` }, "Its changes"),
       h("a.button", { href: `#/products?shop=${shop.id}` }, "Its products"),
-      crawlButton(shop, canPause, refresh),
+      onlyFor("editor", crawlButton(shop, canPause, refresh)),
     ),
     isCrawling && crawling(run),
+    shop.is_late && !shop.findings.length && notice("warn", "It has missed a night, so its prices may be out of date."),
     findings.map((each) => finding(shop, each)),
-    isLast(run) && !isCrawling && nextStep(shop, example, refresh),
+    isLast(run) && !isCrawling && onlyFor("editor", nextStep(shop, example, refresh)),
     tiles(
       ["Health", stateBadge(showsShop ? (shop.health ?? shop.activity) : stateOf(run))],
       ["Products found", number(run.records)],
@@ -113,6 +125,7 @@ function draw({ detail, can_pause: canPause }, refresh) {
       ["Fetches a product", run.records ? (run.fetches / run.records).toFixed(1) : "–"],
     ),
     accountCard(shop, account),
+    settingsCard(shop, scope, refresh),
     run.records > 0 &&
       figures.curve.length > 0 &&
       h(

@@ -3,12 +3,14 @@
 import { api } from "../api.js";
 import { h } from "../dom.js";
 import { count } from "../format.js";
-import { badge, empty, form, table } from "../widgets.js";
+import { badge, empty, onlyFor, pageHead, table } from "../widgets.js";
+import { addShopForm } from "./adding.js";
 import { live, number, stateBadge, tiles, when } from "./parts.js";
 
 const stateOf = (shop) => shop.health ?? shop.activity;
 const isCrawling = (shop) => shop.activity === "running";
-const urgency = (shop) => ({ healthy: 0, running: 0, finished: 0, paused: 1, degraded: 1 })[stateOf(shop)] ?? 2;
+const URGENCIES = { healthy: 0, running: 0, finished: 0, paused: 1, degraded: 1 };
+const urgency = (shop) => Math.max(URGENCIES[stateOf(shop)] ?? 2, Number(shop.is_late));
 
 function note(shop) {
   if (isCrawling(shop)) return `${count(shop.last_run.records, "product")} found so far`;
@@ -27,6 +29,7 @@ const row = (shop) => [
   [
     stateBadge(stateOf(shop)),
     shop.health && ["running", "paused"].includes(shop.activity) && stateBadge(shop.activity),
+    shop.is_late && !shop.findings.length && stateBadge("late"),
     shop.settings.is_paused && badge("plain", "Paused"),
   ],
   note(shop) && h("span.muted", null, note(shop)),
@@ -35,17 +38,6 @@ const row = (shop) => [
   shop.dataset,
 ];
 
-function addShop() {
-  const url = h("input", {
-    placeholder: "https://shop.example",
-    "aria-label": "Address of a shop",
-    inputmode: "url",
-    required: true,
-  });
-  const add = async () => location.assign(`#/shop?id=${(await api.post("/shops", { url: url.value })).shop_id}`);
-  return form("form.inline", add, url, h("button.primary", null, "Add shop"));
-}
-
 function overview({ items: shops, database }) {
   if (!shops.length) {
     return h(
@@ -53,9 +45,7 @@ function overview({ items: shops, database }) {
       null,
       empty(
         "No shop has been crawled yet",
-        "Add one by its address, or ",
-        h("a", { href: "#/wrappers" }, "make a wrapper"),
-        ".",
+        onlyFor("editor", "Add one by its address, or ", h("a", { href: "#/wrappers" }, "make a wrapper"), "."),
         h("br"),
         h("small", null, database),
       ),
@@ -95,5 +85,6 @@ export async function shopsScreen(_, signal) {
     overview,
     ({ items }) => items.some(isCrawling),
   );
-  return h("div.page", null, h("div.intro", null, h("h1", null, "Shops"), addShop()), element);
+  const adding = addShopForm((id) => location.assign(`#/shop?id=${id}`));
+  return h("div.page", null, pageHead("Shops", null, onlyFor("editor", adding)), element);
 }

@@ -10,7 +10,7 @@ import { empty, onlyFor, pageHead } from "../widgets.js";
  * What a screen waits for. `load(isFirst, options)` resolves to the catalogue's `source`, `is_updating` and a `fault`.
  * The first call starts the work, if anything is new.
  */
-const MATCHING = {
+export const MATCHING = {
   words: "Matching what is new. The figures follow when it has finished.",
   load: (isFirst, options) => api.get("/matching", { refresh: isFirst }, options),
 };
@@ -28,7 +28,7 @@ export const SUGGESTING = {
   },
 };
 
-const news = ({ is_updating: isUpdating, fault }, words) => [
+export const news = ({ is_updating: isUpdating, fault }, words) => [
   isUpdating && h("div.notice.info.updating", { "aria-live": "polite" }, words),
   fault && h("div.notice.bad", { role: "alert" }, fault),
 ];

@@ -1,9 +1,9 @@
 // What each shop's prices leave out, and the exchange rates.
 
 import { api } from "../api.js";
-import { choice } from "../dashboard/parts.js";
 import { fill, h } from "../dom.js";
-import { actionButton, card, checkbox, dialog, form, labelled, table } from "../widgets.js";
+import { select, valuesOf } from "../fields.js";
+import { card, cardHead, checkbox, dialog, form, labelled, onlyFor, rowButton } from "../widgets.js";
 import { pricesScreen } from "./section.js";
 
 const MINE = 0;
@@ -15,15 +15,9 @@ const shopOf = ({ shop_id: id, shop, terms, words }) => ({ ...terms, id, name: i
 function edit(shop, refresh) {
   const input = (name) =>
     h("input", { name, value: shop[name] ?? "", inputmode: name === "currency" ? null : "decimal" });
-  const basis = Object.assign(
-    choice("Its prices", [
-      [false, "Include tax"],
-      [true, "Leave out tax"],
-    ]),
-    { name: "is_net", value: shop.is_net },
-  );
+  const basis = select({ false: "Include tax", true: "Leave out tax" }, { name: "is_net", value: String(shop.is_net) });
   async function save(element) {
-    await api.put(`/terms/${shop.id}`, Object.fromEntries(new FormData(element)));
+    await api.put(`/terms/${shop.id}`, valuesOf(element));
     await refresh();
   }
   dialog(
@@ -43,58 +37,47 @@ function edit(shop, refresh) {
   );
 }
 
-export const termsScreen = pricesScreen("Terms", async () => {
-  const [shopTable, rateList] = [h("div"), h("ul.rows")];
+function rateEntry({ base, currency, day, words }, refresh) {
+  const remove = () => api.delete(`/rates/${base}/${currency}`, { day }).then(refresh);
+  return h("li", null, h("div", null, words), onlyFor("editor", rowButton("Remove", words, remove)));
+}
 
-  function rateRow({ base, currency, day, words }) {
-    const remove = () => api.delete(`/rates/${base}/${currency}`, { day }).then(refresh);
-    return h("li", null, h("span", null, words), actionButton("button.small", "Remove", remove));
+function rateForm(refresh) {
+  const attributes = { placeholder: "1 EUR = 1.08 USD", "aria-label": "Exchange rate", maxlength: 100, required: true };
+  const rate = h("input", attributes);
+  async function add(element) {
+    await api.post("/rates", { rates: [rate.value] });
+    element.reset();
+    await refresh();
   }
+  return form("form.inline", add, rate, h("button", null, "Add rate"));
+}
+
+function shopEntry(shop, refresh) {
+  const button = rowButton("Edit", shop.name, () => edit(shop, refresh));
+  const words = h("div", null, h("strong", null, shop.name), h("small", null, shop.words));
+  return h("li", null, words, onlyFor("editor", button));
+}
+
+async function build() {
+  const shopList = h("ul.entries");
+  const rateList = h("div");
 
   async function refresh() {
     const [terms, { items: rates }] = await Promise.all([api.get("/terms"), api.get("/rates")]);
     const shops = terms.items.filter(isShown).map(shopOf);
-    const row = (shop) => [
-      h("strong", null, shop.name),
-      shop.words,
-      h(
-        "div.buttons",
-        null,
-        h(
-          "button.small",
-          { "aria-label": `Edit ${shop.name}`, "data-key": shop.id, onclick: () => edit(shop, refresh) },
-          "Edit",
-        ),
-      ),
-    ];
-    fill(shopTable, table(["Shop", "Tax and delivery", ""], shops.map(row)));
-    fill(rateList, rates.map(rateRow));
+    const rateEntries = rates.map((rate) => rateEntry(rate, refresh));
+    fill(
+      shopList,
+      shops.map((shop) => shopEntry(shop, refresh)),
+    );
+    fill(rateList, rates.length ? h("ul.entries", null, rateEntries) : h("p.muted", null, "There is none yet."));
   }
 
-  const rate = h("input", {
-    placeholder: "1 EUR = 1.08 USD",
-    "aria-label": "Exchange rate",
-    maxlength: 100,
-    required: true,
-  });
-  const add = form(
-    "form.inline",
-    () =>
-      api
-        .post("/rates", { rates: [rate.value] })
-        .then(() => add.reset())
-        .then(refresh),
-    rate,
-    h("button", null, "Add rate"),
-  );
   await refresh();
-  const rates = card(
-    "Exchange rates",
-    h("p.muted", null, "A price in another currency is ranked only once it has a rate."),
-    add,
-    rateList,
-  );
-  return {
-    elements: h("div.halves", null, h("div", null, h("div.card.flush", null, shopTable)), h("div", null, rates)),
-  };
-});
+  const ratesHead = cardHead("Exchange rates", "A price in another currency is ranked only once it has a rate.");
+  const rates = card(null, ratesHead, onlyFor("editor", rateForm(refresh)), rateList);
+  return { elements: h("div.halves", null, h("div", null, card("Tax and delivery", shopList)), h("div", null, rates)) };
+}
+
+export const termsScreen = pricesScreen("Terms", build, { lead: "So that like is ranked against like." });

@@ -20,7 +20,9 @@ const loading = () => h("div.page.loading", { role: "status", "aria-label": "Loa
 
 /** One person's studio with no catalogue is there to make wrappers. */
 async function home() {
-  return session.may("editor") ? "wrappers" : "shops";
+  if (session.user.has_account) return "today";
+  const { source } = await api.get("/matching");
+  return source ? "today" : "wrappers";
 }
 
 async function routed(name, parameters, signal) {
@@ -29,7 +31,7 @@ async function routed(name, parameters, signal) {
   if (!isKnown) return failure("There is no such page", "Its address may have been mistyped.", sectionLink("Shops"));
   const route = ROUTES[name];
   if (!mayOpen(route)) {
-    const reason = route.role ? `It takes the role of an ${route.role}.` : "Only a team's server has logins.";
+    const reason = session.user.has_account ? `It takes the role of an ${route.role}.` : "Only a team's server has it.";
     return failure("This page is not open to you", reason, sectionLink(route.section));
   }
   const tabs = tabsOf(name);

@@ -28,7 +28,7 @@ export function showEntries(current) {
 }
 
 function drawCounts() {
-  for (const holder of document.querySelectorAll(".tabs [data-counts]")) {
+  for (const holder of document.querySelectorAll(".section-tabs [data-counts]")) {
     const figures = ROUTES[holder.getAttribute("data-counts")].counts.map((name) => waiting[name] ?? 0);
     const sum = figures.reduce((total, figure) => total + figure);
     fill(holder, sum > 0 && badge("live", sum.toLocaleString("en")));
@@ -37,7 +37,7 @@ function drawCounts() {
 
 /** A count that cannot be had is left as it was: the screen itself tells of a server that does not answer. */
 export async function showCounts() {
-  if (!document.querySelector(".tabs [data-counts]")) return;
+  if (!document.querySelector(".section-tabs [data-counts]")) return;
   drawCounts();
   waiting = await api.get("/today/waiting", {}, { quietly: true }).catch(() => waiting);
   drawCounts();
@@ -56,5 +56,5 @@ export function tabsOf(current) {
       ROUTES[name].tab,
       ROUTES[name].counts && h("span", { "data-counts": name }),
     );
-  return h("nav.tabs", { "aria-label": route.section }, h("div", null, names.map(tab)));
+  return h("nav.section-tabs", { "aria-label": route.section }, h("div", null, names.map(tab)));
 }

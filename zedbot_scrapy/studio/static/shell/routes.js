@@ -7,7 +7,6 @@ import { productScreen } from "../dashboard/product.js";
 import { productsScreen } from "../dashboard/products.js";
 import { shopScreen } from "../dashboard/shop.js";
 import { shopsScreen } from "../dashboard/shops.js";
-import { alertsScreen } from "../prices/alerts.js";
 import { catalogueScreen } from "../prices/catalogue.js";
 import { doubtsScreen } from "../prices/doubts.js";
 import { groupsScreen } from "../prices/groups.js";
@@ -28,7 +27,16 @@ import { rulesScreen } from "../prices/setting/rules.js";
 import { suggestionsScreen } from "../prices/setting/suggestions.js";
 import { termsScreen } from "../prices/terms.js";
 import { referenceScreen } from "../reference.js";
+import { accountScreen } from "../settings/account.js";
+import { alertsScreen } from "../settings/alerts.js";
+import { backupsScreen } from "../settings/backups.js";
+import { channelsScreen } from "../settings/channels.js";
+import { hostsScreen } from "../settings/hosts.js";
+import { nightScreen } from "../settings/nights.js";
+import { scheduleScreen } from "../settings/schedule.js";
+import { usersScreen } from "../settings/users.js";
 import { captureScreen, startScreen } from "../start.js";
+import { todayScreen } from "../today/screen.js";
 
 /**
  * @typedef {object} Route
@@ -43,6 +51,8 @@ import { captureScreen, startScreen } from "../start.js";
 
 /** @type {Record<string, Route>} */
 export const ROUTES = {
+  today: { screen: todayScreen, section: "Today", tab: "Today" },
+
   position: { screen: positionScreen, section: "My prices", tab: "Position" },
   "my-product": { screen: myProductScreen, section: "My prices", under: "position" },
   suggestions: { screen: suggestionsScreen, section: "My prices", tab: "Prices to set", counts: ["suggestions"] },
@@ -72,6 +82,13 @@ export const ROUTES = {
   capture: { screen: captureScreen, section: "Shops", under: "wrappers", role: "editor" },
   annotate: { screen: annotatorScreen, section: "Shops", role: "editor" },
 
+  schedule: { screen: scheduleScreen, section: "Settings", tab: "Schedule" },
+  night: { screen: nightScreen, section: "Settings", under: "schedule" },
   alerts: { screen: alertsScreen, section: "Settings", tab: "Alerts" },
+  channels: { screen: channelsScreen, section: "Settings", tab: "Channels", role: "admin" },
+  users: { screen: usersScreen, section: "Settings", tab: "Users", role: "admin", needsAccount: true },
+  hosts: { screen: hostsScreen, section: "Settings", tab: "Allowed hosts", role: "admin", needsAccount: true },
+  backups: { screen: backupsScreen, section: "Settings", tab: "Backups", role: "admin" },
+  account: { screen: accountScreen, section: "Settings", tab: "My login", needsAccount: true },
   api: { screen: referenceScreen, section: "Settings", tab: "API" },
 };
