@@ -51,7 +51,7 @@ def test_a_team_goes_from_nothing_to_a_night_a_mail_and_a_file_of_prices(user, w
         first_day.set_schedule(user, look, "03:00")
         first_day.set_up_mail(user, look, re.search(r":(\d+)", mailbox.url)[1])
 
-        shop.products[1].price -= 4
+        shop.products[1].price -= 8
         user.follow("Schedule")
         expect(page.locator("main")).to_contain_text("Every night at 03:00")
         user.press("Run the night now")

@@ -22,7 +22,7 @@ export const empty = (title, ...advice) => h("div.empty", null, h("h2", null, ti
 export const card = (title, ...content) => h("section.card", null, title && h("h2", null, title), content);
 
 const head = (selector, heading, lead, actions) =>
-  h(selector, null, h("div", null, heading, lead && h("p.muted", null, lead)), actions);
+  h(selector, null, h("div", null, heading, lead && h("p.muted", null, lead)), h("div.buttons.left", null, actions));
 
 /** A screen's title, a sentence that says what it is for, and its buttons. */
 export const pageHead = (title, lead, ...actions) => head("div.intro", h("h1", null, title), lead, actions);

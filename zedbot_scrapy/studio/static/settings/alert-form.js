@@ -17,6 +17,8 @@ const KINDS = {
   broken: "A shop breaks, or has not run",
 };
 
+const WITH_MAP = { "": "With or without one", true: "Only products with one", false: "Only products without" };
+
 function nameChoice(text, name, names) {
   const options = [["", "All"], ...names.map((each) => [each, each])];
   return names.length > 0 && labelled(text, select(options, { name }));
@@ -34,6 +36,9 @@ function fieldsOf(usualHours, shops, { brands, categories, tags }) {
       nameChoice("Brand", "brands", brands),
       nameChoice("Category", "categories", categories),
       nameChoice("Tag", "tags", tags),
+      labelled("Lowest advertised price", select(WITH_MAP, { name: "has_map" })),
+      field("My stock from", { name: "min_stock", type: "number", min: 0, placeholder: "Any" }),
+      field("My stock up to", { name: "max_stock", type: "number", min: 0, placeholder: "Any" }),
     ],
     product: field("Id of my product", { name: "product", placeholder: "All" }),
     with_sold_out: h("div.whole", null, checkbox("Also what I have sold out of", { name: "with_sold_out" })),
@@ -46,14 +51,26 @@ function fieldsOf(usualHours, shops, { brands, categories, tags }) {
 }
 
 function ruleIn(element) {
-  const given = Object.entries(valuesOf(element)).filter(([, value]) => value);
-  const { brands, categories, tags, recipients, with_sold_out: withSoldOut, ...rest } = Object.fromEntries(given);
-  const listOf = (value) => (value ? [value] : []);
+  const given = valuesOf(element);
+  const single = (name) => given[name] || null;
+  const list = (name) => (given[name] ? [given[name]] : []);
   return {
-    ...rest,
-    only: { brands: listOf(brands), categories: listOf(categories), tags: listOf(tags) },
-    recipients: listOf(recipients),
-    with_sold_out: Boolean(withSoldOut),
+    kind: given.kind,
+    percent: single("percent"),
+    amount: single("amount"),
+    hours: single("hours"),
+    shop_id: single("shop_id"),
+    product: given.product ?? "",
+    only: {
+      brands: list("brands"),
+      categories: list("categories"),
+      tags: list("tags"),
+      has_map: single("has_map"),
+      min_stock: single("min_stock"),
+      max_stock: single("max_stock"),
+    },
+    with_sold_out: "with_sold_out" in given,
+    recipients: list("recipients"),
   };
 }
 

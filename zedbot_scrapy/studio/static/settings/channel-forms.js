@@ -10,7 +10,13 @@ const SECURITIES = { "": "As usual for the port", starttls: "STARTTLS", tls: "TL
 
 const store = (channel, body) => (channel ? api.put(`/channels/${channel.id}`, body) : api.post("/channels", body));
 const secrecy = (channel) =>
-  h("small", null, channel ? "What is stored is never shown, so give all of it again." : "It is stored encrypted.");
+  h(
+    "small",
+    null,
+    channel
+      ? "What is stored is never shown, so give all of it again."
+      : "Its secrets are stored encrypted, and never shown again.",
+  );
 
 /** `channel` is null for a new one. */
 export function editMailChannel(channel, saved) {

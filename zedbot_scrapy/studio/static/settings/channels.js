@@ -50,11 +50,12 @@ export async function channelsScreen(_parameters, signal) {
 
   function draw({ items: channels }) {
     if (!channels.length) return card(null, empty("No channel is set", "Nothing is sent until there is one."));
+    const needsTestOfAll = channels.length > 1 || channels[0].id === null;
     const entries = channels.map((channel) => entry(channel, refresh, showTest));
     return card(
       null,
       h("ul.entries", null, entries),
-      h("div.buttons.left", null, actionButton("button", "Send a test message", testAll)),
+      needsTestOfAll && h("div.buttons.left", null, actionButton("button", "Send a test message", testAll)),
     );
   }
   const view = await live(signal, (options) => api.get("/channels", {}, options), draw);

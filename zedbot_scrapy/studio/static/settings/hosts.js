@@ -36,7 +36,7 @@ export async function hostsScreen(_parameters, signal) {
   });
   const allow = (element) => change((hosts) => [...hosts, input.value]).then(() => element.reset());
   const lead =
-    "Nobody can make ZedBot reach its own network, but for these hosts. One with no port is open on all its ports.";
+    "A shop, feed or channel on the server's own network must be listed here. With no port, all its ports are open.";
   return h(
     "div.page",
     null,

@@ -54,7 +54,7 @@ export function shopsCard(shops) {
   const more = shops.length - MOST_SHOPS;
   return card(
     "Shops that need attention",
-    shops.length ? h("ul.entries", null, shops.slice(0, MOST_SHOPS).map(shopEntry)) : allWell("None does."),
+    shops.length ? h("ul.entries", null, shops.slice(0, MOST_SHOPS).map(shopEntry)) : allWell("All is well."),
     more > 0 && h("a", { href: "#/shops" }, `${number(more)} more`),
   );
 }

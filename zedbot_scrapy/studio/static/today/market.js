@@ -71,11 +71,8 @@ export function movesCard({ figures, moves, shops }) {
   );
 }
 
+/** A trend takes two days. */
 export function indexCard({ trend }) {
-  const hasTrend = trend.filter(({ value }) => value != null).length > 1;
-  return card(
-    null,
-    cardHead("The index over time", "Above 100, you are dearer than your competitors."),
-    hasTrend ? indexChart(trend) : h("p.muted", null, "Its trend shows from the second day on."),
-  );
+  if (trend.filter(({ value }) => value != null).length < 2) return null;
+  return card(null, cardHead("The index over time", "Above 100, you are dearer."), indexChart(trend));
 }
