@@ -280,7 +280,7 @@ def test_history_shows_only_what_was(user, capfd):
     user.go("changes?kind=stock")
     expect(user.row("Lamp 3")).to_contain_text("12 → In stock, 3")
     [row] = [row for row in user.download()["Changes"] if "Lamp 3" in row]
-    assert re.search(r"\b12\b.*\b3\b", str(row[6:8]))
+    assert [cell for cell in row if cell in (12, 3)] == [12, 3]
 
     run_command(capfd, "load", write_catalogue({1: 45}))
     run_command(capfd, "match")
