@@ -1,4 +1,7 @@
-"""Keep the matches, the gaps and the market's views up to date with crawls, the catalogue and the user's decisions."""
+"""Keep the standings up to date with crawls, the catalogue and the user's decisions.
+
+The standings are all that is stored so that screens need not compute it: the matches, the gaps and the market's views.
+"""
 
 from collections.abc import Iterable
 
@@ -79,6 +82,7 @@ def is_up_to_date(database: Database) -> bool:
 
 
 def bring_up_to_date(database: Database) -> None:
+    """Update the standings, unless nothing has changed since they were stored."""
     if is_up_to_date(database):
         return
     with holding(database, Lock.MATCHING):

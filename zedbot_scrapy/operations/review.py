@@ -11,10 +11,10 @@ from pathlib import Path
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.competitors import list_competitors, shop_names
 from zedbot_scrapy.monitor.matching.candidates import Likelihood, reason_to_wait
-from zedbot_scrapy.monitor.matching.decisions import Decided, IfTaken, Ruling, decide
+from zedbot_scrapy.monitor.matching.decisions import Decided, IfTaken, PairAnswer, decide
 from zedbot_scrapy.monitor.matching.linking import OfferChoice, OfferFinder, SeveralOffers
 from zedbot_scrapy.monitor.matching.listing import with_sides
-from zedbot_scrapy.monitor.matching.sheet import read_rulings, review_table
+from zedbot_scrapy.monitor.matching.sheet import read_answers, review_table
 from zedbot_scrapy.monitor.matching.wording import explain_group
 from zedbot_scrapy.monitor.my_products import find_my_product
 from zedbot_scrapy.monitor.reports.spreadsheet import Table
@@ -81,14 +81,14 @@ def decide_matches(
     """Take all of the answers or none. A "yes" to a pair that was never proposed links it."""
     database = workspace.require_database()
     finder = OfferFinder(database)
-    rulings = []
+    pair_answers = []
     for answer in answers:
         number = answer.product if isinstance(answer.product, int) else find_my_product(database, answer.product)
         try:
-            rulings += finder.rulings(number, answer.offer, answer.is_match)
+            pair_answers += finder.pair_answers(number, answer.offer, answer.is_match)
         except SeveralOffers as page:
             return Answered(Decided(), page.choices)
-    return Answered(decide(database, rulings, by=by, if_taken=if_taken), choices=[])
+    return Answered(decide(database, pair_answers, by=by, if_taken=if_taken), choices=[])
 
 
 def review_groups(workspace: Workspace, limit: int = 20) -> list[ReviewGroup]:
@@ -143,8 +143,8 @@ def decide_group(
             raise ZedBotError(f"No pair waits in the group {group[:40]!r}.", code="no-such-group")
     if pairs is not None and len(members) > pairs:
         raise ZedBotError(f"The group has grown from {pairs:,} to {len(members):,} pairs.", code="group-changed")
-    rulings = [Ruling(each.my_product_id, each.key, is_match) for each in members]
-    return decide(database, rulings, by=by, if_taken=if_taken, group=group)
+    pair_answers = [PairAnswer(each.my_product_id, each.key, is_match) for each in members]
+    return decide(database, pair_answers, by=by, if_taken=if_taken, group=group)
 
 
 def review_sheet(workspace: Workspace, wanted: MatchFilter) -> Table:
@@ -159,4 +159,4 @@ def apply_review_sheet(
 ) -> Decided:
     """Take all of a sheet's decisions or none."""
     database = workspace.require_database()
-    return decide(database, read_rulings(database, path, encoding), by=by, if_taken=if_taken)
+    return decide(database, read_answers(database, path, encoding), by=by, if_taken=if_taken)

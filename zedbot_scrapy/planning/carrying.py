@@ -20,6 +20,7 @@ _WHOLE_PAGE = (OfferSource.PAGE, OfferSource.SITEMAP)
 
 
 def carried_record(stored: Mapping[str, Any], comparison: Comparison) -> Record:
+    """Return tonight's record of a product: the stored one, with what its sighting says put over it."""
     sighting = comparison.sighting
     is_changed = comparison.change is Change.OFFER
     origin = _origin_of(stored)

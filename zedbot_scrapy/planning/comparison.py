@@ -56,7 +56,7 @@ def compare(
     return Comparison(product, dated[0], Change.NONE) if dated else None
 
 
-def is_borne_out(comparison: Comparison, page: PageReading) -> bool:
+def is_confirmed_by_page(comparison: Comparison, page: PageReading) -> bool:
     """Whether carrying the product over would have given a price that its page has."""
     sighting = comparison.sighting
     before = comparison.product.provenance or Provenance()

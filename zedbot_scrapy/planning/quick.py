@@ -1,4 +1,4 @@
-"""Decide which products' pages a quick run must read, and for which the shop's other word is enough.
+"""Decide which products' pages a quick run must read, and for which a tile or an endpoint is enough.
 
 A run calls `plan_quick_run` whenever it has nothing to fetch, until the plan has no page left to read. The plan
 depends on the facts alone, so a resumed run comes to the same one.
@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from zedbot_scrapy.planning.comparison import Change, Comparison, compare, differs, is_borne_out
+from zedbot_scrapy.planning.comparison import Change, Comparison, compare, differs, is_confirmed_by_page
 from zedbot_scrapy.planning.facts import Disagreement, Known, KnownProduct, Seen
 from zedbot_scrapy.planning.listings import share_of_a_night
 from zedbot_scrapy.values.offer import OfferSource
@@ -36,7 +36,7 @@ class Plan:
     """The keys of the products that a listing may show, and that nothing has shown yet."""
     distrusted: Mapping[OfferSource, Disagreement]
     has_doubts: bool
-    """Pages have failed to bear a source out, or have failed altogether."""
+    """Some pages have contradicted a tile or an endpoint, or could not be read."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +48,7 @@ class _Group:
 
 
 def plan_quick_run(known: Known, seen: Seen) -> Plan:
+    """Return the pages to read next or, once there are none, the products to carry over."""
     comparisons, distrusted = _compare_with_trusted_sources(known, seen)
     unchanged = [each for each in comparisons.values() if each.change is Change.NONE]
     changed_groups = _mass_changes(comparisons.values(), len(known.products))
@@ -107,7 +108,7 @@ def _disagreements(comparisons: Mapping[str, Comparison], seen: Seen) -> dict[Of
     read = [each for key, each in comparisons.items() if key in seen.pages and each.change is not Change.UNCLEAR]
     found = {}
     for checked in _grouped(read, _source):
-        misses = [each for each in checked if not is_borne_out(each, seen.pages[each.product.key])]
+        misses = [each for each in checked if not is_confirmed_by_page(each, seen.pages[each.product.key])]
         unchanged = sum(each.change is Change.NONE for each in checked)
         stale = sum(each.change is Change.NONE for each in misses)
         if stale > _MISSES_ALLOWED * unchanged or 2 * len(misses) > max(len(checked), LEAST_CHECKED):
@@ -146,7 +147,7 @@ def _holds(group: _Group, seen: Seen) -> bool:
     checked = [(each, seen.pages[each.product.key]) for each in group.members if each.product.key in seen.pages]
     restocked = 0
     for comparison, page in checked:
-        if not is_borne_out(comparison, page):
+        if not is_confirmed_by_page(comparison, page):
             return False
         before = comparison.product.provenance
         if before is not None and comparison.sighting.source is OfferSource.LISTING:

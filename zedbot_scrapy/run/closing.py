@@ -25,7 +25,7 @@ _ANSWER_SECONDS = 3.0
 _DELIVERY_SECONDS = 60.0
 
 
-def adopt(
+def take_records(
     database: Database,
     lease: Lease,
     shop_id: int,

@@ -302,7 +302,7 @@ class Session:
             columns["learned"] = self._learned() | self.mode.learned(reconciliation.coverage)
             if self.mode.name in (RunMode.WHOLE, RunMode.QUICK):
                 release_feed(self.database, self.shop_id)
-            ending = closing.adopt(
+            ending = closing.take_records(
                 self.database, self._lease, self.shop_id, run_id, self.fields, reconciliation, ending
             )
         closing.store_ending(self.database, self.journal, self.fields, ending, **columns)

@@ -1,7 +1,7 @@
 """Turn the links that came with the catalogue into decisions, once their pages have been read."""
 
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.monitor.matching.decisions import IfTaken, Ruling, decide
+from zedbot_scrapy.monitor.matching.decisions import IfTaken, PairAnswer, decide
 from zedbot_scrapy.monitor.matching.linking import OfferFinder
 from zedbot_scrapy.store.brought_links import BroughtLink, LinkState, delete_links, read_links, set_link_states
 from zedbot_scrapy.store.database import Database
@@ -20,25 +20,25 @@ def confirm_links(database: Database) -> None:
         return
     finder = OfferFinder(database)
     confirmed = {(each.my_product_id, each.key) for each in decided_candidates(database) if each.answer}
-    rulings = []
+    pair_answers = []
     for link in withdrawn:
-        undoing = _rulings(finder, link, None)
-        rulings += [ruling for ruling in undoing if (ruling.my_product_id, ruling.offer) in confirmed]
+        undoing = _pair_answers(finder, link, None)
+        pair_answers += [pair for pair in undoing if (pair.my_product_id, pair.offer) in confirmed]
     found = []
     for link in waiting:
-        confirming = _rulings(finder, link, True)
+        confirming = _pair_answers(finder, link, True)
         if confirming:
-            rulings += confirming
+            pair_answers += confirming
             found.append(link)
-    if rulings:
-        decide(database, rulings, by=_DECIDER, if_taken=IfTaken.SHARE)
+    if pair_answers:
+        decide(database, pair_answers, by=_DECIDER, if_taken=IfTaken.SHARE)
     with database.write() as connection:
         delete_links(connection, (link.id for link in withdrawn))
         set_link_states(connection, (link.id for link in found), LinkState.CONFIRMED)
 
 
-def _rulings(finder: OfferFinder, link: BroughtLink, is_match: bool | None) -> list[Ruling]:
+def _pair_answers(finder: OfferFinder, link: BroughtLink, is_match: bool | None) -> list[PairAnswer]:
     try:
-        return finder.rulings(link.my_product_id, link.url, is_match)
+        return finder.pair_answers(link.my_product_id, link.url, is_match)
     except ZedBotError:
         return []  # The page has not been read, or it has variants of which none is plainly mine.

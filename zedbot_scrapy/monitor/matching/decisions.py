@@ -24,8 +24,8 @@ from zedbot_scrapy.values.quantities import PACK_DIMENSIONS
 _LINKED = Reason(Basis.USER, Obstacle.LITTLE_EVIDENCE)
 
 
-class Ruling(NamedTuple):
-    """What the user says of a pair."""
+class PairAnswer(NamedTuple):
+    """What the user says of one product and one offer. It is stored as a `Decision`."""
 
     my_product_id: int
     offer: OfferKey
@@ -71,35 +71,35 @@ class Decided:
 
 def decide(
     database: Database,
-    rulings: Sequence[Ruling],
+    pair_answers: Sequence[PairAnswer],
     *,
     by: str | None,
     if_taken: IfTaken = IfTaken.ASK,
     group: str | None = None,
 ) -> Decided:
-    """Take all of the rulings or none. Confirming a pair that was never proposed links it."""
-    mine = read_my_products(database, {ruling.my_product_id for ruling in rulings})
-    offers = stored_offers(database, {ruling.offer for ruling in rulings})
-    for ruling in rulings:
-        if ruling.offer not in offers or ruling.my_product_id not in mine:
-            cause = f"The offer {ruling.offer}, or your product, is no longer in the database."
+    """Take all of the answers or none. Confirming a pair that was never proposed links it."""
+    mine = read_my_products(database, {pair.my_product_id for pair in pair_answers})
+    offers = stored_offers(database, {pair.offer for pair in pair_answers})
+    for pair in pair_answers:
+        if pair.offer not in offers or pair.my_product_id not in mine:
+            cause = f"The offer {pair.offer}, or your product, is no longer in the database."
             raise ZedBotError(cause, code="no-such-pair")
     at = now()
     with changing(database) as connection:
         stored = read_candidates(connection, {key.product_id for key in offers})
         edit = _Edit(stored, if_taken)
         # A "no" may free an offer for a "yes" that stands before it.
-        for ruling in sorted(rulings, key=lambda ruling: ruling.is_match is True):
-            offer = offers[ruling.offer]
-            product = mine[ruling.my_product_id]
-            if ruling.is_match is None:
-                edit.undo(ruling)
+        for pair in sorted(pair_answers, key=lambda pair: pair.is_match is True):
+            offer = offers[pair.offer]
+            product = mine[pair.my_product_id]
+            if pair.is_match is None:
+                edit.undo(pair)
             else:
-                decision = Decision(ruling.is_match, at, by, offer.description, description_of(product), group)
-                edit.record(offer, ruling.my_product_id, product.id, decision)
+                decision = Decision(pair.is_match, at, by, offer.description, description_of(product), group)
+                edit.record(offer, pair.my_product_id, product.id, decision)
         replace_candidates(connection, edit.changed, settled(edit.changed))
         outdate(connection, edit.changed)
-    answers = [ruling.is_match for ruling in rulings]
+    answers = [pair.is_match for pair in pair_answers]
     return Decided(answers.count(True), answers.count(False), answers.count(None), edit.side_effects())
 
 
@@ -120,7 +120,7 @@ def can_share(offer: str, one: str, other: str) -> bool:
 
 
 class _Edit:
-    """The candidates of some pages' offers, while rulings change them."""
+    """The candidates of some pages' offers, while pair_answers change them."""
 
     def __init__(self, stored: dict[OfferKey, list[Candidate]], if_taken: IfTaken) -> None:
         self._stored = stored
@@ -134,11 +134,11 @@ class _Edit:
     def side_effects(self) -> list[SideEffect]:
         return list(self._effects.values())
 
-    def undo(self, ruling: Ruling) -> None:
+    def undo(self, pair: PairAnswer) -> None:
         """A decision passes between a page and its variants, so it is taken back from both."""
-        for key in self._keys_by_page.get(ruling.offer.product_id, ()):
-            is_sibling = key != ruling.offer and key.variant_id and ruling.offer.variant_id
-            candidate = self._find(key, ruling.my_product_id)
+        for key in self._keys_by_page.get(pair.offer.product_id, ()):
+            is_sibling = key != pair.offer and key.variant_id and pair.offer.variant_id
+            candidate = self._find(key, pair.my_product_id)
             if candidate and candidate.decision and not is_sibling:
                 self._put(replace(candidate, decision=None))
 

@@ -7,7 +7,7 @@ from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.identity.variants import OfferKey
 from zedbot_scrapy.monitor.competitors import list_competitors
 from zedbot_scrapy.monitor.matching.addresses import AddressBook
-from zedbot_scrapy.monitor.matching.decisions import Ruling
+from zedbot_scrapy.monitor.matching.decisions import PairAnswer
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.listed_offers import offer_records
 from zedbot_scrapy.store.matches import candidates_for_product
@@ -51,7 +51,7 @@ class OfferFinder:
         self._competitors = list_competitors(database)
         self._books: dict[frozenset[int], AddressBook] = {}
 
-    def rulings(self, my_product_id: int, text: str, is_match: bool | None) -> list[Ruling]:
+    def pair_answers(self, my_product_id: int, text: str, is_match: bool | None) -> list[PairAnswer]:
         """Work out what a word on a page means for its offers.
 
         A "yes" is about the one that is proposed for my product. Anything else is about all of them.
@@ -66,7 +66,7 @@ class OfferFinder:
             if len(proposed) != 1:
                 raise SeveralOffers(text, offers)
             keys = proposed
-        return [Ruling(my_product_id, key, is_match) for key in keys]
+        return [PairAnswer(my_product_id, key, is_match) for key in keys]
 
     def offers_at(self, text: str) -> list[StoredOffer]:
         """Return the offers that competitors list at an address or under a key."""

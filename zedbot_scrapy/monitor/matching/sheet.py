@@ -9,7 +9,7 @@ from pathlib import Path
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.identity.sameness import Description, is_same_thing
 from zedbot_scrapy.identity.variants import OfferKey
-from zedbot_scrapy.monitor.matching.decisions import Ruling, can_share
+from zedbot_scrapy.monitor.matching.decisions import PairAnswer, can_share
 from zedbot_scrapy.monitor.matching.linking import OfferFinder, SeveralOffers
 from zedbot_scrapy.monitor.matching.listing import StoredMatch
 from zedbot_scrapy.monitor.matching.wording import explain_pair
@@ -61,7 +61,7 @@ def review_table(found: Iterable[StoredMatch], shops: Mapping[int, str]) -> Tabl
     return Table("Review", _COLUMNS, rows, frozen_columns=1)
 
 
-def read_rulings(database: Database, path: Path, encoding: str = "utf-8") -> list[Ruling]:
+def read_answers(database: Database, path: Path, encoding: str = "utf-8") -> list[PairAnswer]:
     """Read the rows that have a decision. One that the user adds needs only my id and the offer's URL besides."""
     reader = _RowReader(database)
     try:
@@ -76,7 +76,7 @@ def read_rulings(database: Database, path: Path, encoding: str = "utf-8") -> lis
                     raise ZedBotError(cause, code=error.code, details=error.details) from None
     except NoHeaderError as error:
         raise ZedBotError(f"{error} It needs the columns Decision and Match, or Decision, My id and URL.") from None
-    return reader.rulings
+    return reader.pair_answers
 
 
 def _row(match: StoredMatch, shop: str) -> list[object]:
@@ -117,18 +117,18 @@ def _header_score(cells: Sequence[str]) -> int:
 
 
 class _RowReader:
-    """The rulings of a sheet's rows so far."""
+    """The answers of a sheet's rows so far."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self._finder = OfferFinder(database)
         self._mine = read_my_products(database)
         self._numbers = {product.id: number for number, product in self._mine.items()}
-        self._lines: dict[OfferKey, dict[Ruling, int]] = defaultdict(dict)
+        self._lines: dict[OfferKey, dict[PairAnswer, int]] = defaultdict(dict)
 
     @property
-    def rulings(self) -> list[Ruling]:
-        return [ruling for of_offer in self._lines.values() for ruling in of_offer]
+    def pair_answers(self) -> list[PairAnswer]:
+        return [pair for of_offer in self._lines.values() for pair in of_offer]
 
     def read(self, row: _FilledRow) -> None:
         names_a_pair = any((row.my_id, row.url, row.match))
@@ -137,12 +137,12 @@ class _RowReader:
         if row.decision.casefold() not in _ANSWERS:
             raise ZedBotError(f"The decision {row.decision[:40]!r} is unknown. Write yes, no or undo.")
         answer = _ANSWERS[row.decision.casefold()]
-        rulings = self._by_match(row, answer) if row.match else self._by_url(self._number(row.my_id), row, answer)
-        for ruling in rulings:
-            self._check_against_earlier(ruling)
-            self._lines[ruling.offer].setdefault(ruling, row.line)
+        pair_answers = self._by_match(row, answer) if row.match else self._by_url(self._number(row.my_id), row, answer)
+        for pair in pair_answers:
+            self._check_against_earlier(pair)
+            self._lines[pair.offer].setdefault(pair, row.line)
 
-    def _by_match(self, row: _FilledRow, answer: bool | None) -> list[Ruling]:
+    def _by_match(self, row: _FilledRow, answer: bool | None) -> list[PairAnswer]:
         """An id or a URL that the user has changed counts for more than the pair that the row was written for."""
         parts = _MATCH.fullmatch(row.match.lower())
         key = OfferKey.parse(parts[2]) if parts else None
@@ -159,11 +159,11 @@ class _RowReader:
         if offer is None:
             raise ZedBotError("Its offer is no longer in the database.", code="no-such-pair")
         _check_unchanged(row.their_name, offer.name, "The offer")
-        return [Ruling(number, key, answer)]
+        return [PairAnswer(number, key, answer)]
 
-    def _by_url(self, number: int, row: _FilledRow, answer: bool | None) -> list[Ruling]:
+    def _by_url(self, number: int, row: _FilledRow, answer: bool | None) -> list[PairAnswer]:
         try:
-            return self._finder.rulings(number, row.url, answer)
+            return self._finder.pair_answers(number, row.url, answer)
         except SeveralOffers as error:
             choices = [
                 f"{choice.offer} for {choice.name} at {choice.price or 'no price'}"
@@ -194,15 +194,15 @@ class _RowReader:
             raise ZedBotError(f"None of your products has the id {my_id[:60]!r}.")
         return self._numbers[my_id]
 
-    def _check_against_earlier(self, ruling: Ruling) -> None:
-        for earlier, line in self._lines[ruling.offer].items():
-            if earlier.my_product_id == ruling.my_product_id:
-                if earlier.is_match != ruling.is_match:
+    def _check_against_earlier(self, pair: PairAnswer) -> None:
+        for earlier, line in self._lines[pair.offer].items():
+            if earlier.my_product_id == pair.my_product_id:
+                if earlier.is_match != pair.is_match:
                     raise ZedBotError(f"Line {line} decides this pair the other way.")
-            elif earlier.is_match and ruling.is_match and not self._can_share(earlier, ruling):
+            elif earlier.is_match and pair.is_match and not self._can_share(earlier, pair):
                 raise ZedBotError(f"Line {line} confirms this offer for another product. Keep one.")
 
-    def _can_share(self, one: Ruling, other: Ruling) -> bool:
+    def _can_share(self, one: PairAnswer, other: PairAnswer) -> bool:
         offer = self._offer(one.offer)
         names = self._mine[one.my_product_id].name, self._mine[other.my_product_id].name
         return offer is not None and can_share(offer.name, *names)
