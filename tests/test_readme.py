@@ -39,12 +39,10 @@ def test_the_first_commands_lead_from_an_empty_folder_to_a_report():
     with DemoShop(8) as shop:
         write_products(shop.products[4])
         for arguments in commands_for(shop):
-            if arguments == ["studio"]:
-                assert status_of_studio() == 200
-                continue
             done = subprocess.run([BIN / "zedbot", *arguments], capture_output=True, encoding="utf-8", timeout=300)
             assert done.returncode == 0, done.stderr
             printed[arguments[0]] = done.stdout
+    assert status_of_studio() == 200
     assert "healthy" in printed["status"]
     cells = {cell for sheet in load_workbook("position.xlsx") for row in sheet.values for cell in row}
     assert {"A1", float(shop.products[4].price)} <= cells
