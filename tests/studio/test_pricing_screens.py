@@ -8,7 +8,7 @@ from tests.market import GOODS, NORTH, crawl, offer, write_catalogue
 from tests.nights import run_command
 from tests.serving import PASSWORD, Team
 from tests.studio.accessibility import serious_findings
-from tests.studio.trading import open_market
+from tests.studio.trading import add_past_indexes, open_market
 from zedbot_scrapy.operations.pricing_rules import add_pricing_rule
 from zedbot_scrapy.operations.suggestions import update_suggestions
 from zedbot_scrapy.values.pricing_rule import Aim, PricingRule
@@ -40,6 +40,7 @@ def test_a_viewer_reads_every_screen_on_a_phone_and_is_offered_no_decision(user,
     open_market(workspace)
     add_pricing_rule(workspace, PricingRule(Aim.CHEAPEST), by="Kim")
     update_suggestions(workspace)
+    add_past_indexes(workspace)
     page.set_viewport_size(PHONE)
     with Team(workspace) as team:
         page.goto(f"{team.url}/#/position")
@@ -52,8 +53,13 @@ def test_a_viewer_reads_every_screen_on_a_phone_and_is_offered_no_decision(user,
             buttons = page.locator("main button:not(.card)")
             names = buttons.evaluate_all("(all) => all.map((each) => each.ariaLabel ?? each.textContent)")
             assert [name for name in names if not READING_BUTTONS.fullmatch(name)] == [], address
-            assert [part for part in user.overflowing() if not part.startswith("<nav")] == [], address
+            assert user.overflowing() == [], address
             assert serious_findings(page) == [], address
+
+        user.go("market")
+        expect(page.get_by_role("img", name="The price index, from 102.0 to 95.0")).to_be_visible()
+        user.button("Trend of south.test").press("Enter")
+        expect(page.locator(".index-figure")).to_have_text("105.3 over 1 product")
 
 
 def test_doubts_and_groups_are_decided_and_taken_back(user, workspace):

@@ -1,10 +1,15 @@
 """A small market with something for every pricing screen to show."""
 
+from datetime import timedelta
 from pathlib import Path
+
+from sqlalchemy import insert
 
 from tests.market import GOODS, NORTH, SOUTH, crawl, gtin, offer
 from zedbot_scrapy.operations.catalogue import load_file
 from zedbot_scrapy.operations.matches import match_catalogue
+from zedbot_scrapy.store.database import now
+from zedbot_scrapy.store.tables.market import price_indexes
 
 LONG_SKU = "SONY-WH1000XM5-BLACK-EU-2026-BUNDLE-0001"
 KETTLES = {number: f"Brewo K{number}00 kettle" for number in (5, 6, 7)}
@@ -39,3 +44,11 @@ def open_market(workspace):
     sold_out = offer(SOUTH, 3, "50.00", availability="OutOfStock")
     crawl(SOUTH, offer(SOUTH, 1, "95.00"), offer(SOUTH, 2, "11.00", currency="USD"), sold_out)
     match_catalogue(workspace)
+
+
+def add_past_indexes(workspace):
+    """The index over all products was 102 a week ago, and has fallen by 1 each day."""
+    index = {"grouping": "all", "key": "", "name": "All products", "products": 3}
+    rows = [index | {"day": now().date() - timedelta(days=back), "value": 95 + back} for back in range(1, 8)]
+    with workspace.database.write() as connection:
+        connection.execute(insert(price_indexes), rows)

@@ -1,6 +1,7 @@
 // The price index: over all, and by competitor, brand and category, each with its trend.
 
 import { api, download } from "../../api.js";
+import { indexChart } from "../../dashboard/chart.js";
 import { listing } from "../../dashboard/listing.js";
 import { choice, number } from "../../dashboard/parts.js";
 import { fill, h } from "../../dom.js";
@@ -32,7 +33,7 @@ function drawTrend({ index, week_before: before }, trend, wayBack) {
       h("b", null, shown(index.value)),
       h("span.muted", null, ` over ${count(index.products, "product")}`, earlier),
     ),
-    trend.length < 2 && h("p.muted", null, "The trend appears from the second day on."),
+    trend.length > 1 ? indexChart(trend) : h("p.muted", null, "The trend appears from the second day on."),
   ];
 }
 
