@@ -147,11 +147,16 @@ def screens(client: httpx.Client, size: int) -> dict[str, Callable[[], object]]:
         client.post("/matches/decisions", json=undone).raise_for_status()
         get("/matches", limit=REVIEWED_AT_ONCE)
 
+    def today() -> None:
+        under_tabs("/today")
+        get("/matching")
+        get("/suggestions/state")
+
     def several(*paths: str) -> Callable[[], object]:
         return lambda: [get(path) for path in paths]
 
     return {
-        "today": several("/matching?refresh=1", "/matching", "/suggestions/state", "/today"),
+        "today": today,
         "the tabs' counts": several("/today/waiting"),
         "catalogue": several("/matching", "/shops", "/catalogue"),
         "terms": several("/matching", "/terms", "/rates"),
