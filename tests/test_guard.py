@@ -9,12 +9,14 @@ import pytest
 from scrapy.settings import Settings
 
 from tests.serving import Team
-from tests.support import write_json, zedbot
+from tests.support import wait_until, write_json, zedbot
 from zedbot_scrapy.configuration import read_configuration
 from zedbot_scrapy.demo.server import DemoShop, Reply
-from zedbot_scrapy.errors import WrapperError
+from zedbot_scrapy.errors import WrapperError, ZedBotError
 from zedbot_scrapy.guard import PrivateAddress, check_url, trusted
+from zedbot_scrapy.manager.shops import named_shops
 from zedbot_scrapy.operations.allowed_hosts import set_allowed_hosts
+from zedbot_scrapy.operations.trial import discard_trial, start_trial, trial_progress
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.operations.wrappers import save_wrapper
 from zedbot_scrapy.run.downloading import download_file
@@ -111,6 +113,26 @@ def test_a_saved_wrapper_names_no_file(guarded, key):
     write_json("private.json", {"automatic": True})
     with pytest.raises(WrapperError, match="on a shared server"):
         save_wrapper(guarded, "mine", {"automatic": True, key: str(Path("private.json").resolve())})
+
+
+def test_a_wrappers_name_is_never_taken_for_a_file(guarded):
+    Path("private.csv").write_text("id,title,price,link\n1,Lamp,9.90 EUR,https://own.test/1\n")
+    content = {"automatic": True, "start_urls": ["https://rival.test/"]}
+    save_wrapper(guarded, "private.csv", content)
+    [shop] = named_shops(["private.csv"], {}, Settings())
+    assert shop.start == "https://rival.test/"
+    with pytest.raises(ZedBotError, match="A name has"):
+        save_wrapper(guarded, "private.json.json", content)
+
+
+def test_a_trial_reaches_a_host_that_an_admin_has_allowed(guarded, inside):
+    set_allowed_hosts(guarded, [inside.url])
+    start_trial(guarded, load_wrapper({"extends": "demo", "start_urls": [inside.url], "delay": 0}), user="kim")
+    try:
+        wait_until(lambda: trial_progress(guarded, 0, user="kim").ending)
+        assert len(trial_progress(guarded, 0, user="kim").records) == 3
+    finally:
+        discard_trial(guarded, user="kim")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """Bounds on what shops and files may send, set well above real use. docs/settings.md lists them."""
 
+from datetime import timedelta
+
 PAGE_BYTES = 16 * 2**20
 TREE_DEPTH = 400
 LINKS_PER_PAGE = 20_000
@@ -32,3 +34,6 @@ FEED_VARIANTS = 2_500
 FEED_SHOPS = 200
 ENDPOINT_PAGES = 10_000
 ARGUMENT_BYTES = 120_000
+
+LOGS_KEPT = timedelta(days=30)
+"""How long jobs and nights stay on record, and how long their logs and those of crawls are kept."""

@@ -27,10 +27,6 @@ def skus(records):
     return sorted(record["sku"] for record in records)
 
 
-def catalogue(shop):
-    return sorted(product.sku for product in shop.products.values())
-
-
 def serve(shop, replies):
     """Answer these paths in the shop's place."""
     shop.intercept = lambda path, reply: replies.get(path, reply)
@@ -41,7 +37,7 @@ def prices(shop):
 
 
 def told():
-    """The changes of the last run that entered the catalogue."""
+    """The changes of the last run whose records were taken."""
     with Database() as database:
         changes = history.changes_of(database, history.published_runs(database, 1)[-1:])
         return sorted((change.kind, change.name) for change in changes)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.crawl.shops import arguments, catalogue, crawl, serve, skus
+from tests.crawl.shops import arguments, crawl, serve, skus
+from tests.manager.shops import skus_of
 from tests.support import json_lines, scrapy_crawl, write_json
 from zedbot_scrapy import limits
 from zedbot_scrapy.demo import pages
@@ -30,7 +31,7 @@ def test_a_crawl_delivers_each_product_once_and_acts_on_nothing():
     with DemoShop(40, traps=True) as shop:
         done, records = crawl(shop, "-s", "CONCURRENT_REQUESTS_PER_DOMAIN=8")
     assert done.returncode == 0
-    assert skus(records) == catalogue(shop)
+    assert skus(records) == skus_of(shop)
     product, record = shop.products[4], next(record for record in records if record["sku"] == shop.products[4].sku)
     assert record["url"] == shop.url + product.path
     assert (record["price"], record["regular_price"]) == (str(product.price), str(product.regular_price))
@@ -72,7 +73,7 @@ def test_every_kind_of_response_ends_in_one_outcome(shop):
         robots = Reply("User-agent: *\nDisallow: /private", content_type="text/plain")
         serve(shop, odd | {"/": home, "/robots.txt": robots, "/moved-here": Reply(product_page(104))})
         done, records = crawl(shop, "-a", "strategy=breadth")
-    assert skus(records) == sorted([*catalogue(shop), make_product(101).sku, make_product(104).sku])
+    assert skus(records) == sorted([*skus_of(shop), make_product(101).sku, make_product(104).sku])
     assert any(record["name"].startswith("Šokolaad") for record in records)
     assert elsewhere.asked == []
     assert not {"/private/stock", "/cart/add?item=1"} & set(shop.asked)
@@ -89,7 +90,7 @@ def test_a_fault_that_passes_and_a_time_out_are_retried(shop):
         return Reply(status=503) if path == "/product/item-1" and is_first_try else reply
 
     shop.intercept = intercept
-    assert skus(crawl(shop, "-s", "DOWNLOAD_TIMEOUT=2")[1]) == catalogue(shop)
+    assert skus(crawl(shop, "-s", "DOWNLOAD_TIMEOUT=2")[1]) == skus_of(shop)
 
 
 @pytest.mark.parametrize("is_announced", [True, False])
@@ -107,7 +108,7 @@ def test_sitemaps_lead_to_products_that_no_page_links_to(night, shop, is_announc
         "/product/unlisted": Reply(product_page(99)),
     }
     serve(shop, replies)
-    assert skus(night(shop).records) == sorted([*catalogue(shop), make_product(99).sku])
+    assert skus(night(shop).records) == sorted([*skus_of(shop), make_product(99).sku])
     assert "/cart/add?item=1" not in shop.asked
 
 

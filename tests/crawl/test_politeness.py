@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import pytest
 
-from tests.crawl.shops import catalogue, crawl, serve, skus
+from tests.crawl.shops import crawl, serve, skus
+from tests.manager.shops import skus_of
 from tests.support import write_json
 from zedbot_scrapy.demo.server import Reply
 
@@ -43,7 +44,7 @@ def test_a_wrappers_delay_is_honoured(shop):
 def test_retry_after_is_waited_out(shop):
     busy = Reply(status=429, headers={"Retry-After": "2"})
     times = note_times(shop, lambda path, reply: busy if path == "/" and shop.asked.count("/") == 1 else reply)
-    assert skus(crawl(shop)[1]) == catalogue(shop)
+    assert skus(crawl(shop)[1]) == skus_of(shop)
     refused, retried = (moment for path, moment in times if path == "/")
     assert retried - refused > 1.9
 
@@ -65,7 +66,7 @@ def test_a_robots_file_that_fails_forbids_everything(shop):
 
 def test_a_robots_file_that_is_missing_forbids_nothing(night, shop):
     serve(shop, {"/robots.txt": Reply("User-agent: *\nDisallow: /\n", 404)})
-    assert skus(night(shop).records) == catalogue(shop)
+    assert skus(night(shop).records) == skus_of(shop)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.crawl.shops import arguments, catalogue, crawl, serve, skus
+from tests.crawl.shops import arguments, crawl, serve, skus
+from tests.manager.shops import skus_of
 from tests.support import json_lines, scrapy_crawl, start_crawl, wait_until, write_json
 from zedbot_scrapy.demo import pages
 from zedbot_scrapy.demo.catalogue import make_product
@@ -64,7 +65,7 @@ def test_a_run_survives_kills_and_ctrl_c():
         assert Path("all.csv").read_text() == "yesterday"
         assert json_lines(Path("all.jsonl"))
         assert scrapy_crawl(*arguments(shop, *feeds("-O", "all"))).returncode == 0
-    assert read_feeds("all") == [catalogue(shop)] * 4
+    assert read_feeds("all") == [skus_of(shop)] * 4
     assert len(shop.asked) - len(set(shop.asked)) < 2 * 30 + 5
 
 
@@ -73,7 +74,7 @@ def test_an_appended_feed_gets_each_record_once(shop):
     assert "the same command resumes" in first.stderr
     assert 0 < len(read_feeds("log")[0]) < len(shop.products)
     scrapy_crawl(*arguments(shop, *feeds("-o", "log")))
-    assert read_feeds("log") == [catalogue(shop)] * 4
+    assert read_feeds("log") == [skus_of(shop)] * 4
     assert shop.asked.count("/") == 1
 
 
@@ -90,7 +91,7 @@ def test_the_next_run_goes_straight_to_known_products_and_finds_new_ones(night):
     with DemoShop(42) as shop:
         night(shop)
         shop.products[200] = make_product(200)  # On the last page of its category.
-        assert skus(night(shop).records) == catalogue(shop)
+        assert skus(night(shop).records) == skus_of(shop)
     assert sum("/product/" in path for path in shop.asked[:48]) >= 42
 
 
@@ -100,7 +101,7 @@ def test_a_shop_that_goes_down_midway_pauses_the_run_and_loses_nothing(night):
         shop.intercept = lambda path, reply: reply if len(shop.asked) < 30 else Reply(status=502)
         assert ((first := night(shop)).is_sound, first.records) == (False, [])
         serve(shop, {})
-        assert skus(night(shop).records) == catalogue(shop)
+        assert skus(night(shop).records) == skus_of(shop)
 
 
 def test_a_short_outage_and_many_closed_pages_lose_nothing(night, shop):
@@ -112,7 +113,7 @@ def test_a_short_outage_and_many_closed_pages_lose_nothing(night, shop):
         return Reply(status=403) if "/members/" in path else Reply(reply.body + closed) if path == "/" else reply
 
     shop.intercept = intercept
-    assert ((first := night(shop)).verdict, skus(first.records)) == ("healthy", catalogue(shop))
+    assert ((first := night(shop)).verdict, skus(first.records)) == ("healthy", skus_of(shop))
 
 
 @pytest.mark.parametrize("is_same_shop", [True, False])

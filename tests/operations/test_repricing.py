@@ -13,7 +13,7 @@ from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.catalogue.reading import read_catalogue
 from zedbot_scrapy.operations import price_decisions as decisions
 from zedbot_scrapy.operations import pricing_rules as rules
-from zedbot_scrapy.operations.suggestions import list_suggestions, suggestions_after, update_suggestions
+from zedbot_scrapy.operations.suggestions import list_suggestions, update_suggestions
 from zedbot_scrapy.store.forgetting import forget_shop
 from zedbot_scrapy.values.catalogue_filter import CatalogueFilter
 from zedbot_scrapy.values.price_decision import PriceStatus
@@ -211,7 +211,6 @@ def test_the_list_is_filtered_and_paged(shop, workspace):
     assert ids(page=7, size=2) == ids(text="drill") == ids(products=CatalogueFilter(brands=("bosch",))) == ["A3"]
     assert ids(order=SuggestionOrder.NAME) == ["A3", "A2", "A1"]
     assert ids(rule_id=2) == ids(is_race=True) == []
-    assert [view.id for view in suggestions_after(workspace, SuggestionSelection(), 1, 1)] == ["A2"]
 
 
 def test_the_workbook_has_prices_rules_decisions_and_its_filters(shop):

@@ -2,7 +2,7 @@
 
 import io
 import json
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -11,8 +11,11 @@ from openpyxl import load_workbook
 from tests.market import NORTH, SOUTH, crawl, offer, write_catalogue
 from tests.nights import run_command
 from tests.support import wait_until, write_json
-from zedbot_scrapy.errors import Problem
+from zedbot_scrapy.errors import Problem, ZedBotError
+from zedbot_scrapy.operations import crawling
 from zedbot_scrapy.operations.matches import match_catalogue
+from zedbot_scrapy.store import actions
+from zedbot_scrapy.store.database import now
 from zedbot_scrapy.store.jobs import JobState, add_job, end_job
 
 
@@ -94,7 +97,7 @@ def test_a_shops_settings_change_only_as_far_as_asked(admin):
     assert admin.get("/shops/1").status_code == 404
 
 
-def test_a_catalogue_is_sent_tried_and_loaded_by_a_job(editor):
+def test_a_catalogue_is_sent_tried_and_loaded_by_a_job(editor, viewer):
     content = Path(write_catalogue({1: "100.00", 2: "10.00"})).read_bytes()
     upload = editor.post("/catalogue/uploads?name=mine.csv", content=content).json()["upload"]
     assert editor.post(f"/catalogue/uploads/{upload}/trial", json={}).json()["effect"]["new"] == 2
@@ -106,6 +109,9 @@ def test_a_catalogue_is_sent_tried_and_loaded_by_a_job(editor):
         "100.00",
         "10.00",
     ]
+    for path in ("/jobs", f"/jobs/{job['id']}"):
+        assert str(Path.cwd()) in editor.get(path).text
+        assert str(Path.cwd()) not in viewer.get(path).raise_for_status().text
 
 
 def test_a_crawled_shop_serves_as_the_catalogue_and_a_failure_of_matching_is_told(editor, viewer, workspace):
@@ -131,6 +137,26 @@ def test_no_parameter_names_a_file_of_the_server(editor, sealed, name):
         assert "no web address" in editor.post("/catalogue/addresses", json={"url": reference}).json()["detail"]
     assert "only http and https" in editor.post("/shops", json={"url": path.as_uri()}).json()["detail"]
     assert editor.get("/jobs").json()["items"] == []
+
+
+def test_an_editor_who_adds_a_shop_again_does_not_change_its_scope(market, editor, admin, monkeypatch):
+    def refuse(workspace, kind, request, **_):
+        raise ZedBotError("mine" if request.mine else "whole")
+
+    monkeypatch.setattr(crawling, "start_job", refuse)
+    write_json("wrappers/north.json", {"extends": "demo", "start_urls": [NORTH]})
+    admin.patch("/shops/1", json={"scope": "whole"}).raise_for_status()
+    assert editor.post("/shops", json={"wrapper": "north", "scope": "mine"}).status_code == 403
+    admin.patch("/shops/1", json={"scope": "mine"}).raise_for_status()
+    assert editor.post("/shops", json={"wrapper": "north"}).json()["detail"] == "mine"
+    assert admin.post("/shops", json={"wrapper": "north"}).json()["detail"] == "whole"
+
+
+def test_the_activity_of_the_last_400_days_is_kept(database_url, admin, monkeypatch):
+    for days in (401, 399, 0):
+        monkeypatch.setattr(actions, "now", lambda days=days: now() - timedelta(days=days))
+        admin.delete("/schedule").raise_for_status()
+    assert [action["id"] for action in admin.get("/activity").json()["items"]] == [3, 2]
 
 
 def test_an_admin_takes_and_lists_backups(admin):

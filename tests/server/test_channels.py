@@ -132,7 +132,8 @@ def test_without_its_key_a_channel_says_so_and_loses_no_event(own_folder, monkey
             sent, unsent = send_digest(workspace)
             assert sent.fault is None
             assert "key to its credentials is missing" in unsent.fault
-            assert channels.list_channels(workspace)[1].fault == unsent.fault
+            assert key_file(workspace).name not in unsent.fault
+            assert str(key_file(workspace)) in channels.list_channels(workspace)[1].fault
             with pytest.raises(ZedBotError, match="Mend the channel JSON first"):
                 channels.add_channel(workspace, hook_url(stored), by="kim")
         for given, fault in (("short", "holds no key"), (Fernet.generate_key().decode(), "another key"), (key, "None")):

@@ -1,4 +1,4 @@
-"""The default strategy: the thesis's link groups, mended so that it finds the whole catalogue."""
+"""The default strategy: the thesis's link groups, mended so that it finds all of a shop's products."""
 
 from collections import defaultdict
 from collections.abc import Collection

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.manager.logs import delete_old_logs, log_of, set_aside
 from zedbot_scrapy.manager.runner import Life
 from zedbot_scrapy.manager.shops import ShopCrawl, Stage
 from zedbot_scrapy.run.launch import start_crawl
@@ -45,10 +46,14 @@ class LocalRunner:
         if len(self._children) >= self._most:
             return None
         options = [self._own_option(option, shop) for option in self._options]
-        path = self._logs / f"{shop.file_name}.log"
+        path = log_of(shop, self._logs)
         try:
             self._logs.mkdir(parents=True, exist_ok=True)
-            with path.open("ab" if shop.attempts else "wb") as log:
+            if not shop.attempts:
+                set_aside(path)
+            if not self._started:
+                delete_old_logs(self._logs)
+            with path.open("ab") as log:
                 process = start_crawl(arguments, self._settings, options, log, detached=True)
         except OSError as error:
             raise ZedBotError(f"The crawl, with its log in {path}, could not be started: {error.strerror}.") from None

@@ -58,7 +58,7 @@ def shops_by_name(
     database: Database, references: Sequence[str], arguments: Mapping[str, str], settings: BaseSettings
 ) -> list[ShopCrawl]:
     """Return a shop for each wrapper, address or feed, and for each other name that a shop of the database has."""
-    wrappers = files.catalogue("wrappers", settings.getlist("ZEDBOT_WRAPPERS"))
+    wrappers = files.available("wrappers", settings.getlist("ZEDBOT_WRAPPERS"))
     known = overview.list_shops(database)
     stored = {}
     others = []
@@ -130,7 +130,7 @@ def crawl_again(
 
 def _own_wrappers(settings: BaseSettings) -> list[str]:
     folders = files.user_folders("wrappers", settings.getlist("ZEDBOT_WRAPPERS"))
-    known = files.catalogue("wrappers", settings.getlist("ZEDBOT_WRAPPERS"))
+    known = files.available("wrappers", settings.getlist("ZEDBOT_WRAPPERS"))
     own = [name for name, file in known.items() if isinstance(file, Path) and file.parent in folders]
     return [name for name in sorted(own) if _is_added_shop(name, settings)]
 
@@ -163,7 +163,7 @@ def _as_last_crawled(
     if run and run.wrapper.get("render") is True:
         arguments = {**arguments, "render": "1"}
     if known.last_run.has_wrapper_file:
-        if known.name not in files.catalogue("wrappers", settings.getlist("ZEDBOT_WRAPPERS")):
+        if known.name not in files.available("wrappers", settings.getlist("ZEDBOT_WRAPPERS")):
             raise _Skipped("its wrapper is not in your wrappers folders")
         home = _host_of_wrapper(known.name, settings)
         if home == known.host:

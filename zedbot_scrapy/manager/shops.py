@@ -10,6 +10,7 @@ from pathlib import Path
 
 from scrapy.settings import BaseSettings
 
+from zedbot_scrapy.configuration import active_configuration
 from zedbot_scrapy.errors import Problem, ZedBotError
 from zedbot_scrapy.run.job import Job, make_job
 from zedbot_scrapy.store.progress import Progress
@@ -128,6 +129,8 @@ def _is_start(reference: str) -> bool:
     """Whether it is an address or a feed's file, and not a wrapper."""
     if "://" in reference:
         return True
+    if active_configuration().guarded:
+        return False  # A server's user could name a wrapper after one of its files.
     return Path(reference).suffix.lower() not in ("", ".json") and os.path.isfile(reference)  # noqa: PTH113
 
 

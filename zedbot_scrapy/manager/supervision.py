@@ -8,6 +8,7 @@ from pathlib import Path
 
 from zedbot_scrapy.errors import Problem, ZedBotError
 from zedbot_scrapy.manager.feeds import further_shops
+from zedbot_scrapy.manager.logs import log_of
 from zedbot_scrapy.manager.runner import Life, Process, Runner
 from zedbot_scrapy.manager.shops import ShopCrawl, Stage
 from zedbot_scrapy.store.crawl_problems import take_problem
@@ -74,7 +75,7 @@ class Manager:
             shop.attempts = 1
             if run.state == RunState.PAUSED and run.verdict is None:
                 continue
-            orphan = _Orphan(str(logs / f"{shop.file_name}.log") if logs else "")
+            orphan = _Orphan(str(log_of(shop, logs)) if logs else "")
             self._waiting.remove(shop)
             self._running[shop] = _Attempt(orphan)
             shop.stage = Stage.CRAWLING

@@ -5,9 +5,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Self
 
-from zedbot_scrapy.values.catalogue import CatalogueEntry, Sale, brand_key
-
-CATALOGUE_FIELDS = ("id", "name", "brand", "gtin", "mpn", "price", "cost", "currency", "url", "image", "description")
+from zedbot_scrapy.values.catalogue import CatalogueEntry, Sale
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,9 +33,6 @@ class Article:
     @property
     def key(self) -> tuple[str | None, str]:
         return self.shop, self.id
-
-    def is_of(self, brand: str) -> bool:
-        return brand_key(self.brand or "") == brand_key(brand)
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,13 +24,14 @@ def encrypt(workspace: Workspace, text: str) -> str:
 
 def decrypt(workspace: Workspace, token: str) -> str:
     keys = _keys(workspace)
-    way_out = f"Put the right key in {key_file(workspace)} or in {_VARIABLE}, or enter the channel again."
+    way_out = f"Put the right key in {key_file(workspace)} or in {_VARIABLE}, or enter the channel again"
     if not keys:
-        raise ZedBotError(f"The key to its credentials is missing. {way_out}", code="no-channel-key")
+        raise ZedBotError("The key to its credentials is missing.", code="no-channel-key", advice=way_out)
     try:
         return MultiFernet(keys).decrypt(token).decode()
     except InvalidToken:
-        raise ZedBotError(f"Its credentials were stored under another key. {way_out}", code="no-channel-key") from None
+        cause = "Its credentials were stored under another key."
+        raise ZedBotError(cause, code="no-channel-key", advice=way_out) from None
 
 
 def key_file(workspace: Workspace) -> Path:

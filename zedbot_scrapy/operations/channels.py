@@ -103,7 +103,8 @@ def _opened(workspace: Workspace, stored: StoredChannel) -> Channel:
         address = read_address(decrypt(workspace, stored.content.encrypted_url))
         _check_address(workspace, address)
     except ZedBotError as error:
-        return Channel(stored.content.name, stored.key, "", fault=str(error))
+        # Everyone reads this in the night's record. The advice, which says where the key is, is for admins.
+        return Channel(stored.content.name, stored.key, "", fault=error.cause)
     return Channel(stored.content.name, stored.key, address.url)
 
 
@@ -113,7 +114,7 @@ def _listed(workspace: Workspace, stored: StoredChannel) -> ListedChannel:
     try:
         decrypt(workspace, content.encrypted_url)
     except ZedBotError as error:
-        fault = error.cause
+        fault = str(error)
     return ListedChannel(
         name=content.name,
         id=stored.id,

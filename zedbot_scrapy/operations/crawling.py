@@ -29,6 +29,7 @@ from zedbot_scrapy.sources.watch_list import read_watch_list
 from zedbot_scrapy.store.outbox import Backlog, backlogs
 from zedbot_scrapy.store.overview import list_shops
 from zedbot_scrapy.store.progress import Progress, progress_of
+from zedbot_scrapy.store.scopes import ShopScope, scope_of
 
 _POLL_SECONDS = 0.1
 
@@ -141,8 +142,13 @@ CRAWL = JobKind("crawl", crawl, CrawlRequest, CrawlResult, heeds_stops=True)
 
 
 @configured
-def add_shop(workspace: Workspace, reference: str, *, started_by: str, mine: bool = False) -> StartedCrawl:
-    """Start the crawl of an address or a wrapper. A shop that is being crawled or has a wrapper is left alone."""
+def add_shop(
+    workspace: Workspace, reference: str, *, started_by: str, mine: bool = False, keeps_scope: bool = False
+) -> StartedCrawl:
+    """Start the crawl of an address or a wrapper. A shop that is being crawled or has a wrapper is left alone.
+
+    A crawl sets how much of its shop later nights read. With `keeps_scope`, a known shop stays whole or targeted.
+    """
     [shop] = named_shops([reference], {}, BaseSettings())
     if shop.problem is not None:
         raise shop.problem.as_error()
@@ -151,6 +157,11 @@ def add_shop(workspace: Workspace, reference: str, *, started_by: str, mine: boo
         is_covered = is_address and known.last_run.has_wrapper_file
         if known.host == shop.host and (known.is_held or is_covered):
             return StartedCrawl(known.id, None)
+    if keeps_scope:
+        scope = scope_of(workspace.database, shop.host)
+        if mine and scope is ShopScope.WHOLE:
+            raise ZedBotError(f"{shop.host} is read whole already, which an admin can change.", code="forbidden")
+        mine = mine or scope is ShopScope.MINE
     return _start(workspace, shop, CrawlRequest(shops=(reference,), mine=mine), started_by)
 
 

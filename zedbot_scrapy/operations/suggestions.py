@@ -28,7 +28,7 @@ from zedbot_scrapy.store.browsing import PAGE_SIZE
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.jobs import JobState
 from zedbot_scrapy.store.price_decisions import recorded_prices, standing_decisions
-from zedbot_scrapy.store.suggestions import count_statuses, numbers_after, selected_numbers
+from zedbot_scrapy.store.suggestions import count_statuses, selected_numbers
 from zedbot_scrapy.store.terms import read_terms
 from zedbot_scrapy.values.price_decision import PriceStatus, RecordedPrice
 from zedbot_scrapy.values.shop_terms import MINE, Terms
@@ -136,14 +136,6 @@ def list_suggestions(
     page = min(page, max(total - 1, 0) // size)
     views = stored_views(database, selected_numbers(database, selection, page * size, size))
     return SuggestionPage(views, total, page, size, statuses, suggestion_state(workspace))
-
-
-def suggestions_after(
-    workspace: Workspace, selection: SuggestionSelection, after: int, limit: int
-) -> list[SuggestionView]:
-    """Return the stored suggestions of the products whose numbers follow `after`, for paging by a cursor."""
-    database = workspace.require_database()
-    return stored_views(database, numbers_after(database, selection, after, limit))
 
 
 def get_suggestion(workspace: Workspace, number: int) -> SuggestionView:

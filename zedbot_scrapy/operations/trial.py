@@ -16,6 +16,7 @@ from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.extraction.records import Record
 from zedbot_scrapy.health.coverage import Coverage
 from zedbot_scrapy.health.fetches import Fetches
+from zedbot_scrapy.operations.allowed_hosts import AllowedHosts, get_allowed_hosts
 from zedbot_scrapy.operations.crawling import CRAWL, CrawlRequest, CrawlResult
 from zedbot_scrapy.operations.jobs import Job, list_jobs, start_job, stop_job
 from zedbot_scrapy.operations.workspace import Workspace
@@ -57,7 +58,8 @@ def start_trial(workspace: Workspace, wrapper: Wrapper, *, user: str) -> None:
     write_object(file, without(dict(wrapper.data), ["dataset"]))
     with workspace.configuration.activate():
         schemas = user_folders("wrappers")[0].parent / "schemas"
-    with _own_workspace(workspace, user) as own:
+    allowed = get_allowed_hosts(workspace) if workspace.configuration.guarded else None
+    with _own_workspace(workspace, user, allowed) as own:
         settings = NO_DELIVERY | {
             "ZEDBOT_DATABASE": own.configuration.database,
             "ZEDBOT_SCHEMAS": str(schemas),
@@ -102,9 +104,11 @@ def _folder(workspace: Workspace, user: str) -> Path:
     return (workspace.configuration.logs / "trials" / name).absolute()
 
 
-def _own_workspace(workspace: Workspace, user: str) -> Workspace:
+def _own_workspace(workspace: Workspace, user: str, allowed: AllowedHosts | None = None) -> Workspace:
     folder = _folder(workspace, user)
-    changed = {"database": f"sqlite:///{folder}/trial.db", "logs": folder}
+    changed: dict[str, object] = {"database": f"sqlite:///{folder}/trial.db", "logs": folder}
+    if allowed is not None:  # The admins' list is in the server's database, which a trial does not open.
+        changed["allowed_hosts"] = allowed.from_environment + allowed.hosts
     return Workspace(workspace.configuration.model_copy(update=changed))
 
 

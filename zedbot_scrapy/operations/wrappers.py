@@ -91,13 +91,13 @@ def list_wrappers(workspace: Workspace) -> WrapperList:
             listed.append(ListedWrapper(name, fault=str(error)))
         else:
             listed.append(ListedWrapper(name, data.get("start_urls"), data.get("dataset")))
-    schemas = files.catalogue("schemas", [_folder().parent / "schemas"])
+    schemas = files.available("schemas", [_folder().parent / "schemas"])
     return WrapperList(_folder(), tuple(listed), tuple(sorted(schemas)))
 
 
 @configured
 def open_wrapper(workspace: Workspace, name: str) -> OpenedWrapper:
-    file = files.catalogue("wrappers").get(name)
+    file = files.available("wrappers").get(name)
     if file is None:
         raise ZedBotError(f"There is no wrapper named {name!r} in {_folder()}.", code="not-found")
     revision = _revision_of(name)  # Taken first, so that a change in between is seen when the wrapper is saved.
@@ -119,7 +119,7 @@ def save_wrapper(
     With `keep_layout`, what has not changed stays as the file's author wrote it.
     """
     name = name.strip().lower().removesuffix(".json")
-    if not _NAME.fullmatch(name):
+    if not _NAME.fullmatch(name) or files.is_path(name):
         raise ZedBotError("A name has up to 64 letters, digits, dots and hyphens, such as my-shop.", parameter="name")
     draft = load_wrapper(content, name=name, folders=[_folder()], schema_folders=[_folder().parent / "schemas"])
     check_saving(draft)

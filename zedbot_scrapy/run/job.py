@@ -25,7 +25,7 @@ from zedbot_scrapy.store.shops import ShopKey
 from zedbot_scrapy.urls.address import digest
 from zedbot_scrapy.urls.resolving import absolute_url, site_of
 from zedbot_scrapy.urls.tokens import looks_like_feed, mark_of, masked
-from zedbot_scrapy.wrapper.files import catalogue
+from zedbot_scrapy.wrapper.files import available
 from zedbot_scrapy.wrapper.loading import Wrapper, automatic_wrapper, load_wrapper
 from zedbot_scrapy.wrapper.sharing import check_use_of_secrets
 from zedbot_scrapy.wrapper.specs import PRIVATE_KEYS
@@ -197,7 +197,7 @@ def wrapper_named(site: str, settings: BaseSettings) -> Wrapper:
         return load_wrapper(site, folders=folders, schema_folders=schema_folders)
     except WrapperError as error:
         name = site.strip().lower()
-        if _BARE_ADDRESS.fullmatch(name) and not name.endswith(".json") and name not in catalogue("wrappers", folders):
+        if _BARE_ADDRESS.fullmatch(name) and not name.endswith(".json") and name not in available("wrappers", folders):
             raise WrapperError(f"{error} If it is a shop's address, begin it with https://.") from None
         raise
 

@@ -1,4 +1,4 @@
-"""Hold each page against what the catalogue knows of it, while the page is still at hand."""
+"""Hold each page against what is stored of it, while the page is still at hand."""
 
 from collections.abc import Mapping
 from typing import Any

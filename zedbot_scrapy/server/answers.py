@@ -58,6 +58,20 @@ def place_of(cursor: str | None) -> int:
     return place
 
 
+def page_at(cursor: str | None, limit: int) -> int:
+    """Return the number of the page that a cursor begins, in a list that is paged by place."""
+    page, rest = divmod(place_of(cursor), limit)
+    if rest:
+        raise ZedBotError("Keep the limit that this cursor was given for.", code="bad-cursor", parameter="limit")
+    return page
+
+
+def cursor_after(page: int, limit: int, total: int) -> str | None:
+    """Return the cursor of the page that follows, which holds the count of the items before it."""
+    end = (page + 1) * limit
+    return cursor_at(end) if end < total else None
+
+
 def page_by_key(found: Sequence[Item], limit: int, key: Callable[[Item], int]) -> Page[Item]:
     """Make a page of the items that follow a cursor's key. Read `limit + 1` of them, to tell whether more follow."""
     items = found[:limit]

@@ -13,6 +13,7 @@ from starlette.responses import Response
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.server.answers import json_response
+from zedbot_scrapy.values.roles import Role
 
 MEDIA_TYPE = "application/problem+json"
 _MOST_FAULTS = 20
@@ -84,7 +85,8 @@ def _refusal(request: Request, error: ZedBotError) -> Response:
         headers["Retry-After"] = error.details["seconds"]
     elif status is HTTPStatus.SERVICE_UNAVAILABLE:
         logger.error("%s", error)
-        if getattr(request.state, "caller", None) is None:  # A stranger is not told where the database is.
+        caller = getattr(request.state, "caller", None)
+        if caller is None or caller.role is not Role.ADMIN:  # Only an admin is told where the database is.
             error = ZedBotError("The database cannot be used. The server's log says why.", code=error.code)
     return _response(status, error, headers)
 

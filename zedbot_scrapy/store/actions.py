@@ -1,9 +1,9 @@
 """What the server's users have done. An action keeps its user's name, also when the user is removed."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from sqlalchemy import insert, select
+from sqlalchemy import delete, insert, select
 
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.rows import storable
@@ -21,9 +21,14 @@ class Action:
     """What it was done to, such as `/api/v1/terms/3`."""
 
 
-def add_action(database: Database, by: str, name: str, subject: str) -> None:
+def add_action(database: Database, by: str, name: str, subject: str, *, kept: timedelta) -> None:
+    """Add an action, and delete those older than `kept`. Ids follow the times, so only the old rows are read."""
+    at = now()
+    recent = select(actions.c.id).where(actions.c.at >= at - kept).order_by(actions.c.id)
+    first_kept = recent.limit(1).correlate(None).scalar_subquery()
     with database.write() as connection:
-        connection.execute(insert(actions).values(at=now(), done_by=by, name=name, subject=storable(subject)))
+        connection.execute(insert(actions).values(at=at, done_by=by, name=name, subject=storable(subject)))
+        connection.execute(delete(actions).where(actions.c.id < first_kept))
 
 
 def read_actions(database: Database, limit: int, before: int | None = None) -> list[Action]:

@@ -175,16 +175,11 @@ def price_history(database: Database, shop_id: int) -> Iterator[Change]:
     return map(_change, each_row(database, query, changes.c.id))
 
 
-def changes_after(database: Database, shop_id: int, change_id: int) -> Iterator[Change]:
-    """Oldest first."""
-    return map(_change, each_row(database, _CHANGES.where(changes.c.shop_id == shop_id), changes.c.id, change_id))
-
-
-def published_runs(database: Database, shop_id: int, since: datetime | None = None) -> list[int]:
+def published_runs(database: Database, shop_id: int) -> list[int]:
     """The runs whose records were taken, oldest first."""
     query = select(runs.c.id).where(runs.c.shop_id == shop_id, runs.c.published > 0).order_by(runs.c.id)
     with database.read() as connection:
-        return list(connection.scalars(query if since is None else query.where(runs.c.ended_at >= since)))
+        return list(connection.scalars(query))
 
 
 def count_changes(database: Database, run_ids: Sequence[int], wanted: ChangeFilter = ALL_CHANGES) -> dict[Kind, int]:

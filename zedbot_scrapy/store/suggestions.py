@@ -101,13 +101,6 @@ def selected_numbers(
         return list(connection.scalars(query.order_by(*_ORDERS[selection.order]).offset(offset).limit(limit)))
 
 
-def numbers_after(database: Database, selection: SuggestionSelection, after: int, limit: int) -> list[int]:
-    """Return the next products by their number, an order which no night changes while a program pages through it."""
-    query = _selected(selection).where(after < _NUMBER)
-    with database.read() as connection:
-        return list(connection.scalars(query.order_by(_NUMBER).limit(limit)))
-
-
 def sample_products(database: Database, products: CatalogueFilter, size: int | None) -> tuple[list[int], int]:
     """Return at most so many of the products that a filter admits, the same each time, and how many it admits."""
     conditions = [IS_MINE_LISTED, *filter_conditions(products)]

@@ -24,7 +24,7 @@ def user_folders(kind: Kind, extra: Folders = ()) -> list[Path]:
     return [Path(folder).expanduser() for folder in (*extra, *configured, kind) if folder]
 
 
-def catalogue(kind: Kind, extra: Folders = ()) -> dict[str, Traversable]:
+def available(kind: Kind, extra: Folders = ()) -> dict[str, Traversable]:
     """Every file by its name in lower case. A user's file hides a shipped one of the same name."""
     found = shipped(kind)
     for folder in reversed(user_folders(kind, extra)):
@@ -54,7 +54,7 @@ def find(kind: Kind, reference: str, extra: Folders = (), beside: Path | None = 
             return path
         if Path(reference).name != reference:
             raise WrapperError(f"There is no file {path}.")
-    known = catalogue(kind, extra)
+    known = available(kind, extra)
     name = reference.strip().lower().removesuffix(".json")
     if name not in known:
         raise WrapperError(f"There is no {kind[:-1]} named {reference!r}. {suggestion(name, known)}")

@@ -53,7 +53,7 @@ class SchemaLoader:
         if spec.type and spec.type.lower() in LEAF_TYPES:
             base = replace(base, type=spec.type.lower(), children={})
         elif spec.type:
-            known = files.catalogue("schemas", self.folders)
+            known = files.available("schemas", self.folders)
             if spec.type.lower() not in known:
                 raise WrapperError(
                     f"{where}: unknown type {spec.type!r}. {suggestion(spec.type, [*LEAF_TYPES, *known])}"

@@ -31,7 +31,7 @@ def check_saving(wrapper: Wrapper) -> None:
     if not active_configuration().guarded:
         return
     check_use_of_secrets(wrapper)
-    for name in files.catalogue("wrappers"):
+    for name in files.available("wrappers"):
         if name != wrapper.name and wrapper.name in _ancestors(name):
             heir = _installed(name)
             if heir is not None and _has_secrets(heir):
@@ -58,14 +58,14 @@ def _sites(wrapper: Wrapper) -> set[str]:
 
 def _installed(name: str) -> Wrapper | None:
     with suppress(WrapperError):
-        return load_wrapper(name) if name in files.catalogue("wrappers") else None
+        return load_wrapper(name) if name in files.available("wrappers") else None
     return None
 
 
 def _ancestors(name: str) -> Iterator[str]:
     """The names of the wrappers that one extends, nearest first."""
     seen = set()
-    known = files.catalogue("wrappers")
+    known = files.available("wrappers")
     with suppress(WrapperError):
         while name in known and name not in seen:
             seen.add(name)

@@ -9,13 +9,14 @@ import sys
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 from threading import Thread
 from typing import Any, Generic, TypeVar
 
 from zedbot_scrapy.configuration import child_environment
 from zedbot_scrapy.errors import Problem, ZedBotError
+from zedbot_scrapy.limits import LOGS_KEPT
 from zedbot_scrapy.operations.jobs.kinds import JobKind, kind_named
 from zedbot_scrapy.operations.jobs.performing import LOST, perform
 from zedbot_scrapy.operations.watcher import Watcher
@@ -31,7 +32,6 @@ Result = TypeVar("Result")
 _POLL_SECONDS = 0.1
 _SILENCE_SECONDS = 120
 """A job that has not beaten for so long is lost. A beat may have to wait 30 seconds for the database's lock."""
-_KEPT = timedelta(days=30)
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,7 +172,7 @@ def _add(workspace: Workspace, kind: JobKind[Any, Any], subject: str, started_by
     job_id = stored_jobs.add_job(database, kind.name, subject, started_by=started_by, process=process_name())
     if job_id is None:
         raise JobRunning(f"A {kind.name} of {subject} is under way already.")
-    for log in stored_jobs.delete_jobs(database, now() - _KEPT):
+    for log in stored_jobs.delete_jobs(database, now() - LOGS_KEPT):
         with suppress(OSError):
             Path(log).unlink()
     return job_id

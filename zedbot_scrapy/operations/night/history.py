@@ -1,9 +1,9 @@
 """See the nights that have run, and read their logs."""
 
 from dataclasses import replace
-from datetime import timedelta
 
 from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.limits import LOGS_KEPT
 from zedbot_scrapy.operations.jobs import Job, latest_job
 from zedbot_scrapy.operations.jobs.kinds import kind_named
 from zedbot_scrapy.operations.times import stamp
@@ -11,8 +11,6 @@ from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store import nights as store
 from zedbot_scrapy.values.nights import Night, NightState
 
-KEPT = timedelta(days=30)
-"""How long a night stays on record, with its log and those of its crawls."""
 SUBJECT = "every shop"
 """All nights' jobs have this one subject, so only one runs at a time."""
 
@@ -53,7 +51,7 @@ def running_job(workspace: Workspace) -> Job[Night] | None:
 def _stored(workspace: Workspace, night_id: int) -> Night:
     night = store.read_night(workspace.require_database(), night_id)
     if night is None:
-        raise ZedBotError(f"There is no night {night_id}. Nights are kept for {KEPT.days} days.", code="not-found")
+        raise ZedBotError(f"There is no night {night_id}. Nights are kept for {LOGS_KEPT.days} days.", code="not-found")
     return night
 
 

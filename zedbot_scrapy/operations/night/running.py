@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.limits import LOGS_KEPT
 from zedbot_scrapy.operations.jobs import Job, JobRunning, list_jobs, run_job, start_job, stop_job
 from zedbot_scrapy.operations.jobs.kinds import JobKind
-from zedbot_scrapy.operations.night.history import KEPT, SUBJECT, get_night, latest_night, running_job
+from zedbot_scrapy.operations.night.history import SUBJECT, get_night, latest_night, running_job
 from zedbot_scrapy.operations.night.schedule import due_night, users_today
 from zedbot_scrapy.operations.night.steps import Shift, StepEnd, do_step
 from zedbot_scrapy.operations.watcher import Watcher
@@ -48,7 +49,7 @@ def _perform(workspace: Workspace, request: NightRequest, watcher: Watcher) -> N
     database = workspace.database
     shift = Shift(workspace, night, watcher)
     shift.tell(f"The night of {night.day} {'is resumed' if night.attempt > 1 else 'begins'}.")
-    store.delete_nights(database, now() - KEPT)
+    store.delete_nights(database, now() - LOGS_KEPT)
     for step in night.steps:
         if step.state is not StepState.WAITING:
             continue

@@ -12,6 +12,6 @@ router = api_router("Users", read=Role.ADMIN, write=Role.ADMIN)
 
 @router.get("/activity")
 def list_activity(workspace: CurrentWorkspace, limit: Limit = USUAL_LIMIT, cursor: Cursor = None) -> Page[Action]:
-    """Each request of a user's, other than GET, that succeeded. Newest first."""
+    """Each request of a user's, other than GET, that succeeded in the last 400 days. Newest first."""
     found = list_actions(workspace, limit + 1, before=place_of(cursor) or None)
     return page_by_key(found, limit, lambda action: action.id)

@@ -14,7 +14,15 @@ from zedbot_scrapy.operations.filters import FilterChoices, filter_choices
 from zedbot_scrapy.operations.matches import MatchView, all_matches
 from zedbot_scrapy.operations.updating import finish_update
 from zedbot_scrapy.operations.workspace import Workspace
-from zedbot_scrapy.server.answers import FILE_ANSWER, Page, cursor_at, page_by_key, place_of, workbook_response
+from zedbot_scrapy.server.answers import (
+    FILE_ANSWER,
+    Page,
+    cursor_after,
+    page_at,
+    page_by_key,
+    place_of,
+    workbook_response,
+)
 from zedbot_scrapy.server.filters import CatalogueLimits
 from zedbot_scrapy.server.parameters import (
     CurrentCaller,
@@ -119,13 +127,7 @@ def get_position(workspace: CurrentWorkspace, number: Number) -> ProductStanding
 
 
 def _in_order(workspace: Workspace, asked: PagedPositionFilter) -> PositionsPage:
-    """Here a cursor holds the count of the products before it."""
-    page, rest = divmod(place_of(asked.cursor), asked.limit)
-    if rest:
-        raise ZedBotError("Keep the limit that this cursor was given for.", code="bad-cursor", parameter="limit")
-    found = positions.list_positions(
-        workspace, asked.selection(), page or asked.page, asked.limit, all_rivals=asked.rivals == "all"
-    )
-    end = (found.page + 1) * asked.limit
-    following = cursor_at(end) if end < found.total else None
+    page = page_at(asked.cursor, asked.limit) or asked.page
+    found = positions.list_positions(workspace, asked.selection(), page, asked.limit, all_rivals=asked.rivals == "all")
+    following = cursor_after(found.page, asked.limit, found.total)
     return PositionsPage(found.positions, following, found.total, found.page, found.standings, found.age)

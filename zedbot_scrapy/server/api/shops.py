@@ -100,7 +100,13 @@ def add_shop(workspace: CurrentWorkspace, caller: CurrentCaller, asked: NewShop)
     else:
         reference = asked.wrapper
         open_wrapper(workspace, reference)  # It knows wrappers by name alone, where a crawl would take a path too.
-    return crawling.add_shop(workspace, reference, started_by=caller.name, mine=asked.scope == "mine")
+    return crawling.add_shop(
+        workspace,
+        reference,
+        started_by=caller.name,
+        mine=asked.scope == "mine",
+        keeps_scope=caller.role is not Role.ADMIN,
+    )
 
 
 @router.post("/shops/estimates")

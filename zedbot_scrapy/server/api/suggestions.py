@@ -17,7 +17,8 @@ from zedbot_scrapy.server.answers import (
     FILE_ANSWER,
     CountedPage,
     Page,
-    cursor_at,
+    cursor_after,
+    page_at,
     page_by_key,
     place_of,
     workbook_response,
@@ -98,15 +99,12 @@ class SuggestionsPage(CountedPage[SuggestionView]):
 @router.get("/suggestions")
 def list_suggestions(workspace: CurrentWorkspace, asked: Annotated[PagedSuggestionFilter, Query()]) -> SuggestionsPage:
     """The suggestions as they were last computed. `/suggestions/state` says whether they are current."""
-    page, rest = divmod(place_of(asked.cursor), asked.limit)
-    if rest:
-        raise ZedBotError("Keep the limit that this cursor was given for.", code="bad-cursor", parameter="limit")
-    found = suggestions.list_suggestions(workspace, asked.selection(), page or asked.page, asked.limit)
-    end = (found.page + 1) * asked.limit
+    page = page_at(asked.cursor, asked.limit) or asked.page
+    found = suggestions.list_suggestions(workspace, asked.selection(), page, asked.limit)
     computed_at = found.state.computed_at
     return SuggestionsPage(
         items=found.suggestions,
-        next=cursor_at(end) if end < found.total else None,
+        next=cursor_after(found.page, asked.limit, found.total),
         total=found.total,
         page=found.page,
         statuses=found.statuses,
