@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import dropwhile
 
 from zedbot_scrapy import limits, vocabulary
@@ -91,6 +91,17 @@ def follow_own_shop(database: Database) -> Loaded | None:
         return None
     # A run that lost much of the shop is not judged sound, so what is gone here is really gone.
     return load_products(database, entries, source, reach=Reach.FOLLOWED, confirmed=True)
+
+
+def stop_following(database: Database, shop_id: int, host: str) -> None:
+    """Keep the catalogue as it is when its shop is forgotten. Crawled again, that shop is still no competitor."""
+    source = catalogue_source(database)
+    if source is None or source.shop_id != shop_id:
+        return
+    sites = sorted({host, *said_sites(database)})
+    with changing(database) as connection:
+        set_setting(connection, "source", asdict(replace(source, shop_id=None)))
+        set_setting(connection, "own sites", sites)
 
 
 def _entries(database: Database, shop_id: int) -> list[CatalogueEntry]:

@@ -4,7 +4,7 @@ import io
 import re
 import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -26,7 +26,7 @@ from zedbot_scrapy.store.locks import Lock, holding
 from zedbot_scrapy.store.my_products import price_dates
 from zedbot_scrapy.store.overview import Shop, find_shop, list_shops
 from zedbot_scrapy.store.rows import storable
-from zedbot_scrapy.store.secret_urls import hide_url, reveal_url
+from zedbot_scrapy.store.secret_urls import delete_token, hide_url, reveal_url
 from zedbot_scrapy.urls.resolving import absolute_url, site_of
 from zedbot_scrapy.urls.tokens import masked, without_credentials
 
@@ -164,7 +164,8 @@ def forget_url(workspace: Workspace, url: str) -> None:
     sources = [each for each in remembered_sources(database) if _is_same_address(each.url, url.strip())]
     if not sources:
         raise ZedBotError(f"{masked(url)} is not among the addresses that the catalogue is reloaded from.")
-    forget(database, sources)
+    with _own_turn(workspace, dry_run=False):
+        forget(database, sources)
 
 
 def load_shop(workspace: Workspace, shop: str | int, *, confirmed: bool = False, dry_run: bool = False) -> Loaded:
@@ -210,11 +211,23 @@ def catalogue_status(workspace: Workspace) -> CatalogueStatus:
     )
 
 
-def _own_turn(workspace: Workspace, *, dry_run: bool) -> AbstractContextManager[None]:
-    """Loads take turns, or a night's slow download would replace a file that the user has loaded meanwhile."""
+@contextmanager
+def _own_turn(workspace: Workspace, *, dry_run: bool) -> Iterator[None]:
+    """Loads take turns, or a night's slow download would replace a file that the user has loaded meanwhile.
+
+    An address that is forgotten during the turn loses its token, unless a shop is crawled from it.
+    """
     if dry_run or not workspace.has_database:
-        return nullcontext()
-    return holding(workspace.database, Lock.CATALOGUE)
+        yield
+        return
+    database = workspace.database
+    with holding(database, Lock.CATALOGUE):
+        before = {source.url for source in remembered_sources(database)}
+        yield
+        forgotten = before - {source.url for source in remembered_sources(database)}
+        for url in forgotten:
+            if not any(url in shop.last_run.start_urls for shop in list_shops(database)):
+                delete_token(url, workspace.configuration.database)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from datetime import date
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.health.shop_settings import WEEK, ShopSettings, Weekday
 from zedbot_scrapy.health.shops import Shop
+from zedbot_scrapy.monitor.own_shop import stop_following
 from zedbot_scrapy.operations.status import require_shop
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store import overview
@@ -107,6 +108,7 @@ def remove_shop(workspace: Workspace, shop_id: int) -> Removal:
     database = workspace.require_database()
     shop = require_shop(workspace, shop_id)
     forget_shop(database, shop.id)
+    stop_following(database, shop.id, shop.host)
     has_backlog = any(backlog.dataset == shop.dataset for backlog in backlogs(database))
     return Removal(shop.label, shop.last_run.has_wrapper_file, shop.dataset if has_backlog else None)
 

@@ -43,6 +43,18 @@ def reveal_url(url: str, database_url: str | None, variables: Mapping[str, str])
     return whole
 
 
+def delete_token(url: str, database_url: str | None) -> None:
+    """Delete what `hide_url` has kept of the address that it returned."""
+    mark = mark_of(url)
+    if mark is None:
+        return
+    path = secrets_folder(database_url) / f"url-{mark}"
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise ZedBotError(f"The token of {url} cannot be deleted from {path.parent}: {error.strerror}.") from None
+
+
 def _read(path: Path) -> str:
     try:
         return path.read_text("utf-8")

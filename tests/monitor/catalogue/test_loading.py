@@ -23,6 +23,7 @@ from zedbot_scrapy.operations.catalogue import (
     reload_catalogue,
     set_my_shops,
 )
+from zedbot_scrapy.store.database import secrets_folder
 from zedbot_scrapy.store.scopes import watched_hosts, watched_urls
 
 TOKEN = "Zq81kPz7Lm2Xw9Rt"
@@ -102,6 +103,31 @@ def test_a_followed_shop_stays_followed(workspace, load):
     assert products["L-1"] == (50, 20, "Audio > Headphones", False)
     assert "B1" in products
     assert not list_competitors(workspace.database)
+
+
+def test_a_forgotten_shop_is_no_longer_followed_and_stays_mine(workspace, run):
+    crawl(NORTH, offer(NORTH, 1, "60.00"))
+    set_my_shops(workspace, [])
+    load_shop(workspace, "north")
+    run("forget", "north", "--yes")
+    assert catalogue_status(workspace).own_shop == "Your shop is north.test. It is no competitor."
+    crawl(NORTH, offer(NORTH, 1, "50.00"))
+    assert not list_competitors(workspace.database)
+
+
+def test_an_export_with_a_few_costs_keeps_those_of_another_source(workspace, load):
+    export = "id,name,price,cost\n1,Saw,10,4\n2,Axe,12,\n3,Hoe,14,0.00\n"
+    load(export)
+    load("id,cost\n1,\n2,5\n3,6\n")
+    assert mine(workspace, "cost") == {"1": (4,), "2": (5,), "3": (6,)}
+    load(export)
+    assert mine(workspace, "cost") == {"1": (4,), "2": (5,), "3": (6,)}
+
+
+def test_an_empty_cell_of_an_added_sheet_erases_no_price_or_code(workspace, load):
+    load(f"id,name,gtin,price,sale_price,currency\n1,Saw,,10,,EUR\n2,Axe,{gtin(2)},12,11,EUR\n")
+    load(f"id,gtin,price,cost\n1,{gtin(1)},9,4\n2,,,5\n")
+    assert mine(workspace, "gtin", "price", "cost") == {"1": (gtin(1), 9, 4), "2": (gtin(2), 11, 5)}
 
 
 def test_a_column_can_be_cleared(workspace, load):
@@ -184,7 +210,10 @@ def test_an_address_is_remembered_without_its_token(workspace, served, run):
     assert TOKEN not in said + repr(reload)
     database = workspace.database_file
     assert not any(TOKEN.encode() in path.read_bytes() for path in database.parent.glob(f"{database.name}*"))
+    secrets = secrets_folder(workspace.configuration.database)
+    assert list(secrets.glob("url-*"))
     forget_url(workspace, url)
+    assert not list(secrets.glob("url-*"))
     assert reload_catalogue(workspace) == []
 
 

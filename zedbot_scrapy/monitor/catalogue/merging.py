@@ -16,6 +16,7 @@ _PRICING = frozenset(("price", "sale", "currency"))
 _STOCK = frozenset(("stock", "is_in_stock"))
 _SIDE_AMOUNTS = frozenset(("cost", "map"))
 _IDENTIFYING = ("name", "brand", "gtin", "mpn")
+_KNOWN_ELSEWHERE = ("brand", "gtin", "mpn", "sku", "price", "currency")
 
 
 @dataclass(frozen=True, slots=True)
@@ -177,6 +178,9 @@ def _pass_on(result: Merge, product: StoredProduct, entry: CatalogueEntry, reach
 def _update(result: Merge, product: StoredProduct, entry: CatalogueEntry, names: frozenset[str], reach: Reach) -> None:
     old = product.entry
     is_foreign = old.currency is not None and entry.currency not in (None, old.currency)
+    if reach is Reach.PART and "price" in names and not (entry.price or entry.sale):
+        # A sheet may give new prices to some of its rows only.
+        names -= _PRICING
     if "price" not in names and not names.isdisjoint(_SIDE_AMOUNTS):
         # The currency is the cost's here, and must not become the price's.
         names -= {"currency"}
@@ -186,6 +190,7 @@ def _update(result: Merge, product: StoredProduct, entry: CatalogueEntry, names:
         if is_foreign:
             names -= _SIDE_AMOUNTS
             result.foreign.append(entry.id)
+    names -= _left_open(entry, reach)
     values: dict[str, Any] = {name: getattr(entry, name) for name in names}
     if is_foreign and "currency" in names:
         # What the source does not state again would pass for an amount in the new currency.
@@ -214,6 +219,16 @@ def _update(result: Merge, product: StoredProduct, entry: CatalogueEntry, names:
     result.unchanged += 1
     if new.priced_at != old.priced_at:
         result.redated.append(updated)
+
+
+def _left_open(entry: CatalogueEntry, reach: Reach) -> set[str]:
+    """Return the fields whose empty cells say that this source does not know them, while another may."""
+    # Shops' exports have a cost for a few products only, and write 0 for the others.
+    names = set() if entry.cost else {"cost"}
+    if reach is not Reach.PART:
+        return names
+    names.update(name for name in _KNOWN_ELSEWHERE if getattr(entry, name) is None)
+    return names
 
 
 def _description(entry: CatalogueEntry) -> Description:
