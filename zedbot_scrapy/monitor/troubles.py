@@ -1,16 +1,24 @@
-"""The shops that need attention: those whose health is not sound, and those that have not run."""
+"""What needs attention: shops whose health is not sound or that have not run, and the nights' failed steps."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from zedbot_scrapy.store.database import Database
+from zedbot_scrapy.store.nights import read_nights
 from zedbot_scrapy.store.overview import Shop, list_shops
 from zedbot_scrapy.store.terms import read_terms
+from zedbot_scrapy.values.nights import Step, StepState
 
 USUAL_HOURS = 36
 """A shop that is crawled every night has missed one by then."""
 LATE = "late"
 _TOLD_FINDINGS = 2
+_NIGHTS_TO_READ = 2
+"""The digest is sent before its night's backup, so the last backup is that of the night before."""
+_FAILURES = {
+    Step.RELOAD: "Your catalogue was not reloaded in the night of {day}, so your own prices may be old.",
+    Step.BACKUP: "The backup failed in the night of {day}.",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +42,18 @@ def troubled_shops(database: Database, hours: int = USUAL_HOURS) -> list[Trouble
             detail = " ".join(finding.message for finding in shop.findings[:_TOLD_FINDINGS])
             found.append(TroubledShop(shop.id, shop.label, trouble, detail, shop.last_crawled_at))
     return found
+
+
+def night_failures(database: Database) -> list[str]:
+    """Return a sentence for a reload or a backup that failed at its last turn. The night's log has the cause."""
+    sentences: dict[Step, str | None] = {}
+    for night in read_nights(database, limit=_NIGHTS_TO_READ):
+        for step in night.steps:
+            if step.step not in _FAILURES or step.state in (StepState.WAITING, StepState.RUNNING):
+                continue
+            sentence = _FAILURES[step.step].format(day=night.day)
+            sentences.setdefault(step.step, sentence if step.state is StepState.FAILED else None)
+    return [sentence for sentence in sentences.values() if sentence]
 
 
 def _trouble(shop: Shop, patience: timedelta) -> str | None:

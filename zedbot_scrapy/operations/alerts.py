@@ -13,7 +13,7 @@ from zedbot_scrapy.monitor.alerts.rules import check_rule, describe, typed_recip
 from zedbot_scrapy.monitor.alerts.sending import Delivery, deliver, waiting_events
 from zedbot_scrapy.monitor.my_products import find_my_product
 from zedbot_scrapy.monitor.reports.spreadsheet import Table
-from zedbot_scrapy.monitor.troubles import troubled_shops
+from zedbot_scrapy.monitor.troubles import night_failures, troubled_shops
 from zedbot_scrapy.operations.channels import all_channels
 from zedbot_scrapy.operations.filters import check_filter
 from zedbot_scrapy.operations.market import MarketReport, Sheet, list_indexes, market_figures
@@ -97,10 +97,11 @@ def send_digest(workspace: Workspace) -> list[Delivery]:
 
 def _situation(workspace: Workspace) -> Situation:
     shops = troubled_shops(workspace.database)
+    failures = night_failures(workspace.database)
     indexes = list_indexes(workspace, Grouping.ALL).items
     if not indexes:
-        return Situation(shops=shops)
-    return Situation(market_figures(workspace), indexes[0].index, indexes[0].week_before, shops)
+        return Situation(shops=shops, failures=failures)
+    return Situation(market_figures(workspace), indexes[0].index, indexes[0].week_before, shops, failures)
 
 
 def _sheets(workspace: Workspace) -> list[Table]:

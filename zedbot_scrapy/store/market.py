@@ -71,6 +71,15 @@ def linked_offers(database: Database) -> set[OfferKey]:
         return {OfferKey(row.product_id, row.variant_id) for row in connection.execute(query)}
 
 
+def waiting_offers(database: Database, shop_id: int) -> set[OfferKey]:
+    """Return the shop's offers that have a match which waits for review."""
+    query = select(matches.c.product_id, matches.c.variant_id).where(
+        matches.c.status == MatchStatus.REVIEW, matches.c.shop_id == shop_id
+    )
+    with database.read() as connection:
+        return {OfferKey(row.product_id, row.variant_id) for row in connection.execute(query)}
+
+
 def products_linked_to(database: Database, key: OfferKey) -> list[int]:
     """Return the user's products for which this offer counts."""
     query = select(matches.c.my_product_id).where(

@@ -13,7 +13,10 @@ from zedbot_scrapy.monitor.alerts import mail
 from zedbot_scrapy.monitor.alerts.briefing import Situation, short_digest
 from zedbot_scrapy.monitor.alerts.channels import Form, channels_of
 from zedbot_scrapy.monitor.reports.spreadsheet import Column, Table
+from zedbot_scrapy.monitor.troubles import night_failures
+from zedbot_scrapy.store.nights import add_night, set_step
 from zedbot_scrapy.values.alerts import Event, RuleKind
+from zedbot_scrapy.values.nights import Step, StepState
 
 DAY = date(2026, 3, 2)
 UNDERCUTS = [Event(RuleKind.UNDERCUT, f"Lamp {n // 2}: by {n}", f"{NORTH}/{n}", f"Lamp {n // 2}", n) for n in range(87)]
@@ -146,3 +149,17 @@ def test_a_breach_is_told_again_only_when_it_deepens_or_begins_anew(run, monkeyp
             crawl(NORTH, offer(NORTH, 1, price))
             run("alert")
     assert [re.search(r"advertises (\d+)", posted["message"])[1] for posted in hook.taken] == ["85", "84", "89"]
+
+
+def test_a_digest_begins_with_a_failed_reload_or_backup(workspace):
+    database = workspace.database
+    set_step(database, add_night(database, DAY, None, "ann"), Step.BACKUP, StepState.FAILED)
+    tonight = add_night(database, date(2026, 3, 3), None, "ann")
+    set_step(database, tonight, Step.RELOAD, StepState.FAILED)
+    situation = Situation(failures=night_failures(database))
+    assert short_digest(UNDERCUTS, situation).body.startswith(
+        "Your catalogue was not reloaded in the night of 2026-03-03"
+    )
+    assert "The backup failed in the night of 2026-03-02." in mail.mail_of(UNDERCUTS, situation, list, DAY).html
+    set_step(database, tonight, Step.BACKUP, StepState.DONE)
+    assert len(night_failures(database)) == 1

@@ -73,3 +73,12 @@ def test_a_rule_compares_unrounded_figures(run, news):
     assert news() == []
     ask("56.98", delivery_days=2)
     assert news() == ["north.test asks 56.98 EUR, 5.0% below my 60.00 EUR. [ships in 2 days]"]
+
+
+def test_a_move_is_told_once_its_match_is_confirmed(run, news):
+    run("alert", "--add", "drop")
+    for price in ("58.00", "50.00", "50.00"):
+        ask(price, name="Sony headphones", gtin=None)
+        assert news() == []
+    run("review", "--confirm", "A1", f"{NORTH}/p/1")
+    assert news() + news() == ["north.test went from 58.00 to 50.00 EUR (-13.8%)"]

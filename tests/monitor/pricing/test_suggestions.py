@@ -136,6 +136,13 @@ def test_a_rule_with_no_offer_hands_over_but_its_guards_hold():
     assert suggested(standing(None, 50), rule()).reason.outcome is Outcome.NO_PRICE
 
 
+def test_a_reason_says_when_unknown_tax_may_turn_the_price_into_a_loss():
+    warning = "may be under your cost"
+    assert warning in reason_words(suggested(standing(60, 55, cost=50, terms=Terms()), rule()))
+    assert warning not in reason_words(suggested(standing(60, 55, cost=20, terms=Terms()), rule()))
+    assert warning not in reason_words(suggested(standing(60, 55, cost=45), rule()))
+
+
 def test_a_reason_has_the_offer_the_rule_and_the_guard():
     position = standing(60, matched(asking(41, stock=0)), 46.9, cost=40)
     found = suggested(position, rule(percent=-1, min_margin=15, ending="0.90"))

@@ -24,6 +24,8 @@ class Situation:
     index: PriceIndex | None = None
     index_week_before: float | None = None
     shops: Sequence[TroubledShop] = ()
+    failures: Sequence[str] = ()
+    """What has failed in the night, in sentences that come before all else."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +99,7 @@ def trouble_event(shop: TroubledShop) -> Event:
 
 def short_digest(events: Sequence[Event], situation: Situation) -> Digest:
     """Return the form for a chat, in plain text."""
-    parts = []
+    parts = list(situation.failures)
     figures = key_figures(situation)
     if figures:
         parts.append("Now: " + "; ".join(f"{figure.value} {figure.label}" for figure in figures) + ".")

@@ -33,6 +33,7 @@ def mail_of(events: Sequence[Event], situation: Situation, sheets: Sheets, day: 
     html = _template().render(
         title=digest.title,
         day=f"{day:%A}, {day.day} {day:%B %Y}",
+        failures=situation.failures,
         figures=key_figures(situation),
         has_index=situation.index is not None and situation.index.value is not None,
         sections=sections_of(events, _IN_A_MAIL),

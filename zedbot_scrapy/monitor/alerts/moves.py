@@ -2,9 +2,11 @@
 
 Such a rule remembers, by each shop's id, the last change that it has seen. Where an offer's newest price is held back
 as doubtful, it also remembers by the offer's key where its true prices end, so as to tell the move if it proves real.
+It does the same for an offer that moves while its match waits for review.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import timedelta
 from decimal import Decimal
 
 from zedbot_scrapy.monitor.alerts.findings import News, Outcome, offer_event
@@ -16,7 +18,7 @@ from zedbot_scrapy.monitor.pricing.positions import Position
 from zedbot_scrapy.monitor.reports.wording import money, stock_words
 from zedbot_scrapy.store.alerts import Memory
 from zedbot_scrapy.store.database import Database
-from zedbot_scrapy.store.market import last_change_id_before
+from zedbot_scrapy.store.market import last_change_id_before, products_changed_after, waiting_offers
 from zedbot_scrapy.values.alerts import AlertRule, RuleKind
 
 MOVES = {
@@ -26,6 +28,8 @@ MOVES = {
     RuleKind.BACK_IN_STOCK: Move.BACK_IN_STOCK,
 }
 _HELD_BACK = frozenset({Obstacle.DOUBTFUL, Obstacle.DISMISSED})
+_LATE_AFTER = timedelta(days=2)
+"""A move that is told later than this says when it was made."""
 
 
 def first_memory(database: Database, shop_ids: Iterable[int]) -> Memory:
@@ -44,7 +48,7 @@ def find_moves(
     memory: Memory = {str(shop_id): change_id for shop_id, change_id in last_changes.items()}
     news = []
     for position, rival, history in market.histories(_offers_to_read(rule, told, market, positions, starts)):
-        start = int(told.get(str(rival.key)) or starts[rival.shop_id])
+        start = int(told.get(str(rival.key), starts[rival.shop_id]) or 0)
         end = last_changes.get(rival.shop_id, 0)
         seen = [judged for judged in history if judged.period.change_id <= end]
         for move in moves_in(position, rival, seen):
@@ -53,7 +57,19 @@ def find_moves(
         held_from = _held_from(seen) if is_of_price else None
         if held_from is not None:
             memory[str(rival.key)] = held_from
-    return Outcome(news, memory)
+    return Outcome(news, memory | _held_for_review(told, market, positions, starts))
+
+
+def _held_for_review(told: Memory, market: Market, positions: Sequence[Position], starts: Mapping[int, int]) -> Memory:
+    """Return where the untold changes begin of each offer that counts for no product until it is reviewed."""
+    counted = {rival.key for position in positions for rival in [*position.rivals, *position.gone]}
+    memory: Memory = {}
+    for shop_id, start in starts.items():
+        changed = products_changed_after(market.database, shop_id, start)
+        for key in waiting_offers(market.database, shop_id) - counted:
+            if key.product_id in changed or str(key) in told:
+                memory[str(key)] = told.get(str(key), start)
+    return memory
 
 
 def _offers_to_read(
@@ -90,6 +106,8 @@ def _is_wanted(rule: AlertRule, move: Movement) -> bool:
 def _news(rule: AlertRule, move: Movement) -> News:
     position = move.position
     what = f"{_move_words(move)}; I ask {money(position.product.price, position.currency)}"
+    if position.basis.at - move.at > _LATE_AFTER:
+        what += f"; the move was seen on {move.at.date()}"
     event = offer_event(rule.kind, position, move.rival, what, abs(move.percent or Decimal(0)))
     return News(event, move.change_id)
 

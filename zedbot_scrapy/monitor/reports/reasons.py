@@ -11,6 +11,9 @@ from zedbot_scrapy.monitor.reports.wording import money
 from zedbot_scrapy.values.price_decision import DecisionKind, PriceDecision
 from zedbot_scrapy.values.pricing_rule import Aim, Guard, Guards, PricingRule
 
+_LARGEST_TAX_SHARE = 22
+"""In percent of a price with tax, at the highest usual rate of 27%. A smaller gross margin may be a loss."""
+
 GUARD_NAMES = {
     Guard.MARGIN: "the least margin",
     Guard.UNKNOWN_COST: "an unknown cost",
@@ -40,7 +43,10 @@ _VERBS = {
 
 def reason_words(suggestion: Suggestion) -> str:
     """Name the rule, the offer and the guard, with the amounts from which a person can redo the sum."""
-    return " ".join(_sentences(suggestion.reason, suggestion.currency))
+    sentences = list(_sentences(suggestion.reason, suggestion.currency))
+    if _may_be_under_cost(suggestion):
+        sentences.append("Your tax rate is not known: net of tax, this price may be under your cost.")
+    return " ".join(sentences)
 
 
 def decision_words(decision: PriceDecision) -> str:
@@ -79,6 +85,11 @@ def bound_words(bound: Bound, guards: Guards) -> str:
     if bound.guard in (Guard.LARGEST_CUT, Guard.LARGEST_RISE):
         name += f" of {_figure(guards.max_move)}%"
     return f"{name} allows no {'more' if bound.is_upper else 'less'} than {bound.price:f}"
+
+
+def _may_be_under_cost(suggestion: Suggestion) -> bool:
+    margin = suggestion.new_margin
+    return suggestion.is_margin_gross and margin is not None and margin < _LARGEST_TAX_SHARE
 
 
 def _sentences(reason: Reason, currency: str | None) -> Iterator[str]:
