@@ -24,8 +24,8 @@ import httpx
 from sqlalchemy import insert, text, update
 
 from zedbot_scrapy.configuration import Configuration
-from zedbot_scrapy.demo.catalogue import make_product
 from zedbot_scrapy.demo.competition import my_catalogue
+from zedbot_scrapy.demo.products import make_product
 from zedbot_scrapy.monitor.catalogue.loading import load_products
 from zedbot_scrapy.monitor.my_products import CatalogueSource
 from zedbot_scrapy.monitor.standings import update_standings

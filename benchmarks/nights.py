@@ -19,7 +19,7 @@ from tempfile import TemporaryDirectory
 
 from measure import SIDE_BY_SIDE, crawl, print_row
 
-from zedbot_scrapy.demo.catalogue import Product, make_product
+from zedbot_scrapy.demo.products import Product, make_product
 from zedbot_scrapy.demo.server import DemoShop
 
 SHARES = {"price": 0.01, "stock": 0.005, "a size's price": 0.001, "new": 0.002, "gone": 0.002}

@@ -32,7 +32,7 @@ def record(number, shop=SHOP, **changes):
     return {name: value for name, value in ({"url": url} | values | changes).items() if value is not None}
 
 
-def catalogue(count, shop=SHOP):
+def lamps(count, shop=SHOP):
     return {number: record(number, shop) for number in range(1, count + 1)}
 
 

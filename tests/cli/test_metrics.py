@@ -5,7 +5,7 @@ from pathlib import Path
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.nights import SHOP, catalogue, night, record, run_command
+from tests.nights import SHOP, lamps, night, record, run_command
 from tests.support import json_lines
 
 
@@ -18,7 +18,7 @@ def gauges(text):
 
 
 def test_each_run_has_its_figures_and_the_last_one_its_gauges(capfd):
-    goods = catalogue(20)
+    goods = lamps(20)
     night(goods.values())
     del goods[20]
     night((goods | {1: record(1, price="11.00")}).values(), {f"{SHOP}/p/20": (500, None)})

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 import typer
 
-from tests.nights import SHOP, Receiver, catalogue, night, record, run_command
+from tests.nights import SHOP, Receiver, lamps, night, record, run_command
 from tests.support import json_lines, write_json
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.store import runs
@@ -26,7 +26,7 @@ def run(capfd):
 
 @pytest.fixture
 def two_shops():
-    goods = catalogue(20) | {1: record(1, gtin="4006381333931")}
+    goods = lamps(20) | {1: record(1, gtin="4006381333931")}
     night(goods.values())
     del goods[3]
     night((goods | {2: record(2, price="9.00", name="=Lamp\x1b[2J 2")}).values(), {f"{SHOP}/p/3": (404, None)})
@@ -173,7 +173,7 @@ def test_bad_arguments_get_a_plain_message(run, arguments, message):
 def test_two_shops_fill_one_dataset_and_refusals_are_reported(run):
     with Receiver(200, 400) as receiver:
         assert "ZEDBOT_TOKEN_PRODUCT" in run("datasets", "product", "--endpoint", receiver.url, "--batch-size", 2)[1]
-        night(catalogue(4).values())
+        night(lamps(4).values())
         night([record(9, OTHER)], shop=OTHER)
         assert [batch["host"] for batch in receiver.taken] == ["shop.test", "other.test"]
         status, text = run("deliver")

@@ -12,7 +12,7 @@ from tests.crawl.shops import let_hours_pass, prices, serve, told
 from tests.nights import run_command
 from tests.support import write_json
 from zedbot_scrapy.demo import pages
-from zedbot_scrapy.demo.catalogue import make_product
+from zedbot_scrapy.demo.products import make_product
 from zedbot_scrapy.demo.server import NOT_FOUND, DemoShop, Reply
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.products import current_records

@@ -11,7 +11,7 @@ from tests.manager.shops import skus_of
 from tests.support import json_lines, scrapy_crawl, write_json
 from zedbot_scrapy import limits
 from zedbot_scrapy.demo import pages
-from zedbot_scrapy.demo.catalogue import make_product
+from zedbot_scrapy.demo.products import make_product
 from zedbot_scrapy.demo.server import DemoShop, Reply
 
 

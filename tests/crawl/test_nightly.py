@@ -7,7 +7,7 @@ import pytest
 
 from tests.nights import Receiver, accept, night_of
 from tests.support import json_lines, scrapy_crawl
-from zedbot_scrapy.demo.catalogue import make_product
+from zedbot_scrapy.demo.products import make_product
 from zedbot_scrapy.demo.server import DemoShop, Reply
 from zedbot_scrapy.run.delivery import deliver
 from zedbot_scrapy.store import outbox

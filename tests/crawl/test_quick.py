@@ -12,7 +12,7 @@ import pytest
 from tests.crawl.shops import let_hours_pass, opened, prices, serve, told
 from tests.nights import run_command
 from tests.support import json_lines, write_json
-from zedbot_scrapy.demo.catalogue import make_product
+from zedbot_scrapy.demo.products import make_product
 from zedbot_scrapy.demo.server import DemoShop, Reply
 from zedbot_scrapy.urls.address import digest
 

@@ -12,7 +12,7 @@ from tests.crawl.shops import arguments, crawl, serve, skus
 from tests.manager.shops import skus_of
 from tests.support import json_lines, scrapy_crawl, start_crawl, wait_until, write_json
 from zedbot_scrapy.demo import pages
-from zedbot_scrapy.demo.catalogue import make_product
+from zedbot_scrapy.demo.products import make_product
 from zedbot_scrapy.demo.server import DemoShop, Reply
 
 PAUSE = ("-s", "CLOSESPIDER_PAGECOUNT=15")

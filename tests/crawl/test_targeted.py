@@ -13,7 +13,7 @@ from sqlalchemy import select, update
 from tests.crawl.shops import opened, told
 from tests.nights import run_command
 from zedbot_scrapy.demo import pages
-from zedbot_scrapy.demo.catalogue import make_product
+from zedbot_scrapy.demo.products import make_product
 from zedbot_scrapy.demo.server import DemoShop, Reply
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.tables.shop_products import products

@@ -5,7 +5,7 @@ import pytest
 
 from tests.frontier.walk import walk
 from zedbot_scrapy.demo import pages
-from zedbot_scrapy.demo.catalogue import make_product
+from zedbot_scrapy.demo.products import make_product
 from zedbot_scrapy.demo.server import NOT_FOUND, DemoShop, Reply
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.nights import SHOP, catalogue, night, record, run_command
+from tests.nights import SHOP, lamps, night, record, run_command
 from tests.store import first_release
 from tests.support import write_json
 from zedbot_scrapy.configuration import read_configuration
@@ -37,7 +37,7 @@ def products(workspace):
 
 
 def test_a_lost_machine_is_restored_with_its_wrappers(on_either, request, capfd):
-    night(catalogue(5).values())
+    night(lamps(5).values())
     write_json(WRAPPER, {"extends": "demo"})
     run_command(capfd, "backup", BACKUP)
     before = run_command(capfd, "export", "demo")
@@ -51,14 +51,14 @@ def test_a_lost_machine_is_restored_with_its_wrappers(on_either, request, capfd)
     assert "Files written: 1" in run_command(capfd, "restore", BACKUP)[1]
     assert run_command(capfd, "export", "demo") == before
     assert "demo" in WRAPPER.read_text()
-    night(catalogue(6).values())  # New rows get ids of their own.
+    night(lamps(6).values())  # New rows get ids of their own.
     assert products(on_either) == [6]
 
 
 def test_data_is_replaced_only_when_asked_and_can_be_had_back(on_either):
-    night(catalogue(5).values())
+    night(lamps(5).values())
     back_up(on_either, BACKUP)
-    night(catalogue(6).values())
+    night(lamps(6).values())
     with pytest.raises(ZedBotError, match="already holds data"):
         restore(on_either, BACKUP)
     with crawls_kept_out(on_either.database, 1), pytest.raises(ZedBotError, match="being crawled"):
@@ -72,7 +72,7 @@ def test_data_is_replaced_only_when_asked_and_can_be_had_back(on_either):
 
 
 def test_a_backup_that_is_taken_during_writes_holds_whole_nights(workspace):
-    night(catalogue(40).values())
+    night(lamps(40).values())
 
     def crawl():
         for price in range(20, 24):
@@ -88,7 +88,7 @@ def test_a_backup_that_is_taken_during_writes_holds_whole_nights(workspace):
 
 
 def test_a_damaged_database_is_set_aside_and_replaced(workspace):
-    night(catalogue(5).values())
+    night(lamps(5).values())
     back_up(workspace, BACKUP)
     workspace.close()
     workspace.database_file.write_bytes(b"not a database" * 100)
@@ -100,17 +100,17 @@ def test_a_damaged_database_is_set_aside_and_replaced(workspace):
     "damage", [lambda data: data[: len(data) // 2], lambda data: data[:400] + b"x" * 9 + data[409:]]
 )
 def test_a_damaged_backup_changes_nothing(workspace, damage):
-    night(catalogue(5).values())
+    night(lamps(5).values())
     back_up(workspace, BACKUP)
     BACKUP.write_bytes(damage(BACKUP.read_bytes()))
-    night(catalogue(6).values())
+    night(lamps(6).values())
     with pytest.raises(ZedBotError, match="damaged"):
         restore(workspace, BACKUP, replace=True)
     assert products(workspace) == [6]
 
 
 def test_a_backup_overwrites_only_a_backup(workspace):
-    night(catalogue(5).values())
+    night(lamps(5).values())
     with pytest.raises(ZedBotError, match="is not a backup"):
         back_up(workspace, workspace.database_file)
     back_up(workspace, BACKUP)
@@ -119,7 +119,7 @@ def test_a_backup_overwrites_only_a_backup(workspace):
 
 
 def test_secrets_are_in_a_backup_only_when_asked(workspace):
-    night(catalogue(5).values())
+    night(lamps(5).values())
     feed = f"{SHOP}/feed.xml?token=s3cr3t-0123456789abcdef"
     public = hide_url(feed, None)
     back_up(workspace, BACKUP)
@@ -133,7 +133,7 @@ def test_secrets_are_in_a_backup_only_when_asked(workspace):
 
 
 def test_only_the_last_routine_backups_are_kept(workspace):
-    night(catalogue(5).values())
+    night(lamps(5).values())
     folder = backups_folder(workspace)
     for name in ("zedbot-2020-01-01-020000", "zedbot-2020-01-02-020000", "before-restore-2019-01-01-020000"):
         back_up(workspace, folder / f"{name}.zip")

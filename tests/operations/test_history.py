@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from tests.nights import SHOP, catalogue, night, record, run_command
+from tests.nights import SHOP, lamps, night, record, run_command
 from zedbot_scrapy.operations import history
 from zedbot_scrapy.operations.history import ChangeQuery
 from zedbot_scrapy.operations.shops import find_shop
@@ -70,7 +70,7 @@ def test_a_page_that_becomes_another_product_starts_a_new_history_but_a_reworded
 
 
 def test_a_product_whose_price_went_blank_has_its_lowest_and_highest_with_its_variants(workspace):
-    many = list(catalogue(30).values())[1:]
+    many = list(lamps(30).values())[1:]
     night([sized(S="40.00", M="44.00"), *many])
     night([sized(S="40.00", M="38.50"), *many])
     night([record(1, price=None, currency=None), *many])
@@ -82,7 +82,7 @@ def test_a_product_whose_price_went_blank_has_its_lowest_and_highest_with_its_va
 
 
 def test_a_shop_that_was_unreachable_is_said_not_to_have_been_read(workspace, capfd):
-    night(catalogue(6).values())
+    night(lamps(6).values())
     assert history.page_of_changes(workspace, ChangeQuery()).unread == []
     night([], {f"{SHOP}/p/{number}": (503, None) for number in range(1, 7)})
 
@@ -112,7 +112,7 @@ def test_a_search_finds_a_gone_variants_code_and_a_word_without_its_apostrophe(w
 
 
 def test_a_paused_run_is_not_called_healthy(workspace):
-    night(catalogue(3).values(), reason="shutdown")
+    night(lamps(3).values(), reason="shutdown")
     shop = find_shop(workspace, SHOP)
     assert (shop.activity, shop.health, shop.last_run.verdict) == ("paused", None, None)
 

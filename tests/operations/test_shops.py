@@ -4,7 +4,7 @@ import pytest
 from scrapy.settings import BaseSettings
 from sqlalchemy import select, update
 
-from tests.nights import SHOP, catalogue, night, run_command
+from tests.nights import SHOP, lamps, night, run_command
 from tests.support import write_json
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.health.shop_settings import WEEK
@@ -28,8 +28,8 @@ TUESDAY = date(2026, 3, 3)
 
 @pytest.fixture(autouse=True)
 def _two_shops(workspace):
-    night(catalogue(3).values())
-    night(catalogue(2, OTHER).values(), shop=OTHER)
+    night(lamps(3).values())
+    night(lamps(2, OTHER).values(), shop=OTHER)
 
 
 def edit(workspace, reference, **changes):
@@ -101,7 +101,7 @@ def test_a_crawl_of_every_shop_leaves_out_the_paused_and_those_of_other_days(wor
 
 
 def test_a_pause_also_holds_for_a_wrapper_that_would_take_the_shop_over(workspace):
-    night(catalogue(2, "http://bare.test").values(), shop="http://bare.test", wrapper=None)
+    night(lamps(2, "http://bare.test").values(), shop="http://bare.test", wrapper=None)
     edit(workspace, "bare.test", is_paused=True)
     write_json("wrappers/bare.json", {"extends": "demo", "start_urls": ["http://bare.test/"]})
 

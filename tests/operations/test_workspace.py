@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from pydantic import TypeAdapter
 
-from tests.nights import catalogue, night, run_command
+from tests.nights import lamps, night, run_command
 from tests.support import ROOT, write_json
 from zedbot_scrapy.configuration import Configuration, read_configuration
 from zedbot_scrapy.errors import ZedBotError
@@ -48,7 +48,7 @@ def test_a_faulty_setting_is_named(monkeypatch):
 
 
 def test_results_pass_through_json_unchanged(workspace):
-    night(catalogue(5).values())
+    night(lamps(5).values())
     results = [status.get_status(workspace), status.get_shop(workspace, 1), status.list_runs(workspace)[0]]
     for result in results:
         adapter = TypeAdapter(type(result))

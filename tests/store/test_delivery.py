@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.nights import Receiver, catalogue, night
+from tests.nights import Receiver, lamps, night
 from tests.support import command_line, wait_until
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.run import closing, delivery
@@ -24,7 +24,7 @@ def queued(database, monkeypatch):
 
     def queue(receiver):
         outbox.set_endpoint(database, endpoint := outbox.DeliveryEndpoint("product", receiver.url, 3))
-        night(catalogue(10).values())
+        night(lamps(10).values())
         return endpoint
 
     return queue

@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 from sqlalchemy import func, select
 
-from tests.nights import SHOP, accept, catalogue, night, record
+from tests.nights import SHOP, accept, lamps, night, record
 from tests.store.first_release import restore
 from zedbot_scrapy.demo.server import DemoShop
 from zedbot_scrapy.errors import ZedBotError
@@ -33,7 +33,7 @@ def count(database, table):
 
 
 def test_only_changes_are_stored_and_products_keep_their_ids(database):
-    goods = catalogue(30)
+    goods = lamps(30)
     for _ in range(3):
         night(goods.values())
     assert (count(database, tables.shop_products.changes), count(database, tables.crawls.records)) == (30, 30)
@@ -54,7 +54,7 @@ def test_only_changes_are_stored_and_products_keep_their_ids(database):
 
 
 def test_gone_needs_evidence(database):
-    goods = catalogue(100)
+    goods = lamps(100)
     night(goods.values())
     answers = [
         (410, None),
@@ -75,7 +75,7 @@ def test_a_product_is_followed_to_a_new_address(database):
     def at(number, path, **changes):
         return record(number, url=SHOP + path, page_url=SHOP + path, **changes)
 
-    goods = catalogue(30) | {2: record(2, sku=None), 3: record(3, sku="SAME"), 4: record(4, sku="SAME")}
+    goods = lamps(30) | {2: record(2, sku=None), 3: record(3, sku="SAME"), 4: record(4, sku="SAME")}
     night(goods.values())
     goods |= {1: at(1, "/a", price="8.00"), 2: at(2, "/b", sku=None), 3: at(33, "/c", sku="SAME")}
     night(goods.values(), {f"{SHOP}/p/1": (404, None), f"{SHOP}/p/2": (301, f"{SHOP}/b"), f"{SHOP}/p/3": (404, None)})
@@ -84,7 +84,7 @@ def test_a_product_is_followed_to_a_new_address(database):
 
 
 def test_a_broken_run_changes_nothing_until_it_is_accepted(database):
-    night(catalogue(20).values())
+    night(lamps(20).values())
     outbox.set_endpoint(database, outbox.DeliveryEndpoint("product", "http://127.0.0.1/unused"))
     before = prices(database)
     inflated = [record(number, price=f"{number + 10}90.00") for number in range(1, 20)]
@@ -107,7 +107,7 @@ def test_a_broken_run_changes_nothing_until_it_is_accepted(database):
 
 
 def test_a_degraded_run_is_used_but_is_no_baseline(database):
-    night(catalogue(20).values())
+    night(lamps(20).values())
     unbranded = [record(number, brand=None, price=f"{number + 10}.00") for number in range(1, 21)]
     assert [night(unbranded).verdict for _ in range(2)] == ["degraded", "degraded"]
     assert prices(database)["Lamp 1"] == "11.00"
@@ -116,14 +116,14 @@ def test_a_degraded_run_is_used_but_is_no_baseline(database):
 
 
 def test_a_paused_run_raises_no_alarm_and_leaves_the_catalogue(database):
-    night(catalogue(40).values())
+    night(lamps(40).values())
     ending = night([record(1, price="5.00"), record(2)], reason="closespider_pagecount")
     assert (ending.state, ending.verdict, ending.is_sound) == ("paused", None, True)
     assert (find_shop(database, "shop.test").health, prices(database)["Lamp 1"]) == ("healthy", "11.90")
 
 
 def test_publishing_goes_on_where_it_was_cut_off(database, monkeypatch):
-    night(catalogue(12).values())
+    night(lamps(12).values())
     night([record(number, currency="SEK") for number in range(1, 13)])
     outbox.set_endpoint(database, outbox.DeliveryEndpoint("product", "http://127.0.0.1/unused"))
     monkeypatch.setattr(publishing, "in_batches", partial(rows.in_batches, size=5))
@@ -144,7 +144,7 @@ def test_publishing_goes_on_where_it_was_cut_off(database, monkeypatch):
 
 def test_search_and_figures(database):
     odd = record(21, name="ÕUN 100%\x00\ud800", brand=None)
-    night([*catalogue(20).values(), odd])
+    night([*lamps(20).values(), odd])
     found = search_products(database, "oru LAMP", page=7)
     assert (found.total, found.page, found.entries[-1].record["name"]) == (20, 0, "Lamp 20")
     assert [search_products(database, text).total for text in ("õun", "%", "_", "l-20", "\x00")] == [1, 1, 0, 1, 21]
@@ -168,9 +168,9 @@ def test_a_forgotten_shop_leaves_only_its_batches_and_its_ids_are_not_used_again
         "http://other.test",
         [table for table in tables.metadata.sorted_tables if table is not tables.delivery.outbox],
     )
-    night(catalogue(3).values())
+    night(lamps(3).values())
     before = [count(database, table) for table in its_own]
-    night(catalogue(2, other).values(), shop=other)
+    night(lamps(2, other).values(), shop=other)
     outbox.set_endpoint(database, outbox.DeliveryEndpoint("product", "http://127.0.0.1/records"))
     with database.write() as connection:
         outbox.enqueue(connection, {"dataset": "product", "host": "other.test"}, "records", [record(1, other)])
@@ -185,7 +185,7 @@ def test_a_forgotten_shop_leaves_only_its_batches_and_its_ids_are_not_used_again
 
     assert [count(database, table) for table in its_own] == before
     assert count(database, tables.delivery.outbox) == 1
-    night(catalogue(4).values())
+    night(lamps(4).values())
     assert max(data["zedbot_id"] for data in current_records(database, 1)) == 6
 
 

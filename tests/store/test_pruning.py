@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 from sqlalchemy import func, select, update
 
-from tests.nights import SHOP, catalogue, night, record, run_command
+from tests.nights import SHOP, lamps, night, record, run_command
 from tests.support import json_lines
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.store.database import now
@@ -33,7 +33,7 @@ def prices_of(run, name):
 
 
 def test_what_is_old_goes_and_every_price_of_the_kept_time_stays_known(run, database):
-    goods = catalogue(20)
+    goods = lamps(20)
     night(goods.values())
     del goods[20]
     for price in ("11.00", "12.00"):
@@ -53,7 +53,7 @@ def test_what_is_old_goes_and_every_price_of_the_kept_time_stays_known(run, data
 
 def test_a_shop_that_has_long_been_broken_keeps_its_baseline_and_its_state(run, database):
     for _ in range(3):
-        night(catalogue(20).values())
+        night(lamps(20).values())
     for _ in range(2):
         night([record(number, price=None) for number in range(1, 21)])
     age(database, 100)
@@ -67,7 +67,7 @@ def test_a_shop_that_has_long_been_broken_keeps_its_baseline_and_its_state(run, 
 
 
 def test_a_shop_that_is_being_crawled_and_a_date_to_come_are_refused(run, database):
-    night(catalogue(3).values())
+    night(lamps(3).values())
     with pytest.raises(ZedBotError, match="future"):
         run("prune", "--keep", "2999-01-01")
     (lease := Lease(database, 1)).acquire()

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import pytest
 from sqlalchemy import MetaData, create_engine, insert, select, update
 
-from tests.nights import SHOP, catalogue, night, record, run_command
+from tests.nights import SHOP, lamps, night, record, run_command
 from tests.support import write_json
 from zedbot_scrapy.operations.acceptance import accept_run
 from zedbot_scrapy.store import tables
@@ -23,7 +23,7 @@ REFUSALS = {f"{SHOP}/p/{number}": (403, None) for number in range(2, 9)}
 
 
 def test_a_shop_keeps_its_products_and_history_when_it_gets_a_wrapper(database):
-    night(catalogue(3).values(), wrapper=None)
+    night(lamps(3).values(), wrapper=None)
     [before] = list_shops(database)
     night([record(1, price="9.00"), record(2), record(3)])
     night([record(1, price="8.00"), record(2), record(3)], wrapper=None)
@@ -35,7 +35,7 @@ def test_a_shop_keeps_its_products_and_history_when_it_gets_a_wrapper(database):
 
 
 def test_a_second_wrapper_and_a_wrapper_of_branches_are_shops_of_their_own(database):
-    night(catalogue(3).values(), wrapper=None)
+    night(lamps(3).values(), wrapper=None)
     branches = ensure_shop(database, ShopKey("branches", "shop.test", "branches.json"))
     first = ensure_shop(database, ShopKey("demo", "shop.test", "demo.json", reads_products=True))
     second = ensure_shop(database, ShopKey("outlet", "shop.test", "outlet.json", reads_products=True))
@@ -43,7 +43,7 @@ def test_a_second_wrapper_and_a_wrapper_of_branches_are_shops_of_their_own(datab
 
 
 def test_a_run_of_watched_pages_says_nothing_of_the_shops_health_or_pace(database):
-    night(catalogue(8).values())
+    night(lamps(8).values())
     night([record(1)], REFUSALS)
     [blocked] = list_shops(database)
     night([record(1)], watched=[f"{SHOP}/p/1"])
@@ -55,7 +55,7 @@ def test_a_run_of_watched_pages_says_nothing_of_the_shops_health_or_pace(databas
 
 
 def test_a_run_of_watched_pages_does_not_hide_that_the_shop_is_overdue(database):
-    night(catalogue(3).values())
+    night(lamps(3).values())
     with database.write() as connection:
         connection.execute(update(runs).values(started_at=datetime(2020, 1, 1), ended_at=datetime(2020, 1, 1)))
     night([record(1)], watched=[f"{SHOP}/p/1"])
@@ -68,7 +68,7 @@ def test_a_shop_of_watched_pages_alone_is_judged_by_them(database):
 
 
 def test_a_flagged_run_can_still_be_accepted_after_a_run_of_watched_pages(database, workspace):
-    night(catalogue(8).values())
+    night(lamps(8).values())
     night([record(number, currency="USD") for number in range(1, 9)])
     night([record(1)], watched=[f"{SHOP}/p/1"])
 
@@ -98,7 +98,7 @@ def test_a_new_shop_that_cannot_start_is_known_until_it_can(database, capfd):
     run_command(capfd, "alert", "--add", "broken")
     assert "north is interrupted" in run_command(capfd, "alert", "--dry-run")[1]
 
-    night(catalogue(2).values(), wrapper="north")
+    night(lamps(2).values(), wrapper="north")
     assert [(shop.label, shop.health) for shop in list_shops(database)] == [("north@shop.test", "healthy")]
 
 

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from sqlalchemy import update
 
 from tests.market import offer, write_catalogue
-from tests.nights import SHOP, accept, catalogue, night, night_of, record, run_command
+from tests.nights import SHOP, accept, lamps, night, night_of, record, run_command
 from tests.support import write_json
 from zedbot_scrapy.configuration import DEFAULT_DATABASE, Configuration
 from zedbot_scrapy.demo.server import DemoShop
@@ -59,7 +59,7 @@ def test_a_broken_shop_is_looked_at_repaired_and_crawled_again(user):
 
 
 def test_a_flagged_run_is_accepted(user):
-    night(catalogue(12).values())
+    night(lamps(12).values())
     night(record(number, currency="SEK") for number in range(1, 13))
     user.go("shop?id=1")
     user.press("Accept run…")
@@ -89,7 +89,7 @@ def test_a_shop_is_added_by_its_address_and_watched(user, shop):
 
 def test_a_shop_that_is_not_well_does_not_look_healthy(user):
     for name in ("killed", "unstarted", "forgotten", "resumed"):
-        night(catalogue(4, f"http://{name}.test").values(), shop=f"http://{name}.test")
+        night(lamps(4, f"http://{name}.test").values(), shop=f"http://{name}.test")
     write_json("wrappers/names.json", {"children": {"name": "h1", "brand": "b"}})
     night([record(number, price=None, brand=None) for number in range(4)], wrapper="names")
     alter_run(1, state="running")
@@ -112,7 +112,7 @@ def test_a_shop_that_is_not_well_does_not_look_healthy(user):
 
 
 def test_search_finds_what_people_type(user):
-    goods = catalogue(12) | {1: record(1, name="Crème Brûlée Torch"), 2: record(2, sku="XR-500 B")}
+    goods = lamps(12) | {1: record(1, name="Crème Brûlée Torch"), 2: record(2, sku="XR-500 B")}
     goods |= {3: record(3, gtin="036000291452"), 4: record(4, variants=sizes(XL="9.00"))}
     goods[5] = record(5, name="<img src=x onerror=alert(1)> Kettle")
     night(goods.values())
@@ -142,9 +142,9 @@ def test_a_chart_starts_at_zero_shows_variants_and_never_joins_currencies(user):
 
 def test_changes_are_paged_and_filtered_and_back_and_reload_keep_the_place(user):
     page, status = user.page, user.page.get_by_role("status")
-    night(catalogue(120).values())
+    night(lamps(120).values())
     alter_run(1, ended_at=now() - timedelta(days=2))
-    night((catalogue(120) | {30: record(30, price="36.81")}).values())
+    night((lamps(120) | {30: record(30, price="36.81")}).values())
     user.follow("Changes")
     expect(status).to_have_text("1–50 of 121")
     user.press("Next page")
@@ -161,9 +161,9 @@ def test_changes_are_paged_and_filtered_and_back_and_reload_keep_the_place(user)
 
 
 def test_changes_are_chosen_by_size_and_direction_and_downloaded(user):
-    night(catalogue(30).values())
+    night(lamps(30).values())
     moved = {10: record(10, price="20.80"), 20: record(20, price="27.00"), 30: record(30, price="46.00")}
-    night((catalogue(30) | moved).values())
+    night((lamps(30) | moved).values())
     user.follow("Changes")
     user.page.get_by_label("Size").select_option("5% or more")
     expect(user.page.locator("tbody a")).to_have_text(["Lamp 30", "Lamp 20"])
@@ -173,7 +173,7 @@ def test_changes_are_chosen_by_size_and_direction_and_downloaded(user):
 
 
 def test_an_address_that_names_nothing_says_so(user, studio):
-    night(catalogue(3).values())
+    night(lamps(3).values())
     for address, message in {
         "nowhere": "no such page",
         "shop?id=9": "no such shop",
@@ -228,7 +228,7 @@ def test_looking_makes_no_database(user, api, workspace, url):
 
 
 def test_a_gone_variant_has_no_price_and_a_blank_product_keeps_its_lowest_and_highest(user):
-    others = list(catalogue(30).values())[1:]
+    others = list(lamps(30).values())[1:]
     night([record(1, price="40.00", variants=sizes(S="40.00", M="44.00")), *others])
     night([record(1, price=None, currency=None, variants=sizes(S=None)), *others])
     user.go("product?id=1")
@@ -237,21 +237,21 @@ def test_a_gone_variant_has_no_price_and_a_blank_product_keeps_its_lowest_and_hi
 
 
 def test_a_shop_that_was_not_read_has_no_no_changes_and_a_paused_run_is_unfinished(user):
-    night(catalogue(6).values())
+    night(lamps(6).values())
     night([], {f"{SHOP}/p/{number}": (503, None) for number in range(1, 7)})
     alter_run(1, ended_at=now() - timedelta(days=2))
     user.go(f"changes?night={datetime.now().astimezone().date()}")
     expect(user.page.get_by_text("was not read: its run was unreachable.")).to_be_visible()
     expect(user.page.get_by_text("No changes")).to_have_count(0)
 
-    night(catalogue(2).values(), reason="shutdown")
+    night(lamps(2).values(), reason="shutdown")
     user.go("shop?id=1")
     expect(user.page.locator(".tiles")).to_contain_text("HealthUnfinished")
 
 
 def test_history_shows_only_what_was(user, capfd):
     page = user.page
-    others = list(catalogue(30).values())[3:]
+    others = list(lamps(30).values())[3:]
 
     def crawl(lamp_sizes, green, stock):
         lamp = record(2, name="Children's lamp", price="40.00", variants=sizes(**lamp_sizes or {}))

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.studio.driver import User
 from tests.support import json_lines, scrapy_crawl
-from zedbot_scrapy.demo.catalogue import STORES
+from zedbot_scrapy.demo.products import STORES
 from zedbot_scrapy.demo.server import DemoShop, Reply
 
 

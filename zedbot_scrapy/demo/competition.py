@@ -4,7 +4,7 @@ import random
 from dataclasses import replace
 from decimal import Decimal
 
-from zedbot_scrapy.demo.catalogue import Product, make_product
+from zedbot_scrapy.demo.products import Product, make_product
 from zedbot_scrapy.values.catalogue import CatalogueEntry
 from zedbot_scrapy.values.pricing_rule import Aim, Guards, PricingRule
 from zedbot_scrapy.values.shop_terms import Terms

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from zedbot_scrapy.demo.catalogue import CATEGORIES, STORES, Product
+from zedbot_scrapy.demo.products import CATEGORIES, STORES, Product
 
 PAGE_SIZE = 6
 _TINTS = {"Moss": "#6b8f5e", "Rust": "#b7623c", "Slate": "#5c7085", "Sand": "#c9a96a", "Ink": "#34405e"}

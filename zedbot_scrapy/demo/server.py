@@ -10,7 +10,7 @@ from typing import Any, Self
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from zedbot_scrapy.demo import pages
-from zedbot_scrapy.demo.catalogue import CATEGORIES, Product, make_product
+from zedbot_scrapy.demo.products import CATEGORIES, Product, make_product
 
 Query = dict[str, str]
 

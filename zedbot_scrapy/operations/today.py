@@ -7,7 +7,8 @@ from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.competitors import list_competitors, shop_names
 from zedbot_scrapy.monitor.my_products import catalogue_source
 from zedbot_scrapy.monitor.troubles import TroubledShop, troubled_shops
-from zedbot_scrapy.operations.alerts import list_alert_rules, list_channels
+from zedbot_scrapy.operations.alerts import list_alert_rules
+from zedbot_scrapy.operations.channels import list_channels
 from zedbot_scrapy.operations.market import IndexEntry, index_trend, list_findings, list_indexes, market_figures
 from zedbot_scrapy.operations.matches import count_to_review
 from zedbot_scrapy.operations.night.history import latest_night

@@ -1,4 +1,4 @@
-"""The alert rules, and trying them. The channels' addresses never leave the server."""
+"""The alert rules, and a preview of the digest. The channels' addresses never leave the server."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,7 +6,6 @@ from http import HTTPStatus
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.alerts.rules import OPTIONS
-from zedbot_scrapy.monitor.alerts.sending import Delivery
 from zedbot_scrapy.monitor.troubles import USUAL_HOURS
 from zedbot_scrapy.operations import alerts, channels
 from zedbot_scrapy.operations.alerts import ListedRule
@@ -14,9 +13,8 @@ from zedbot_scrapy.operations.updating import finish_update, matching_state
 from zedbot_scrapy.server.answers import Page
 from zedbot_scrapy.server.filters import TypedFilter
 from zedbot_scrapy.server.parameters import Body, CurrentCaller, CurrentWorkspace, Number, Text, TypedNumber, number_in
-from zedbot_scrapy.server.routing import api_router, needs
+from zedbot_scrapy.server.routing import api_router
 from zedbot_scrapy.values.alerts import AlertRule, RuleKind
-from zedbot_scrapy.values.roles import Role
 
 router = api_router("Alerts")
 
@@ -105,13 +103,6 @@ def preview_digest(workspace: CurrentWorkspace, caller: CurrentCaller) -> Digest
 def list_channel_names(workspace: CurrentWorkspace) -> ChannelNames:
     """Where the digest goes, by name alone."""
     try:
-        return ChannelNames(alerts.list_channels(workspace))
+        return ChannelNames([channel.name for channel in channels.list_channels(workspace)])
     except ZedBotError as error:
         return ChannelNames([], str(error))
-
-
-@router.post("/alerts/test")
-@needs(Role.ADMIN)
-def test_all_channels(workspace: CurrentWorkspace) -> Page[Delivery]:
-    """Send a test message to every channel."""
-    return Page(channels.send_test_message(workspace))
