@@ -11,7 +11,6 @@ from zedbot_scrapy.health.shop_settings import WEEK
 from zedbot_scrapy.manager.selection import every_shop, shops_by_name
 from zedbot_scrapy.operations.shops import (
     ShopEdit,
-    due_shops,
     edit_shop,
     find_shop,
     list_shops,
@@ -88,7 +87,6 @@ def test_a_crawl_of_every_shop_leaves_out_the_paused_and_those_of_other_days(wor
     def taken(day):
         notes = []
         crawls = every_shop(workspace.database, {}, BaseSettings(), notes.append, day)
-        assert [crawl.host for crawl in crawls] == [shop.host for shop in due_shops(workspace, day)]
         return [crawl.host for crawl in crawls], len(notes)
 
     edit(workspace, SHOP, days=("mon",))

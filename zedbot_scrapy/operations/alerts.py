@@ -72,11 +72,6 @@ def remove_alert_rule(workspace: Workspace, number: int) -> None:
     delete_rule(workspace.database, number)
 
 
-def list_channels(workspace: Workspace) -> list[str]:
-    """Return the channels' names, which hold no part of their addresses."""
-    return [channel.name for channel in all_channels(workspace)]
-
-
 def preview_digest(workspace: Workspace) -> Digest | None:
     """Return the next digest, or None if there is nothing new. Its events stay untold."""
     database = workspace.database

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.health.shop_settings import WEEK, ShopSettings, Weekday
@@ -67,11 +66,6 @@ def list_shops(workspace: Workspace, names: Sequence[str] = ()) -> list[ShopEntr
     database = workspace.require_database()
     shops = overview.find_shops(database, names) if names else overview.list_shops(database)
     return [_entry(database, shop) for shop in shops]
-
-
-def due_shops(workspace: Workspace, day: date) -> list[ShopEntry]:
-    """List the shops that a crawl of every shop takes on a day: those that are not paused, and whose day it is."""
-    return [shop for shop in list_shops(workspace) if shop.settings.is_due(day)]
 
 
 def find_shop(workspace: Workspace, name: str) -> Shop:
