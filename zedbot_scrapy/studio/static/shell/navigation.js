@@ -19,7 +19,7 @@ function sections() {
   return Map.groupBy(names, (name) => ROUTES[name].section);
 }
 
-export const sectionLink = (section) => h("a", { href: `#/${sections().get(section)[0]}` }, `Go to ${section}`);
+export const sectionLink = (section) => h("a", { href: `/#/${sections().get(section)[0]}` }, `Go to ${section}`);
 
 export function showEntries(current) {
   const entry = ([section, [first]]) =>
