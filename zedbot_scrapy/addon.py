@@ -8,6 +8,7 @@ from scrapy.settings import BaseSettings
 from zedbot_scrapy.run.manners import add_components, be_polite
 
 _SPIDERS = "zedbot_scrapy.spiders"
+_SECONDS_AN_HOUR = 3600
 
 # They act on requests that a spider yields, and this one yields none: its frontier keeps to the limits of depth and
 # URL length. Each would still cost time on every page.
@@ -39,6 +40,8 @@ class Addon:
         if not issubclass(self._crawler.spidercls, ZedBotSpider):
             return
         be_polite(settings)
+        # At this priority, the night's limit yields to a wrapper's or a project's own.
+        settings.set("CLOSESPIDER_TIMEOUT", settings.getfloat("ZEDBOT_CRAWL_HOURS") * _SECONDS_AN_HOUR, "addon")
         add_components(
             settings, "DOWNLOADER_MIDDLEWARES", {"zedbot_scrapy.middlewares.frontier.FrontierMiddleware": 540}
         )

@@ -51,6 +51,8 @@ class Configuration(BaseModel):
     """The key to the stored channels' credentials, where it is not in a file beside the database."""
     crawls_at_once: int = Field(8, ge=1, description="a whole number from 1")
     """The most shops that a night crawls at a time, on each machine."""
+    crawl_hours: float = Field(6.0, ge=0, allow_inf_nan=False, description="a number of hours, such as 4")
+    """How long a night crawls one shop before it pauses that crawl until the next night. 0 sets no limit."""
     scrapyd: Annotated[tuple[SecretStr, ...], NoDecode] = ()
     """The Scrapyd nodes that a night hands its crawls to. Their URLs may hold passwords."""
     scrapyd_project: str = "zedbot"
@@ -102,6 +104,7 @@ class Configuration(BaseModel):
             "ZEDBOT_COPY_BEFORE_UPGRADE": str(self.copy_before_upgrade),
             "ZEDBOT_ALERT_URLS": " ".join(url.get_secret_value() for url in self.alert_urls),
             "ZEDBOT_CHANNEL_KEY": self.channel_key.get_secret_value() if self.channel_key else "",
+            "ZEDBOT_CRAWL_HOURS": str(self.crawl_hours),
             "ZEDBOT_CRAWLS_AT_ONCE": str(self.crawls_at_once),
             "ZEDBOT_SCRAPYD": " ".join(url.get_secret_value() for url in self.scrapyd),
             "ZEDBOT_SCRAPYD_PROJECT": self.scrapyd_project,

@@ -16,6 +16,7 @@ from tests.market import NORTH, crawl, offer, write_catalogue
 from tests.night_shift import Rival, process_id, started
 from tests.nights import Receiver, run_command
 from tests.support import wait_until, write_json, zedbot
+from zedbot_scrapy.configuration import read_configuration
 from zedbot_scrapy.demo.server import DemoShop, Reply
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.operations.alerts import add_alert_rule
@@ -35,6 +36,7 @@ from zedbot_scrapy.operations.night.running import (
 from zedbot_scrapy.operations.night.schedule import due_night, get_schedule, set_schedule
 from zedbot_scrapy.operations.shops import ShopEdit, edit_shop, find_shops
 from zedbot_scrapy.operations.watcher import Watcher
+from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store import nights as store
 from zedbot_scrapy.store.database import now
 from zedbot_scrapy.store.schedule import StoredSchedule, write_schedule
@@ -279,3 +281,14 @@ def test_the_night_reloads_the_catalogue_and_goes_on_when_that_fails(workspace):
         night = night_now(workspace)
     assert list(states(night).values()) == ["failed", "skipped", "done", "done", "skipped", "done"]
     assert "HTTP 404" in night.failures[0].message
+
+
+def test_a_shop_that_takes_too_long_is_paused_and_the_night_goes_on():
+    # The shop has pages for an hour at this delay, and the limit is a third of a second.
+    with DemoShop(3600) as shop, Workspace(read_configuration(crawl_hours=0.0001, delay=1)) as workspace:
+        write_json("wrappers/large.json", {"extends": "demo", "start_urls": [shop.url], "delay": 1})
+        night_now(workspace)
+        night = latest_night(workspace)
+    [crawled] = night.shops
+    assert "closespider_timeout" in crawled.message
+    assert states(night)["backup"] == "done"

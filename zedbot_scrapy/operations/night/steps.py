@@ -82,6 +82,8 @@ def _crawl(shift: Shift) -> StepEnd:
         day=night.day,
         series=f"night {night.id} {night.started_at}",
         at_once=configuration.crawls_at_once,
+        # A large shop's first crawl takes days, for which it would hold back every other shop's news.
+        settings={"ZEDBOT_CRAWL_HOURS": str(configuration.crawl_hours)},
         scrapyd=tuple(node.get_secret_value() for node in configuration.scrapyd),
         scrapyd_project=configuration.scrapyd_project,
     )
