@@ -40,6 +40,7 @@ async function routed(name, parameters, signal) {
   try {
     return [tabs, await route.screen(parameters, signal)];
   } catch (error) {
+    if (signal.aborted) return null; // It was left meanwhile, as when the session has ended.
     return [tabs, failure("This cannot be shown", error.message, tryAgain(), sectionLink(route.section))];
   }
 }
