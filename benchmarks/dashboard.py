@@ -27,7 +27,7 @@ from zedbot_scrapy.configuration import Configuration
 from zedbot_scrapy.demo.competition import my_catalogue
 from zedbot_scrapy.demo.products import make_product
 from zedbot_scrapy.monitor.catalogue.loading import load_products
-from zedbot_scrapy.monitor.my_products import CatalogueSource
+from zedbot_scrapy.monitor.catalogue.products import CatalogueSource
 from zedbot_scrapy.monitor.standings import update_standings
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.server.app import make_app

@@ -21,7 +21,7 @@ from sqlalchemy import delete, insert, select, update
 from zedbot_scrapy.configuration import Configuration
 from zedbot_scrapy.demo.competition import MY_RULE, MY_TERMS, my_catalogue
 from zedbot_scrapy.monitor.catalogue.loading import load_products
-from zedbot_scrapy.monitor.my_products import CatalogueSource
+from zedbot_scrapy.monitor.catalogue.products import CatalogueSource
 from zedbot_scrapy.monitor.standings import update_standings
 from zedbot_scrapy.operations.night.schedule import set_schedule
 from zedbot_scrapy.operations.pricing_rules import add_pricing_rule

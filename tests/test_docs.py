@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.crawl.shops import opened, prices
 from tests.nights import run_command
+from tests.run.shops import opened, prices
 from tests.support import ROOT, blocks, json_lines, run_installed, section, write_json
 from zedbot_scrapy import extract, load_wrapper
 from zedbot_scrapy.cli.reference import command_reference

@@ -7,7 +7,7 @@ import pytest
 from tests.market import GOODS, NORTH, SOUTH, crawl, gtin, offer, write_catalogue
 from tests.support import json_lines
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.monitor.my_products import read_my_products
+from zedbot_scrapy.monitor.catalogue.products import read_my_products
 from zedbot_scrapy.monitor.offers import offer_name
 from zedbot_scrapy.store.database import Database
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 
-from zedbot_scrapy.monitor.own_shop import own_shop
+from zedbot_scrapy.monitor.catalogue.own_shop import own_shop
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.market import shops_without_prices
 from zedbot_scrapy.store.overview import Shop, list_shops

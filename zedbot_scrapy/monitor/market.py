@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 
 from zedbot_scrapy.identity.variants import OfferKey
 from zedbot_scrapy.monitor.articles import MyProduct
+from zedbot_scrapy.monitor.catalogue.products import read_my_products
 from zedbot_scrapy.monitor.competitors import list_competitors, shop_names
-from zedbot_scrapy.monitor.my_products import read_my_products
 from zedbot_scrapy.monitor.pricing.comparable import Obstacle
 from zedbot_scrapy.monitor.pricing.movements import JudgedPeriod, Movement, judge_history, price_moves, stock_moves
 from zedbot_scrapy.monitor.pricing.offers import STALE_AFTER, Competitor, Link, MatchedOffer, Period

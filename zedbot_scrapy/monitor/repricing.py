@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from pydantic import TypeAdapter
 
+from zedbot_scrapy.monitor.catalogue.products import MyPriceStep, my_price_histories
 from zedbot_scrapy.monitor.market import Market, Pair
-from zedbot_scrapy.monitor.my_products import MyPriceStep, my_price_histories
 from zedbot_scrapy.monitor.pricing.decisions import state_of
 from zedbot_scrapy.monitor.pricing.followers import FEWEST_ANSWERS, LOOK_BACK, Follower, MyMove, find_follower
 from zedbot_scrapy.monitor.pricing.movements import price_moves

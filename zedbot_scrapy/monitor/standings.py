@@ -6,10 +6,10 @@ The standings are all that is stored so that screens need not compute it: the ma
 from collections.abc import Iterable
 
 from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.monitor.catalogue.own_shop import follow_own_shop
+from zedbot_scrapy.monitor.catalogue.products import catalogue_source, last_sale_change
 from zedbot_scrapy.monitor.competitors import list_competitors
 from zedbot_scrapy.monitor.market import Market
-from zedbot_scrapy.monitor.my_products import catalogue_source, last_sale_change
-from zedbot_scrapy.monitor.own_shop import follow_own_shop
 from zedbot_scrapy.monitor.pricing.comparable import Obstacle
 from zedbot_scrapy.monitor.pricing.positions import Position
 from zedbot_scrapy.monitor.survey import Survey

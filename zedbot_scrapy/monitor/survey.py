@@ -7,8 +7,8 @@ from decimal import Decimal
 from statistics import median
 
 from zedbot_scrapy.identity.variants import OfferKey
+from zedbot_scrapy.monitor.catalogue.products import MyPriceStep, my_price_histories
 from zedbot_scrapy.monitor.market import NIGHT, Market
-from zedbot_scrapy.monitor.my_products import MyPriceStep, my_price_histories
 from zedbot_scrapy.monitor.pricing.assortment import find_missing
 from zedbot_scrapy.monitor.pricing.comparable import Obstacle
 from zedbot_scrapy.monitor.pricing.indexes import Asked, IndexSeries, comparable_totals

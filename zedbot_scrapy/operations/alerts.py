@@ -11,7 +11,7 @@ from zedbot_scrapy.monitor.alerts.events import find_events
 from zedbot_scrapy.monitor.alerts.moves import MOVES, first_memory
 from zedbot_scrapy.monitor.alerts.rules import check_rule, describe, typed_recipients
 from zedbot_scrapy.monitor.alerts.sending import Delivery, deliver, waiting_events
-from zedbot_scrapy.monitor.my_products import find_my_product
+from zedbot_scrapy.monitor.catalogue.products import find_my_product
 from zedbot_scrapy.monitor.reports.spreadsheet import Table
 from zedbot_scrapy.monitor.troubles import night_failures, troubled_shops
 from zedbot_scrapy.operations.channels import all_channels

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from zedbot_scrapy.monitor.my_products import catalogue_source
+from zedbot_scrapy.monitor.catalogue.products import catalogue_source
 from zedbot_scrapy.monitor.reports.views import PositionView
 from zedbot_scrapy.operations.doubtful_prices import list_doubtful_prices
 from zedbot_scrapy.operations.doubts import DoubtedLayout, list_doubts

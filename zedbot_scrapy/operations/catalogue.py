@@ -10,14 +10,13 @@ from datetime import datetime
 from pathlib import Path
 
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.monitor import own_shop
-from zedbot_scrapy.monitor.catalogue import loading
+from zedbot_scrapy.monitor.catalogue import loading, own_shop
 from zedbot_scrapy.monitor.catalogue.links import current_links
 from zedbot_scrapy.monitor.catalogue.loading import Loaded
 from zedbot_scrapy.monitor.catalogue.merging import Reach
+from zedbot_scrapy.monitor.catalogue.products import CatalogueSource, catalogue_source, count_my_products
 from zedbot_scrapy.monitor.catalogue.reading import FieldReading, ReadingOptions, read_catalogue_from
 from zedbot_scrapy.monitor.catalogue.remembered import RememberedSource, forget, remember, remembered_sources
-from zedbot_scrapy.monitor.my_products import CatalogueSource, catalogue_source, count_my_products
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.sources.unpacking import HEAD_BYTES, open_file
 from zedbot_scrapy.store.brought_links import LinkState

@@ -6,7 +6,7 @@ from scrapy.settings import BaseSettings
 
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.manager.shops import ShopCrawl
-from zedbot_scrapy.monitor.my_products import count_my_products
+from zedbot_scrapy.monitor.catalogue.products import count_my_products
 from zedbot_scrapy.operations.crawling import CrawlRequest, choose_shops
 from zedbot_scrapy.operations.stored_costs import ShopCosts, costs_of, estimate_crawled_shop
 from zedbot_scrapy.operations.watcher import Watcher

@@ -19,7 +19,7 @@ from zedbot_scrapy.manager.selection import crawl_again, every_shop, shops_by_na
 from zedbot_scrapy.manager.shops import ShopCrawl, Stage, check_secrets, named_shops
 from zedbot_scrapy.manager.supervision import Manager
 from zedbot_scrapy.manager.watching import share_out
-from zedbot_scrapy.monitor.my_products import catalogue_source
+from zedbot_scrapy.monitor.catalogue.products import catalogue_source
 from zedbot_scrapy.operations.jobs import Job, get_job, latest_job, start_job, stop_job, wait_for_job
 from zedbot_scrapy.operations.jobs.kinds import JobKind
 from zedbot_scrapy.operations.status import require_shop

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from zedbot_scrapy.errors import ZedBotError, suggestion
+from zedbot_scrapy.monitor.catalogue.products import list_brands, list_labels
 from zedbot_scrapy.monitor.competitors import list_competitors, shop_names
-from zedbot_scrapy.monitor.my_products import list_brands, list_labels
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.filtering import admits_any

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from zedbot_scrapy.monitor.catalogue.price_files import HeldPrice, Hold, PriceFile
-from zedbot_scrapy.monitor.my_products import read_my_products
+from zedbot_scrapy.monitor.catalogue.products import read_my_products
 from zedbot_scrapy.operations.price_files import export_prices, make_price_file
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.export_rows import has_export

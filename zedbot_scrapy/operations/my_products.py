@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from zedbot_scrapy.monitor.articles import MyProduct
-from zedbot_scrapy.monitor.my_products import read_my_products
+from zedbot_scrapy.monitor.catalogue.products import read_my_products
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store import gaps
 from zedbot_scrapy.values.catalogue_filter import WHOLE_CATALOGUE, CatalogueFilter

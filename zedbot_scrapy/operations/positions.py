@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.monitor.catalogue.own_shop import own_shop
+from zedbot_scrapy.monitor.catalogue.products import count_my_products
 from zedbot_scrapy.monitor.market import Market
-from zedbot_scrapy.monitor.my_products import count_my_products
-from zedbot_scrapy.monitor.own_shop import own_shop
 from zedbot_scrapy.monitor.pricing.positions import Position, most_undercut_first
 from zedbot_scrapy.monitor.reports.lines import PriceLine, my_line, shop_lines
 from zedbot_scrapy.monitor.reports.positions import flat_table, report_tables

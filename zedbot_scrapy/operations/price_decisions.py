@@ -6,7 +6,7 @@ from datetime import datetime
 from decimal import Decimal
 
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.monitor.my_products import find_my_product
+from zedbot_scrapy.monitor.catalogue.products import find_my_product
 from zedbot_scrapy.monitor.pricing.decisions import bounds_of
 from zedbot_scrapy.monitor.pricing.guards import broken_by, coin_of
 from zedbot_scrapy.monitor.pricing.positions import Position

@@ -8,7 +8,7 @@ from pathlib import Path
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.files import replacing
 from zedbot_scrapy.monitor.catalogue.price_files import PriceFile, build_price_file
-from zedbot_scrapy.monitor.my_products import read_my_products
+from zedbot_scrapy.monitor.catalogue.products import read_my_products
 from zedbot_scrapy.monitor.repricing import keep_current, last_computation, refresh
 from zedbot_scrapy.operations.price_decisions import decision_on, open_suggestions
 from zedbot_scrapy.operations.suggestions import ALL_SUGGESTIONS

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.monitor.catalogue.products import find_my_product
 from zedbot_scrapy.monitor.competitors import list_competitors, shop_names
 from zedbot_scrapy.monitor.matching.candidates import Likelihood, reason_to_wait
 from zedbot_scrapy.monitor.matching.decisions import Decided, IfTaken, PairAnswer, decide
@@ -16,7 +17,6 @@ from zedbot_scrapy.monitor.matching.linking import OfferChoice, OfferFinder, Sev
 from zedbot_scrapy.monitor.matching.listing import with_sides
 from zedbot_scrapy.monitor.matching.sheet import read_answers, review_table
 from zedbot_scrapy.monitor.matching.wording import explain_group
-from zedbot_scrapy.monitor.my_products import find_my_product
 from zedbot_scrapy.monitor.reports.spreadsheet import Table
 from zedbot_scrapy.monitor.standings import bring_up_to_date
 from zedbot_scrapy.operations.matches import MatchView, views_of

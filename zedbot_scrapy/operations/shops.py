@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.health.shop_settings import WEEK, ShopSettings, Weekday
 from zedbot_scrapy.health.shops import Shop
-from zedbot_scrapy.monitor.own_shop import stop_following
+from zedbot_scrapy.monitor.catalogue.own_shop import stop_following
 from zedbot_scrapy.operations.status import require_shop
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store import overview

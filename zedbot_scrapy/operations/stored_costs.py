@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from zedbot_scrapy.health.shops import RunState, Shop
-from zedbot_scrapy.monitor.my_products import count_my_products
+from zedbot_scrapy.monitor.catalogue.products import count_my_products
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.planning.costs import Cost, ShopSize, Way, estimate_costs
 from zedbot_scrapy.planning.listings import ROTATION_NIGHTS

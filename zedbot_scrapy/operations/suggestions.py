@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from zedbot_scrapy.errors import Problem, ZedBotError
-from zedbot_scrapy.monitor.my_products import read_my_products
+from zedbot_scrapy.monitor.catalogue.products import read_my_products
 from zedbot_scrapy.monitor.reports.spreadsheet import Table
 from zedbot_scrapy.monitor.reports.suggestions import (
     RuleView,

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from zedbot_scrapy.errors import ZedBotError
+from zedbot_scrapy.monitor.catalogue.products import catalogue_source
 from zedbot_scrapy.monitor.competitors import list_competitors, shop_names
-from zedbot_scrapy.monitor.my_products import catalogue_source
 from zedbot_scrapy.monitor.troubles import TroubledShop, troubled_shops
 from zedbot_scrapy.operations.alerts import list_alert_rules
 from zedbot_scrapy.operations.channels import list_channels

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from zedbot_scrapy.errors import Problem, ZedBotError
-from zedbot_scrapy.monitor.my_products import CatalogueSource, catalogue_source
+from zedbot_scrapy.monitor.catalogue.products import CatalogueSource, catalogue_source
 from zedbot_scrapy.monitor.standings import is_up_to_date, update_standings
 from zedbot_scrapy.operations.jobs import JobRunning, latest_job, start_job, wait_for_job
 from zedbot_scrapy.operations.jobs.kinds import JobKind

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from zedbot_scrapy.errors import ZedBotError
-from zedbot_scrapy.monitor.my_products import count_my_products
+from zedbot_scrapy.monitor.catalogue.products import count_my_products
 from zedbot_scrapy.run.job import Job
 from zedbot_scrapy.store import scopes
 from zedbot_scrapy.store.database import Database

@@ -9,9 +9,9 @@ import pytest
 
 from tests.market import GOODS, NORTH, SOUTH, crawl, gtin, offer
 from zedbot_scrapy import ZedBotError
+from zedbot_scrapy.monitor.catalogue.own_shop import follow_own_shop
+from zedbot_scrapy.monitor.catalogue.products import list_brands, my_price_history, read_my_products
 from zedbot_scrapy.monitor.competitors import list_competitors
-from zedbot_scrapy.monitor.my_products import list_brands, my_price_history, read_my_products
-from zedbot_scrapy.monitor.own_shop import follow_own_shop
 from zedbot_scrapy.operations.catalogue import (
     LoadChoices,
     catalogue_status,

@@ -69,7 +69,7 @@ def _compete(folder: Path, settings: dict[str, Any]) -> None:
     from zedbot_scrapy.demo.competition import MY_TERMS, my_catalogue, rival_products
     from zedbot_scrapy.demo.server import DemoShop
     from zedbot_scrapy.monitor.catalogue.loading import load_products
-    from zedbot_scrapy.monitor.my_products import CatalogueSource
+    from zedbot_scrapy.monitor.catalogue.products import CatalogueSource
     from zedbot_scrapy.operations.positions import make_report
     from zedbot_scrapy.operations.terms import set_terms
     from zedbot_scrapy.operations.workspace import Workspace

@@ -8,8 +8,8 @@ from zedbot_scrapy.monitor.alerts.briefing import trouble_event
 from zedbot_scrapy.monitor.alerts.findings import News, Outcome
 from zedbot_scrapy.monitor.alerts.low_prices import find_low_prices
 from zedbot_scrapy.monitor.alerts.moves import MOVES, find_moves
+from zedbot_scrapy.monitor.catalogue.products import catalogue_source
 from zedbot_scrapy.monitor.market import Market
-from zedbot_scrapy.monitor.my_products import catalogue_source
 from zedbot_scrapy.monitor.pricing.positions import Position
 from zedbot_scrapy.monitor.standings import bring_up_to_date
 from zedbot_scrapy.monitor.troubles import USUAL_HOURS, troubled_shops

@@ -17,7 +17,7 @@ from zedbot_scrapy.monitor.catalogue.merging import (
     stated_fields,
     stored_ids,
 )
-from zedbot_scrapy.monitor.my_products import CatalogueSource, catalogue_source
+from zedbot_scrapy.monitor.catalogue.products import CatalogueSource, catalogue_source
 from zedbot_scrapy.store import my_products as store
 from zedbot_scrapy.store.brought_links import read_links
 from zedbot_scrapy.store.database import Database, Transaction, now

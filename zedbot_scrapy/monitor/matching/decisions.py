@@ -9,10 +9,10 @@ from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.identity.sameness import Description
 from zedbot_scrapy.identity.variants import OfferKey
 from zedbot_scrapy.monitor.articles import Article
+from zedbot_scrapy.monitor.catalogue.products import read_my_products
 from zedbot_scrapy.monitor.matching.candidates import confirmed, settled
 from zedbot_scrapy.monitor.matching.features import split_dimensions, unshared_words
 from zedbot_scrapy.monitor.matching.names import ParsedName
-from zedbot_scrapy.monitor.my_products import read_my_products
 from zedbot_scrapy.store.database import Database, now
 from zedbot_scrapy.store.matches import Candidate, Decision, outdate, read_candidates, replace_candidates
 from zedbot_scrapy.store.monitor_settings import changing

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from zedbot_scrapy.identity.variants import OfferKey
 from zedbot_scrapy.monitor.articles import Article
+from zedbot_scrapy.monitor.catalogue.products import read_my_products
 from zedbot_scrapy.monitor.matching.candidates import reason_to_wait
-from zedbot_scrapy.monitor.my_products import read_my_products
 from zedbot_scrapy.monitor.offers import read_offers
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.matches import Candidate, Decision

@@ -9,11 +9,11 @@ from pathlib import Path
 from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.identity.sameness import Description, is_same_thing
 from zedbot_scrapy.identity.variants import OfferKey
+from zedbot_scrapy.monitor.catalogue.products import read_my_products
 from zedbot_scrapy.monitor.matching.decisions import PairAnswer, can_share
 from zedbot_scrapy.monitor.matching.linking import OfferFinder, SeveralOffers
 from zedbot_scrapy.monitor.matching.listing import StoredMatch
 from zedbot_scrapy.monitor.matching.wording import explain_pair
-from zedbot_scrapy.monitor.my_products import read_my_products
 from zedbot_scrapy.monitor.reports.spreadsheet import MONEY, Cell, Column, Table
 from zedbot_scrapy.sources.sheets import NoHeaderError, heading_key, is_rounded, open_sheet
 from zedbot_scrapy.store.database import Database

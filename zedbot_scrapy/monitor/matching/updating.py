@@ -7,6 +7,7 @@ from itertools import islice
 
 from zedbot_scrapy.identity.variants import OfferKey
 from zedbot_scrapy.monitor.articles import Article
+from zedbot_scrapy.monitor.catalogue.products import read_my_products
 from zedbot_scrapy.monitor.matching.candidates import WORTH_A_LOOK, confirmed, settled
 from zedbot_scrapy.monitor.matching.matcher import match_offers
 from zedbot_scrapy.monitor.matching.model import Weights, shipped_weights
@@ -14,7 +15,6 @@ from zedbot_scrapy.monitor.matching.nearby import nearby_offers
 from zedbot_scrapy.monitor.matching.pairing import UserDecision
 from zedbot_scrapy.monitor.matching.queue import order_queue
 from zedbot_scrapy.monitor.matching.upkeep import OpenQuestion, revise_decisions
-from zedbot_scrapy.monitor.my_products import read_my_products
 from zedbot_scrapy.monitor.offers import read_offers
 from zedbot_scrapy.store import matches
 from zedbot_scrapy.store.database import Database

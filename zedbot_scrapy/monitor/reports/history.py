@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
+from zedbot_scrapy.monitor.catalogue.products import MyPriceStep, my_price_histories
 from zedbot_scrapy.monitor.market import Market
-from zedbot_scrapy.monitor.my_products import MyPriceStep, my_price_histories
 from zedbot_scrapy.monitor.pricing.movements import JudgedPeriod
 from zedbot_scrapy.monitor.pricing.positions import Position, Rival
 from zedbot_scrapy.monitor.reports.spreadsheet import MONEY, TIME, Column, Table

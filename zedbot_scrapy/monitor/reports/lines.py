@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
 
+from zedbot_scrapy.monitor.catalogue.products import my_price_history
 from zedbot_scrapy.monitor.market import Market
-from zedbot_scrapy.monitor.my_products import my_price_history
 from zedbot_scrapy.monitor.pricing.comparable import OF_CONVERSION, Obstacle
 from zedbot_scrapy.monitor.pricing.movements import JudgedPeriod
 from zedbot_scrapy.monitor.pricing.positions import Position, Rival

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from decimal import Decimal
 
+from zedbot_scrapy.monitor.catalogue.own_shop import own_shop
 from zedbot_scrapy.monitor.market import NIGHT, Market
-from zedbot_scrapy.monitor.own_shop import own_shop
 from zedbot_scrapy.monitor.pricing.movements import Move, Movement
 from zedbot_scrapy.monitor.pricing.positions import Position, Rival
 from zedbot_scrapy.monitor.reports.spreadsheet import MONEY, PERCENT, TIME, Cell, Column, Table, Tone

@@ -7,7 +7,7 @@ from typing import Any
 from zedbot_scrapy.frontier.links import Outcome, Reach, Seed
 from zedbot_scrapy.health.account import Miss, Reason, Shortfall, Subject
 from zedbot_scrapy.health.coverage import Coverage
-from zedbot_scrapy.monitor.my_products import read_my_products
+from zedbot_scrapy.monitor.catalogue.products import read_my_products
 from zedbot_scrapy.run.modes.base import Mode, RunParts
 from zedbot_scrapy.run.modes.endpoint import ShopEndpoint
 from zedbot_scrapy.run.modes.targeted.finds import Errand, Finds, with_listing

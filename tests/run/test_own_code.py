@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.crawl.shops import prices
+from tests.run.shops import prices
 from tests.support import blocks, json_lines, run_installed, write_json, zedbot
 from zedbot_scrapy.demo.server import DemoShop
 
-PARTS = "tests.crawl.parts"
+PARTS = "tests.run.parts"
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from sqlalchemy import select, update
 
-from tests.crawl.shops import opened, told
 from tests.nights import run_command
+from tests.run.shops import opened, told
 from zedbot_scrapy.demo import pages
 from zedbot_scrapy.demo.products import make_product
 from zedbot_scrapy.demo.server import DemoShop, Reply

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.crawl.shops import arguments, crawl, serve, skus
 from tests.manager.shops import skus_of
+from tests.run.shops import arguments, crawl, serve, skus
 from tests.support import json_lines, scrapy_crawl, write_json
 from zedbot_scrapy import limits
 from zedbot_scrapy.demo import pages

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from tests.crawl.shops import opened, prices, serve, told
+from tests.run.shops import opened, prices, serve, told
 from tests.support import json_lines, write_json, zedbot
 from zedbot_scrapy.demo.products import make_product
 from zedbot_scrapy.demo.server import Reply

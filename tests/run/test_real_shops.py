@@ -1,6 +1,6 @@
 """What real shops do that a crawl once got wrong."""
 
-from tests.crawl.shops import prices
+from tests.run.shops import prices
 from zedbot_scrapy.demo.server import NOT_FOUND, DemoShop, Reply
 
 

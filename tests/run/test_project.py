@@ -7,12 +7,12 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.crawl.shops import arguments, prices, serve
+from tests.run.shops import arguments, prices, serve
 from tests.support import ROOT, json_lines, scrapy_crawl, zedbot
 from zedbot_scrapy.demo import pages
 from zedbot_scrapy.demo.server import Reply
 
-PARTS = "tests.crawl.parts"
+PARTS = "tests.run.parts"
 SETTINGS = """
 USER_AGENT = "Mine/1.0"
 ITEM_PIPELINES = {"mine.Stamp": 300}

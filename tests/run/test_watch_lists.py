@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from openpyxl import Workbook
 
-from tests.crawl.shops import opened, prices, told
 from tests.nights import run_command
+from tests.run.shops import opened, prices, told
 from tests.support import json_lines, zedbot
 from zedbot_scrapy.demo.server import DemoShop
 from zedbot_scrapy.errors import ZedBotError

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.crawl.shops import opened, prices, serve
+from tests.run.shops import opened, prices, serve
 from tests.support import json_lines, scrapy_crawl, zedbot
 from zedbot_scrapy.demo.server import DemoShop, Reply
 from zedbot_scrapy.store.database import Database

@@ -8,8 +8,8 @@ from decimal import Decimal
 
 import pytest
 
-from tests.crawl.shops import let_hours_pass, prices, serve, told
 from tests.nights import run_command
+from tests.run.shops import let_hours_pass, prices, serve, told
 from tests.support import write_json
 from zedbot_scrapy.demo import pages
 from zedbot_scrapy.demo.products import make_product

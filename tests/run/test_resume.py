@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.crawl.shops import arguments, crawl, serve, skus
 from tests.manager.shops import skus_of
+from tests.run.shops import arguments, crawl, serve, skus
 from tests.support import json_lines, scrapy_crawl, start_crawl, wait_until, write_json
 from zedbot_scrapy.demo import pages
 from zedbot_scrapy.demo.products import make_product

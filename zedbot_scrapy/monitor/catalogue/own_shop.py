@@ -10,7 +10,7 @@ from zedbot_scrapy.errors import ZedBotError
 from zedbot_scrapy.monitor.articles import Article
 from zedbot_scrapy.monitor.catalogue.loading import Loaded, load_products
 from zedbot_scrapy.monitor.catalogue.merging import Reach
-from zedbot_scrapy.monitor.my_products import CatalogueSource, catalogue_source
+from zedbot_scrapy.monitor.catalogue.products import CatalogueSource, catalogue_source
 from zedbot_scrapy.monitor.offers import read_offers, skus_of
 from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.monitor_settings import changing, get_setting, set_setting

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import pytest
 
-from tests.crawl.shops import crawl, serve, skus
 from tests.manager.shops import skus_of
+from tests.run.shops import crawl, serve, skus
 from tests.support import write_json
 from zedbot_scrapy.demo.server import Reply
 

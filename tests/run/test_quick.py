@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.crawl.shops import let_hours_pass, opened, prices, serve, told
 from tests.nights import run_command
+from tests.run.shops import let_hours_pass, opened, prices, serve, told
 from tests.support import json_lines, write_json
 from zedbot_scrapy.demo.products import make_product
 from zedbot_scrapy.demo.server import DemoShop, Reply
@@ -150,7 +150,7 @@ def test_a_paused_run_resumes_and_gives_each_product_once(night, known):
 
 
 def test_a_projects_pipelines_see_each_record_as_a_page_gives_it(night, shop):
-    settings = {"ITEM_PIPELINES": {"tests.crawl.parts.AddsTax": 300}}
+    settings = {"ITEM_PIPELINES": {"tests.run.parts.AddsTax": 300}}
     first = night(shop, settings=settings)
     for _ in range(2):
         run = night(shop, settings=settings, quick=1)
@@ -159,7 +159,7 @@ def test_a_projects_pipelines_see_each_record_as_a_page_gives_it(night, shop):
 
 
 def test_a_pipeline_that_raises_on_carried_records_is_named(night, known):
-    run = night(known, settings={"ITEM_PIPELINES": {"tests.crawl.parts.FaultyOnce": 300}}, quick=1)
+    run = night(known, settings={"ITEM_PIPELINES": {"tests.run.parts.FaultyOnce": 300}}, quick=1)
     assert (run.verdict, len(run.records), told()) == ("degraded", 47, [])
     assert "an item pipeline raised" in run.message
 

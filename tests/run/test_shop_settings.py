@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from scrapy.crawler import Crawler
 
-from tests.crawl.shops import prices
 from tests.nights import night as stored_night
 from tests.nights import run_command
+from tests.run.shops import prices
 from tests.support import ROOT, blocks, write_json, zedbot
 from zedbot_scrapy import ZedBotError, load_wrapper
 from zedbot_scrapy.demo.server import DemoShop
