@@ -95,14 +95,15 @@ def test_deploy_schedule_deploy_again_cancel_and_resume(tmp_path, monkeypatch):
         assert "Paused" in node.wait_for(job)
         assert "Resuming south" in node.wait_for(node.schedule("south", setting=feed))
 
+        for name, shop in {"north": north, "south": south}.items():
+            assert sorted(record["sku"] for record in json_lines(node.folder / f"feeds/{name}.jsonl")) == skus_of(shop)
+            assert stored_runs(name, database) == [("finished", skus_of(shop))]
+
         (tmp_path / "mine.csv").write_text(f"id,name\nA1,{north.products[1].name}\n")
         monkeypatch.setenv("ZEDBOT_DATABASE", database)
         assert zedbot("load", tmp_path / "mine.csv").returncode == 0
         assert "1 of your 1 products" in node.wait_for(node.schedule("north", mine=1))
 
-    for name, shop in {"north": north, "south": south}.items():
-        assert sorted(record["sku"] for record in json_lines(node.folder / f"feeds/{name}.jsonl")) == skus_of(shop)
-        assert stored_runs(name, database) == [("finished", skus_of(shop))]
     assert sum(path.startswith("/product/") for path in south.asked) in (12, 13)  # One may serve as the control.
 
 
