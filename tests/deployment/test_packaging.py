@@ -59,7 +59,7 @@ def installed(tmp_path, pack):
 
 
 def test_a_git_url_installs_every_file(tmp_path):
-    assert "Add a shop" in run(installed(tmp_path, as_git_url), "--help").stdout
+    assert "Every day" in run(installed(tmp_path, as_git_url), "--help").stdout
 
 
 def test_an_installed_zedbot_needs_no_checkout(tmp_path):

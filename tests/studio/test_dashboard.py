@@ -13,6 +13,7 @@ from sqlalchemy import update
 
 from tests.market import offer, write_catalogue
 from tests.nights import SHOP, accept, lamps, night, night_of, record, run_command
+from tests.run.shops import let_hours_pass
 from tests.support import write_json
 from zedbot_scrapy.configuration import DEFAULT_DATABASE, Configuration
 from zedbot_scrapy.demo.server import DemoShop
@@ -254,6 +255,7 @@ def test_history_shows_only_what_was(user, capfd):
     others = list(lamps(30).values())[3:]
 
     def crawl(lamp_sizes, green, stock):
+        let_hours_pass(2)
         lamp = record(2, name="Children's lamp", price="40.00", variants=sizes(**lamp_sizes or {}))
         colours = [{"name": "Red", "price": "44.00"}, {"name": "Green", "price": green}]
         records = [offer(SHOP, 1, "44.00", variants=colours), record(3, stock=stock), *others]

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import Any
+from typing import IO, Any
 
 from zedbot_scrapy.errors import PageError, ZedBotError
 from zedbot_scrapy.page.document import Page
@@ -93,14 +93,17 @@ def _fetched(row: dict[str, Any]) -> Fetched:
     return Fetched(row["url"], row.get("status"), page, row.get("fault"))
 
 
-def _work(task: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _start_worker(log: IO[bytes]) -> subprocess.Popen[bytes]:
     command = [sys.executable, "-P", "-m", "zedbot_scrapy.run.fetching.worker"]
-    with (
-        TemporaryFile() as log,
-        subprocess.Popen(
-            command, env=scrapy_environment(), stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log
-        ) as child,
-    ):
+    environment = scrapy_environment()
+    try:
+        return subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log)
+    except OSError as error:
+        raise ZedBotError(f"Fetching could not be started: {error.strerror}.", code="cannot-start") from None
+
+
+def _work(task: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    with TemporaryFile() as log, _start_worker(log) as child:
         assert child.stdin and child.stdout
         try:
             with child.stdin:

@@ -50,7 +50,7 @@ function fileAt(url) {
 }
 
 function askForAddress(open) {
-  const attributes = { name: "url", type: "url", placeholder: "https://my-shop.example/feed.xml", required: true };
+  const attributes = { name: "url", type: "url", placeholder: "https://shop.example/feed.xml", required: true };
   dialog(
     "Load from an address",
     "Read it",
