@@ -34,6 +34,11 @@ _MOST_FETCHES = 24
 Reader = Callable[[Response, float], Iterator[Request]]
 
 
+def _is_open_ended(listing: Listing) -> bool:
+    """It links to its next page and states no total, so it may have any number of products."""
+    return listing.has_next and listing.total <= len(listing.entries) + 1
+
+
 class SurveySpider(Spider):
     """Each request has a weight: the number of sitemaps that its answer stands for."""
 
@@ -57,6 +62,8 @@ class SurveySpider(Spider):
         totals = [max(listing.total, len(listing.entries)) for listing in listings]
         # One listing that has as many as all others together is taken for the list of everything.
         listed = max(totals, default=0) if 2 * max(totals, default=0) >= sum(totals) else sum(totals)
+        if any(map(_is_open_ended, listings)):
+            listed = 0
         products = round(self._entries) if 2 * self._entries >= listed else listed
         if not products:
             return None

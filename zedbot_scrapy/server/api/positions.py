@@ -1,6 +1,7 @@
 """Where the user's prices stand: page by page, as a workbook, and for one product."""
 
 from dataclasses import dataclass
+from threading import Semaphore
 from typing import Annotated, Literal
 
 from fastapi import Query
@@ -39,6 +40,9 @@ from zedbot_scrapy.store.match_lists import MatchFilter
 from zedbot_scrapy.store.watching import MatchStatus
 
 router = api_router("Positions")
+
+_ONE_AT_A_TIME = Semaphore()
+"""A page is computed in Python. Threads that do so side by side spend most of their time handing each other the GIL."""
 
 
 class PositionFilter(CatalogueLimits):
@@ -91,6 +95,11 @@ class ProductStanding:
 @router.get("/positions")
 def list_positions(workspace: CurrentWorkspace, asked: Annotated[PagedPositionFilter, Query()]) -> PositionsPage:
     """Today's prices of the offers that the last matching found. It does not wait for matching."""
+    with _ONE_AT_A_TIME:
+        return _page(workspace, asked)
+
+
+def _page(workspace: Workspace, asked: PagedPositionFilter) -> PositionsPage:
     if asked.order is not None:
         return _in_order(workspace, asked)
     if asked.page:
