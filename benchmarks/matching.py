@@ -39,7 +39,7 @@ from zedbot_scrapy.monitor.matching.model import (
 )
 from zedbot_scrapy.monitor.matching.pairing import Pairing, UserDecision
 from zedbot_scrapy.monitor.matching.queue import Stake, worths
-from zedbot_scrapy.values.match_reasons import Basis
+from zedbot_scrapy.values.match_reasons import MatchedBy
 
 FITTED_ON = ("electronics", "household", "web")
 """The others are licensed for research alone."""
@@ -279,7 +279,7 @@ def trust_in_words(outcomes: Sequence[Outcome]) -> float:
     labels = []
     for outcome in outcomes:
         for match in outcome.matches:
-            if match.reason.basis is Basis.WORDS and match.confidence > 0.5:
+            if match.reason.matched_by is MatchedBy.WORDS and match.confidence > 0.5:
                 odds.append([math.log(match.confidence / (1 - match.confidence))])
                 labels.append(outcome.task.is_right(match.product, match.offer))
     [trust] = fit_logistic(np.array(odds), np.array(labels, float), [1.0], STIFFNESS)

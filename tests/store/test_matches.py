@@ -36,5 +36,5 @@ def test_the_last_releases_decisions_hold_and_know_their_two_sides(database_url)
         decided = decided_candidates(database)
     assert {(each.my_id, each.status) for each in decided} == {("A2", "confirmed"), ("A3", "rejected")}
     [confirmed] = [each for each in decided if each.answer]
-    assert (confirmed.reason.basis, confirmed.decision.product.name) == ("user", "Mantel 2")
+    assert (confirmed.reason.matched_by, confirmed.decision.product.name) == ("user", "Mantel 2")
     assert confirmed.decision.offer.name.endswith(" - M")

@@ -16,7 +16,7 @@ from zedbot_scrapy.store.database import Database
 from zedbot_scrapy.store.match_lists import MatchFilter, count_candidates, list_candidates
 from zedbot_scrapy.store.overview import list_shops
 from zedbot_scrapy.store.watching import MatchStatus
-from zedbot_scrapy.values.match_reasons import Basis, Obstacle, Reason
+from zedbot_scrapy.values.match_reasons import MatchedBy, Objection, Reason
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,8 +45,8 @@ class MatchView:
     """The number of the shop's product."""
     confidence: float
     status: MatchStatus
-    basis: Basis
-    obstacle: Obstacle | None
+    basis: MatchedBy
+    obstacle: Objection | None
     reason: str
     differing: DifferingWords
     group: str | None
@@ -71,7 +71,7 @@ class FileMatch:
 
     @property
     def status(self) -> MatchStatus:
-        return MatchStatus.SURE if self.grounds.obstacle is None else MatchStatus.REVIEW
+        return MatchStatus.SURE if self.grounds.objection is None else MatchStatus.REVIEW
 
     @property
     def reason(self) -> str:
@@ -151,8 +151,8 @@ def views_of(database: Database, matches: Iterable[StoredMatch]) -> Iterator[Mat
             product_id=match.key.product_id,
             confidence=match.confidence,
             status=match.status,
-            basis=match.reason.basis,
-            obstacle=match.reason.obstacle,
+            basis=match.reason.matched_by,
+            obstacle=match.reason.objection,
             reason=explain_pair(match.product, match.offer, match.reason),
             differing=differing_words(match.product, match.offer),
             group=match.group,

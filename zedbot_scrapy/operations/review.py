@@ -23,7 +23,7 @@ from zedbot_scrapy.operations.matches import MatchView, views_of
 from zedbot_scrapy.operations.workspace import Workspace
 from zedbot_scrapy.store.match_lists import MatchFilter, group_member, largest_groups, list_candidates
 from zedbot_scrapy.store.matches import decided_in_group
-from zedbot_scrapy.values.match_reasons import Basis, Obstacle
+from zedbot_scrapy.values.match_reasons import MatchedBy, Objection
 
 _SAMPLES = 3
 
@@ -54,8 +54,8 @@ class ReviewGroup:
 
     id: str
     pairs: int
-    basis: Basis
-    obstacle: Obstacle | None
+    basis: MatchedBy
+    obstacle: Objection | None
     reason: str
     likelihood: Likelihood
     samples: list[MatchView]
@@ -109,8 +109,8 @@ def review_groups(workspace: Workspace, limit: int = 20) -> list[ReviewGroup]:
         group = ReviewGroup(
             id=size.group,
             pairs=size.pairs,
-            basis=reason.basis,
-            obstacle=reason.obstacle,
+            basis=reason.matched_by,
+            obstacle=reason.objection,
             reason=explain_group(reason),
             likelihood=Likelihood.of(first.confidence),
             samples=[view for view in views if view.group == size.group],

@@ -16,7 +16,7 @@ from zedbot_scrapy.store.tables.catalogue import my_products
 from zedbot_scrapy.store.tables.matching import matched_offers, matches
 from zedbot_scrapy.store.tables.pricing import monitor_settings
 from zedbot_scrapy.store.watching import IS_MINE_LISTED, MatchStatus
-from zedbot_scrapy.values.match_reasons import Basis, Obstacle, Reason
+from zedbot_scrapy.values.match_reasons import MatchedBy, Objection, Reason
 
 OUTDATED = 0
 """This is the fingerprint of an offer whose decisions have changed since it was matched."""
@@ -41,7 +41,7 @@ class Decision:
     product: Description
     group: str | None = None
     """The group of the review, if the pair was decided along with all of one."""
-    lapse: Obstacle | None = None
+    lapse: Objection | None = None
     """Why it does not hold at present. It holds again if both sides return to what they were."""
 
 
@@ -170,7 +170,7 @@ def candidate_of(row: Row[Any]) -> Candidate:
         my_product_id=row.my_product_id,
         my_id=row.code,
         confidence=row.confidence,
-        reason=Reason(Basis(row.basis), _obstacle(row.obstacle), row.words),
+        reason=Reason(MatchedBy(row.basis), _objection(row.obstacle), row.words),
         decision=None if row.decision is None else _decision(row),
         is_listed=bool(row.is_listed),
         status=MatchStatus(row.status),
@@ -187,12 +187,12 @@ def _decision(row: Row[Any]) -> Decision:
         offer=Description.from_json(row.decided_on["offer"]),
         product=Description.from_json(row.decided_on["product"]),
         group=row.decided_in,
-        lapse=_obstacle(row.lapse),
+        lapse=_objection(row.lapse),
     )
 
 
-def _obstacle(code: str | None) -> Obstacle | None:
-    return Obstacle(code) if code else None
+def _objection(code: str | None) -> Objection | None:
+    return Objection(code) if code else None
 
 
 def _columns(candidate: Candidate) -> dict[str, object]:
@@ -202,8 +202,8 @@ def _columns(candidate: Candidate) -> dict[str, object]:
         "my_product_id": candidate.my_product_id,
         "shop_id": candidate.shop_id,
         "confidence": candidate.confidence,
-        "basis": candidate.reason.basis,
-        "obstacle": candidate.reason.obstacle,
+        "basis": candidate.reason.matched_by,
+        "obstacle": candidate.reason.objection,
         "words": candidate.reason.words,
         "status": candidate.status,
         "review_group": candidate.review_group,

@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 
-class Basis(StrEnum):
+class MatchedBy(StrEnum):
     """What a match rests on."""
 
     BARCODE = "barcode"
@@ -17,7 +17,7 @@ class Basis(StrEnum):
     USER = "user"
 
 
-class Obstacle(StrEnum):
+class Objection(StrEnum):
     """What keeps a match from being sure."""
 
     # The two cannot be the same product.
@@ -56,7 +56,7 @@ class Obstacle(StrEnum):
 class Reason(NamedTuple):
     """The matcher's grounds for one pair."""
 
-    basis: Basis
-    obstacle: Obstacle | None = None
+    matched_by: MatchedBy
+    objection: Objection | None = None
     words: str = ""
     """The one or two words that only one name has, where they are all of the difference."""

@@ -14,7 +14,7 @@ from zedbot_scrapy.operations.matches import all_matches, match_catalogue
 from zedbot_scrapy.operations.review import Answer, decide_matches
 from zedbot_scrapy.store.match_lists import MatchFilter
 from zedbot_scrapy.store.watching import MatchStatus
-from zedbot_scrapy.values.match_reasons import Obstacle
+from zedbot_scrapy.values.match_reasons import Objection
 
 LAMP = GOODS[4]
 PAGE = f"{NORTH}/p/4"
@@ -52,7 +52,7 @@ def test_a_page_that_sells_something_else_returns_to_review_until_it_is_back(run
     towel = {"name": "Cotton tea towel", "gtin": gtin(9), "sku": "T-9"}
     crawl(NORTH, offer(NORTH, 4, "9.00", **towel), offer(NORTH, 5, "9.00", name="Cotton tea towel XL", gtin=None))
     assert standing() == {("A", "Cotton tea towel"): "review"}  # The towel's name has not become the lamp's.
-    assert waiting(workspace) == [Obstacle.OFFER_CHANGED]
+    assert waiting(workspace) == [Objection.OFFER_CHANGED]
     assert [row["url"] for row in json_lines(run("report", "--json")[1])] == [None]
     crawl(NORTH, offer(NORTH, 4, "30.00", name="Schreibtischleuchte Birke"))
     assert standing() == {("A", "Schreibtischleuchte Birke"): "confirmed"}
@@ -64,7 +64,7 @@ def test_my_id_passes_to_another_product(run, load, standing, workspace):
     run("review", "--confirm", "A", PAGE)
     load(("B", LAMP, gtin(4)), ("A", GOODS[1], gtin(1)))
     assert standing() == {("A", LAMP): "review", ("B", LAMP): "sure"}
-    assert waiting(workspace) == [Obstacle.PRODUCT_CHANGED]
+    assert waiting(workspace) == [Objection.PRODUCT_CHANGED]
     run("review", "--reject", "A", PAGE)
     assert standing() == {("A", LAMP): "rejected", ("B", LAMP): "sure"}
 
@@ -108,7 +108,7 @@ def test_a_confirmation_passes_to_the_variant_with_its_code_or_is_asked_for_agai
         ("B", f"{GOODS[3]} - Small"): "review",
         ("B", f"{GOODS[3]} - Large"): "review",
     }
-    assert set(waiting(workspace)) == {Obstacle.VARIANTS_CHANGED}
+    assert set(waiting(workspace)) == {Objection.VARIANTS_CHANGED}
 
 
 def test_one_page_stands_for_several_of_my_sizes(run, load):

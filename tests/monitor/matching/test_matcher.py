@@ -16,7 +16,7 @@ from zedbot_scrapy.monitor.matching.model import shipped_weights
 from zedbot_scrapy.monitor.matching.pairing import UserDecision
 from zedbot_scrapy.monitor.matching.titles import TitleScorer
 from zedbot_scrapy.monitor.matching.wording import differing_words, explain_pair
-from zedbot_scrapy.values.match_reasons import Basis, Reason
+from zedbot_scrapy.values.match_reasons import MatchedBy, Reason
 
 GTIN, OTHER_GTIN = "4006381333931", "0036000291452"
 OTHERS = [Article(f"other {n}", name) for n, name in enumerate(["Garden hose 20 m", "Oak desk", "Trail shoe", "Tea"])]
@@ -144,7 +144,7 @@ def test_a_part_number_counts_where_the_brand_stands_in_the_name_alone():
     [match] = matches(
         {"name": "Makita drill", "mpn": "DDF-485"}, {"name": "Vrtačka", "brand": "Makita", "mpn": "DDF485"}
     )
-    assert match.reason == Reason(Basis.PART_NUMBER)
+    assert match.reason == Reason(MatchedBy.PART_NUMBER)
 
 
 def test_a_shops_own_number_is_no_part_number_and_rules_nothing_out():
@@ -206,7 +206,7 @@ def test_a_decision_lasts_until_a_later_one():
     assert matches(offer.name, offer.name, decisions=[yes, no, UserDecision("deleted", offer, True)]) == []
     assert verdict(offer.name, offer.name, decisions=[no, yes]) == "sure"
     (match,) = matches(offer.name, offer.name, decisions=[link])
-    assert (match.product.id, match.confidence, match.reason) == ("other 1", 1, Reason(Basis.USER))
+    assert (match.product.id, match.confidence, match.reason) == ("other 1", 1, Reason(MatchedBy.USER))
 
 
 def test_a_confirmed_name_finds_the_product_at_another_shop_but_not_in_another_size():

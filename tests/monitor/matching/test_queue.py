@@ -10,7 +10,7 @@ from zedbot_scrapy.monitor.matching.queue import Stake, worths
 from zedbot_scrapy.operations.matches import match_catalogue, page_of_matches
 from zedbot_scrapy.operations.review import decide_group, review_groups
 from zedbot_scrapy.store.match_lists import MatchFilter
-from zedbot_scrapy.values.match_reasons import Obstacle
+from zedbot_scrapy.values.match_reasons import Objection
 
 NAMES = [f"Oru {name} lamp" for name in ("Birch desk", "Alder floor", "Maple wall", "Cedar table", "Larch night")]
 
@@ -42,7 +42,7 @@ def test_of_the_pairs_that_teach_the_same_only_one_moves_up():
 
 def test_a_group_is_decided_and_undone_as_one(lamps, run, workspace):
     [group] = review_groups(workspace)
-    assert (group.pairs, group.obstacle, len(group.samples)) == (4, Obstacle.NOT_NEW, 3)
+    assert (group.pairs, group.obstacle, len(group.samples)) == (4, Objection.NOT_NEW, 3)
     assert f"{group.id}: 4 {group.likelihood} pairs with a like name; one is not new" in run("review", "--groups")[1]
     assert "To review: 4." in run("review", "--group", group.id)[1]
     with pytest.raises(ZedBotError, match="grown from 3 to 4"):

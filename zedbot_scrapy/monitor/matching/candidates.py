@@ -8,7 +8,7 @@ from zedbot_scrapy.identity.variants import OfferKey
 from zedbot_scrapy.store.matches import Candidate
 from zedbot_scrapy.store.watching import MatchStatus
 from zedbot_scrapy.urls.address import digest
-from zedbot_scrapy.values.match_reasons import Obstacle, Reason
+from zedbot_scrapy.values.match_reasons import Objection, Reason
 
 WORTH_A_LOOK = 0.2
 """An offer whose likeliest product has less confidence counts as having none."""
@@ -43,9 +43,9 @@ def confirmed(candidates: Sequence[Candidate]) -> list[Candidate]:
 def reason_to_wait(candidate: Candidate) -> Reason:
     """Return the reason of a pair that is in the review. What has happened to it comes before the matcher's view."""
     if candidate.decision and candidate.decision.lapse:
-        return Reason(candidate.reason.basis, candidate.decision.lapse)
-    if candidate.reason.obstacle is None:
-        return Reason(candidate.reason.basis, Obstacle.TAKEN)
+        return Reason(candidate.reason.matched_by, candidate.decision.lapse)
+    if candidate.reason.objection is None:
+        return Reason(candidate.reason.matched_by, Objection.TAKEN)
     return candidate.reason
 
 
@@ -66,13 +66,13 @@ def _status(candidate: Candidate, candidates: Sequence[Candidate]) -> MatchStatu
     undecided = [each for each in candidates if each.answer is None and each.is_listed and not _was_confirmed(each)]
     if candidate is not max(undecided, key=lambda each: each.confidence, default=None):
         return MatchStatus.SPARE
-    is_sure = candidate.reason.obstacle is None
+    is_sure = candidate.reason.objection is None
     if confirmed(candidates):
         # A sure match does not just vanish when its offer is given to another product.
         return MatchStatus.REVIEW if is_sure else MatchStatus.SPARE
     if is_sure and candidate.decision is None:
         return MatchStatus.SURE
-    if candidate.confidence >= WORTH_A_LOOK or candidate.reason.obstacle is Obstacle.VARIANTS_CHANGED:
+    if candidate.confidence >= WORTH_A_LOOK or candidate.reason.objection is Objection.VARIANTS_CHANGED:
         return MatchStatus.REVIEW
     has_moved_up = candidate.confidence > 0 and any(each.answer is False for each in candidates)
     return MatchStatus.REVIEW if has_moved_up else MatchStatus.SPARE

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zedbot_scrapy.identity.codes import worldwide_gtin
 from zedbot_scrapy.monitor.articles import Article
 from zedbot_scrapy.monitor.matching.names import brand_word, part_number, words_of
-from zedbot_scrapy.values.match_reasons import Basis
+from zedbot_scrapy.values.match_reasons import MatchedBy
 from zedbot_scrapy.vocabulary.folding import fold
 
 _LONG_NUMBER = re.compile(r"(?<![0-9])[0-9]{12,14}(?![0-9])")
@@ -19,7 +19,7 @@ _NO_SERIAL_NUMBER = re.compile(r"(?=.*[a-z]).{6,}")
 class SameCode(NamedTuple):
     """The indexed articles that share one kind of code with another article."""
 
-    basis: Basis
+    matched_by: MatchedBy
     numbers: list[int]
 
 
@@ -48,10 +48,10 @@ class CodeIndex:
     def same_code(self, article: Article) -> Iterator[SameCode]:
         """Yield what each of the article's codes finds, the surest first. Two barcodes are two products."""
         code = barcode(article)
-        for basis, numbers in self._look_up(article, code):
+        for matched_by, numbers in self._look_up(article, code):
             possible = [number for number in numbers if not self.has_other_barcode(number, code)]
             if possible:
-                yield SameCode(basis, possible)
+                yield SameCode(matched_by, possible)
 
     def has_other_barcode(self, number: int, code: str | None) -> bool:
         return code is not None and self.barcodes[number] not in (None, code)
@@ -59,15 +59,15 @@ class CodeIndex:
     def _look_up(self, article: Article, code: str | None) -> Iterator[SameCode]:
         """Many shops use the barcode or the part number as their SKU."""
         if code:
-            yield SameCode(Basis.BARCODE, self._by_barcode.get(code, []))
+            yield SameCode(MatchedBy.BARCODE, self._by_barcode.get(code, []))
         if article.mpn:
-            yield SameCode(Basis.PART_NUMBER, self._with_part_number(part_number(article.mpn), article))
+            yield SameCode(MatchedBy.PART_NUMBER, self._with_part_number(part_number(article.mpn), article))
         sku = article.sku or article.id
         for digits in _LONG_NUMBER.findall(sku):
-            yield SameCode(Basis.BARCODE_IN_SKU, self._by_barcode.get(worldwide_gtin(digits) or "", []))
+            yield SameCode(MatchedBy.BARCODE_IN_SKU, self._by_barcode.get(worldwide_gtin(digits) or "", []))
         plain_sku = part_number(sku) if self._by_part_number else None
         if plain_sku and _NO_SERIAL_NUMBER.fullmatch(plain_sku):
-            yield SameCode(Basis.PART_NUMBER_AS_SKU, self._with_part_number(plain_sku, article))
+            yield SameCode(MatchedBy.PART_NUMBER_AS_SKU, self._with_part_number(plain_sku, article))
 
     def _with_part_number(self, mpn: str | None, article: Article) -> list[int]:
         numbers = self._by_part_number.get(mpn or "", ())

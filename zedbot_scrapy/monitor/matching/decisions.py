@@ -18,10 +18,10 @@ from zedbot_scrapy.store.matches import Candidate, Decision, outdate, read_candi
 from zedbot_scrapy.store.monitor_settings import changing
 from zedbot_scrapy.store.offers import StoredOffer, stored_offers
 from zedbot_scrapy.store.watching import MatchStatus
-from zedbot_scrapy.values.match_reasons import Basis, Obstacle, Reason
+from zedbot_scrapy.values.match_reasons import MatchedBy, Objection, Reason
 from zedbot_scrapy.values.quantities import PACK_DIMENSIONS
 
-_LINKED = Reason(Basis.USER, Obstacle.LITTLE_EVIDENCE)
+_LINKED = Reason(MatchedBy.USER, Objection.LITTLE_EVIDENCE)
 
 
 class PairAnswer(NamedTuple):

@@ -14,7 +14,7 @@ from zedbot_scrapy.monitor.matching.features import Comparison
 from zedbot_scrapy.monitor.matching.learning import adapted
 from zedbot_scrapy.monitor.matching.model import ScoredPairs, Weights, probabilities, tempered
 from zedbot_scrapy.monitor.matching.pairing import Pair, PairedOffer, Pairing, UserDecision
-from zedbot_scrapy.values.match_reasons import Basis, Obstacle, Reason
+from zedbot_scrapy.values.match_reasons import MatchedBy, Objection, Reason
 
 CANDIDATES = 3
 _CODE_SCORE = 8.0
@@ -28,10 +28,10 @@ _DOUBTED_CODE = 0.6
 _SAME_NAME = 0.95
 """An offer with the very name of one product has at least this confidence: the share that is right in the data."""
 _CODE_CONFIDENCE = {
-    Basis.BARCODE: 0.999,
-    Basis.PART_NUMBER: 0.98,
-    Basis.BARCODE_IN_SKU: 0.99,
-    Basis.PART_NUMBER_AS_SKU: 0.96,
+    MatchedBy.BARCODE: 0.999,
+    MatchedBy.PART_NUMBER: 0.98,
+    MatchedBy.BARCODE_IN_SKU: 0.99,
+    MatchedBy.PART_NUMBER_AS_SKU: 0.96,
 }
 """These are set, not fitted: shops do mistype and reuse codes, but the public data has none to measure that on."""
 _MOST_TELLING_WORDS = 2
@@ -49,13 +49,13 @@ class Match:
 
     @property
     def is_sure(self) -> bool:
-        return self.reason.obstacle is None
+        return self.reason.objection is None
 
 
 class _Scored(NamedTuple):
     pair: Pair
     score: float
-    veto: Obstacle | None
+    veto: Objection | None
 
 
 class _Judged(NamedTuple):
@@ -64,7 +64,7 @@ class _Judged(NamedTuple):
     product: int
     score: float
     reason: Reason
-    """It has the obstacle that holds if the confidence falls short."""
+    """It has the objection that holds if the confidence falls short."""
     least_for_sure: float
     least: float = 0.0
     most: float = 1.0
@@ -110,19 +110,19 @@ def match_offers(
     estimates = probabilities(pairs, weights)
     least = np.array([each.least for each in judged])
     most = np.array([each.most for each in judged])
-    is_by_words = [each.reason.basis is Basis.WORDS for each in judged]
+    is_by_words = [each.reason.matched_by is MatchedBy.WORDS for each in judged]
     calibrated = np.where(is_by_words, tempered(estimates.expected, weights.trust_in_words), estimates.expected)
     confidences = calibrated.clip(least, most)
     is_sure = estimates.cautious.clip(least, most) >= [each.least_for_sure for each in judged]
     for row in np.lexsort((-confidences, pairs.offers)).tolist():
         if owners[row] >= len(offers):
             return
-        reason = Reason(judged[row].reason.basis) if is_sure[row] else judged[row].reason
+        reason = Reason(judged[row].reason.matched_by) if is_sure[row] else judged[row].reason
         yield Match(products[judged[row].product], offers[owners[row]], float(confidences[row]), reason)
 
 
 def _confirmed(product: int) -> _Judged:
-    return _Judged(product, _CODE_SCORE, Reason(Basis.USER), rules.SURE, least=1.0)
+    return _Judged(product, _CODE_SCORE, Reason(MatchedBy.USER), rules.SURE, least=1.0)
 
 
 def _candidates(offer: PairedOffer, weights: Weights, *, has_namesake: bool) -> list[_Judged]:
@@ -136,7 +136,7 @@ def _candidates(offer: PairedOffer, weights: Weights, *, has_namesake: bool) -> 
     same = [pair.product for pair in offer.pairs if rules.is_same_name(pair.name, offer.name, pair.comparison)]
     if same == [first.product] and first.least_for_sure <= _SAME_NAME:
         # The model would mark it down for its siblings in other colours, and for the shop's other near misses.
-        first = first._replace(reason=Reason(Basis.SAME_NAME), least=_SAME_NAME)
+        first = first._replace(reason=Reason(MatchedBy.SAME_NAME), least=_SAME_NAME)
         others = [each._replace(most=(1 - _SAME_NAME) / (CANDIDATES - 1)) for each in others]
     return [first, *others]
 
@@ -147,35 +147,37 @@ def _score(pair: Pair, offer: PairedOffer, weights: Weights) -> _Scored:
     return _Scored(pair, min(score, _VETOED_SCORE) if veto else score, veto)
 
 
-def _judge_by_code(scored: _Scored, offer: PairedOffer, basis: Basis) -> _Judged:
+def _judge_by_code(scored: _Scored, offer: PairedOffer, matched_by: MatchedBy) -> _Judged:
     pair = scored.pair
-    obstacle = scored.veto or rules.doubt(pair.name, offer.name, pair.comparison)
-    is_barcode = basis in (Basis.BARCODE, Basis.BARCODE_IN_SKU)
+    objection = scored.veto or rules.doubt(pair.name, offer.name, pair.comparison)
+    is_barcode = matched_by in (MatchedBy.BARCODE, MatchedBy.BARCODE_IN_SKU)
     # A part number may be that of every colour.
-    if obstacle is None and pair.comparison.features.other_colour and not is_barcode:
-        obstacle = Obstacle.OTHER_COLOUR
-    confidence = (_DOUBTED_CODE if obstacle else _CODE_CONFIDENCE[basis]) / len(offer.pairs)
-    if obstacle is None and len(offer.pairs) > 1:
-        obstacle = Obstacle.SHARED_CODE
-    if obstacle:
-        return _Judged(pair.product, scored.score, Reason(basis, obstacle), rules.NEVER, confidence, confidence)
-    return _Judged(pair.product, _CODE_SCORE, Reason(basis), rules.SURE, confidence, confidence)
+    if objection is None and pair.comparison.features.other_colour and not is_barcode:
+        objection = Objection.OTHER_COLOUR
+    confidence = (_DOUBTED_CODE if objection else _CODE_CONFIDENCE[matched_by]) / len(offer.pairs)
+    if objection is None and len(offer.pairs) > 1:
+        objection = Objection.SHARED_CODE
+    if objection:
+        return _Judged(pair.product, scored.score, Reason(matched_by, objection), rules.NEVER, confidence, confidence)
+    return _Judged(pair.product, _CODE_SCORE, Reason(matched_by), rules.SURE, confidence, confidence)
 
 
 def _judge_by_name(scored: _Scored, offer: PairedOffer, *, has_namesake: bool) -> _Judged:
     pair = scored.pair
     comparison = pair.comparison
-    basis = Basis.MODEL_NUMBER if comparison.features.exact_code else Basis.WORDS
+    matched_by = MatchedBy.MODEL_NUMBER if comparison.features.exact_code else MatchedBy.WORDS
     if scored.veto:
-        return _Judged(pair.product, scored.score, Reason(basis, scored.veto), rules.NEVER, most=_MOST_IF_VETOED)
+        return _Judged(pair.product, scored.score, Reason(matched_by, scored.veto), rules.NEVER, most=_MOST_IF_VETOED)
     doubt = rules.doubt(pair.name, offer.name, comparison)
     doubt = doubt or rules.doubt_without_code(offer.name, comparison, has_namesake=has_namesake)
     if doubt:
-        most = _MOST_WITH_NAMESAKES if doubt is Obstacle.NAMESAKES else 1.0
-        return _Judged(pair.product, scored.score, Reason(basis, doubt), rules.NEVER, most=most)
+        most = _MOST_WITH_NAMESAKES if doubt is Objection.NAMESAKES else 1.0
+        return _Judged(pair.product, scored.score, Reason(matched_by, doubt), rules.NEVER, most=most)
     is_series = any(other.comparison.code == comparison.code for other in offer.pairs if other is not pair)
     hurdle = rules.hurdle(pair.name, offer.name, comparison, is_series=is_series)
-    return _Judged(pair.product, scored.score, Reason(basis, hurdle.obstacle, _telling_words(comparison)), hurdle.least)
+    return _Judged(
+        pair.product, scored.score, Reason(matched_by, hurdle.objection, _telling_words(comparison)), hurdle.least
+    )
 
 
 def _telling_words(comparison: Comparison) -> str:

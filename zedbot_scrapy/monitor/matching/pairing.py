@@ -13,7 +13,7 @@ from zedbot_scrapy.monitor.matching.index import Rarity
 from zedbot_scrapy.monitor.matching.learning import Example
 from zedbot_scrapy.monitor.matching.names import ParsedName
 from zedbot_scrapy.monitor.matching.search import MOST_NAMES, NAMES_AT_ONCE, Neighbour, ProductName, ProductSearch
-from zedbot_scrapy.values.match_reasons import Basis
+from zedbot_scrapy.values.match_reasons import MatchedBy
 
 _SAMPLE = 5_000
 """Word frequencies, other names and examples are taken from at most so many offers. More would only add time."""
@@ -43,7 +43,7 @@ class PairedOffer(NamedTuple):
 
     name: ParsedName
     pairs: list[Pair]
-    same_code: Basis | None
+    same_code: MatchedBy | None
     """The kind of code by which they were found, if they were not found by their names."""
 
 
@@ -86,7 +86,7 @@ class Pairing:
                     neighbours = [each for each in neighbours if not rules.is_hopeless(each, name)]
                 neighbours = [each for each in neighbours if self._may_be(each.product, name.article)]
             pairs = [Pair(each.product, each.name, self._compare(each, name)) for each in neighbours]
-            yield PairedOffer(name, pairs, same.basis if same else None)
+            yield PairedOffer(name, pairs, same.matched_by if same else None)
 
     def examples(self) -> Iterator[Example]:
         for name, neighbours in self._with_neighbours(self._answered):
@@ -109,7 +109,7 @@ class Pairing:
         for same in self._codes.same_code(offer):
             possible = [number for number in same.numbers if not self._is_rejected(number, offer)]
             if possible and len(same.numbers) <= _MOST_WITH_ONE_CODE:
-                return SameCode(same.basis, possible)
+                return SameCode(same.matched_by, possible)
         return None
 
     def _is_rejected(self, product: int, offer: Article) -> bool:
@@ -125,7 +125,7 @@ class Pairing:
         if confirmed:
             return confirmed
         same = self._same_code(offer)
-        if same and same.basis is Basis.BARCODE and len(same.numbers) == 1:
+        if same and same.matched_by is MatchedBy.BARCODE and len(same.numbers) == 1:
             return same.numbers
         return []
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zedbot_scrapy.monitor.matching.features import Comparison, have_like_prices, have_other_colours
 from zedbot_scrapy.monitor.matching.names import ParsedName, listed
 from zedbot_scrapy.monitor.matching.search import Neighbour
-from zedbot_scrapy.values.match_reasons import Obstacle
+from zedbot_scrapy.values.match_reasons import Objection
 from zedbot_scrapy.values.quantities import PACK_DIMENSIONS, agree, has_several_packs
 
 # The confidence that makes a pair sure, by its kind. The model underrates a whole model number and overrates words.
@@ -35,7 +35,7 @@ class Hurdle(NamedTuple):
     """The confidence that a pair needs to be sure, and what it waits for if it has less."""
 
     least: float
-    obstacle: Obstacle
+    objection: Objection
 
 
 def is_same_name(product: ParsedName, offer: ParsedName, comparison: Comparison) -> bool:
@@ -68,41 +68,41 @@ def is_hopeless(neighbour: Neighbour, offer: ParsedName) -> bool:
     return False
 
 
-def veto(product: ParsedName, offer: ParsedName, comparison: Comparison) -> Obstacle | None:
+def veto(product: ParsedName, offer: ParsedName, comparison: Comparison) -> Objection | None:
     """Say why the two cannot be the same product."""
     features = comparison.features
     if features.other_pack or (features.other_measure and not comparison.code):
-        return Obstacle.OTHER_SIZE
+        return Objection.OTHER_SIZE
     if _is_multiple(product, offer) or _is_multiple(offer, product):
-        return Obstacle.OTHER_PACK
+        return Objection.OTHER_PACK
     if _have_near_prices(product, offer, comparison):
         return None
     if _is_accessory(product, comparison.only_mine, offer) or _is_accessory(offer, comparison.only_theirs, product):
-        return Obstacle.ACCESSORY
+        return Objection.ACCESSORY
     return None
 
 
-def doubt(product: ParsedName, offer: ParsedName, comparison: Comparison) -> Obstacle | None:
+def doubt(product: ParsedName, offer: ParsedName, comparison: Comparison) -> Objection | None:
     """Say why a person should look, even where the codes agree."""
     if comparison.features.other_described_pack:
-        return Obstacle.DESCRIBED_SIZE
+        return Objection.DESCRIBED_SIZE
     if _has_unshared_count(product, offer) or _has_unshared_count(offer, product):
-        return Obstacle.MULTIPACK
+        return Objection.MULTIPACK
     if not listed("second_hand").isdisjoint(comparison.unshared):
-        return Obstacle.NOT_NEW
+        return Objection.NOT_NEW
     if comparison.features.price_distance > _FAR_PRICES:
-        return Obstacle.FAR_PRICES
+        return Objection.FAR_PRICES
     return None
 
 
-def doubt_without_code(offer: ParsedName, comparison: Comparison, *, has_namesake: bool) -> Obstacle | None:
+def doubt_without_code(offer: ParsedName, comparison: Comparison, *, has_namesake: bool) -> Objection | None:
     """Say why a person should look at a pair that only its names link."""
     if has_namesake and not comparison.code:
-        return Obstacle.NAMESAKES
+        return Objection.NAMESAKES
     if offer.article.options and has_several_packs(offer.article.options, offer.stated):
-        return Obstacle.ONE_PRICE
+        return Objection.ONE_PRICE
     if comparison.features.other_colour:
-        return Obstacle.OTHER_COLOUR
+        return Objection.OTHER_COLOUR
     return None
 
 
@@ -117,29 +117,29 @@ def hurdle(product: ParsedName, offer: ParsedName, comparison: Comparison, *, is
     if variant:
         return Hurdle(_SURE_DESPITE_DIFFERENCES if has_code else NEVER, variant)
     if features.other_measure:
-        return Hurdle(_SURE_DESPITE_DIFFERENCES, Obstacle.OTHER_MEASURE)
+        return Hurdle(_SURE_DESPITE_DIFFERENCES, Objection.OTHER_MEASURE)
     words = _difference_in_words(comparison)
     if has_code and features.exact_code:
         return Hurdle(_SURE_WITH_CODE if features.exact_code > _TELLING_CODE else _SURE_WITH_SHORT_CODE, words)
     if features.one_edition:
-        return Hurdle(NEVER, Obstacle.OTHER_EDITION)
+        return Hurdle(NEVER, Objection.OTHER_EDITION)
     if features.each_says_more and not has_code:
         return Hurdle(_SURE_DESPITE_DIFFERENCES, words)
     return Hurdle(_SURE_DESPITE_WORDS if features.one_says_more else SURE, words)
 
 
-def _sign_of_variant(product: ParsedName, offer: ParsedName, comparison: Comparison) -> Obstacle | None:
+def _sign_of_variant(product: ParsedName, offer: ParsedName, comparison: Comparison) -> Objection | None:
     features = comparison.features
     if features.other_brand:
-        return Obstacle.OTHER_BRAND
+        return Objection.OTHER_BRAND
     if features.one_edition and _names_other_edition(comparison):
-        return Obstacle.OTHER_EDITION
+        return Objection.OTHER_EDITION
     if features.other_code_digits or any(map(_is_suffix, comparison.after_code)):
-        return Obstacle.OTHER_MODEL
+        return Objection.OTHER_MODEL
     accessories = _accessory_words(product) | _accessory_words(offer)
     if not accessories.isdisjoint(comparison.unshared):
         is_priced_alike = bool(features.exact_code) and _have_near_prices(product, offer, comparison)
-        return None if is_priced_alike else Obstacle.ACCESSORY_WORD
+        return None if is_priced_alike else Objection.ACCESSORY_WORD
     return None
 
 
@@ -169,12 +169,12 @@ def _accessory_words(name: ParsedName) -> frozenset[str]:
     return words.difference(*(phrase.split() for phrase in listed("no_accessory") if phrase in text))
 
 
-def _difference_in_words(comparison: Comparison) -> Obstacle:
+def _difference_in_words(comparison: Comparison) -> Objection:
     if comparison.only_mine and comparison.only_theirs:
-        return Obstacle.EACH_SAYS_MORE
+        return Objection.EACH_SAYS_MORE
     if comparison.only_mine:
-        return Obstacle.MINE_SAYS_MORE
-    return Obstacle.THEIRS_SAYS_MORE if comparison.only_theirs else Obstacle.LITTLE_EVIDENCE
+        return Objection.MINE_SAYS_MORE
+    return Objection.THEIRS_SAYS_MORE if comparison.only_theirs else Objection.LITTLE_EVIDENCE
 
 
 def _is_multiple(name: ParsedName, other: ParsedName) -> bool:

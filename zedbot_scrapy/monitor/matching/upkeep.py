@@ -22,9 +22,9 @@ from zedbot_scrapy.store.matches import (
 )
 from zedbot_scrapy.store.monitor_settings import changing
 from zedbot_scrapy.store.offers import StoredOffer, stored_offers
-from zedbot_scrapy.values.match_reasons import Basis, Obstacle, Reason
+from zedbot_scrapy.values.match_reasons import MatchedBy, Objection, Reason
 
-_INHERITED = Reason(Basis.USER, Obstacle.VARIANTS_CHANGED)
+_INHERITED = Reason(MatchedBy.USER, Objection.VARIANTS_CHANGED)
 
 
 class OpenQuestion(NamedTuple):
@@ -91,12 +91,12 @@ def _successors(decided: Collection[OfferKey], listed: Collection[OfferKey]) -> 
     }
 
 
-def _lapse(decision: Decision, product: Article, offers: Sequence[StoredOffer]) -> Obstacle | None:
+def _lapse(decision: Decision, product: Article, offers: Sequence[StoredOffer]) -> Objection | None:
     """A page that has gained variants may show the codes of any one of them, so each of these may be the offer."""
     if not is_same_thing(decision.product, description_of(product)):
-        return Obstacle.PRODUCT_CHANGED
+        return Objection.PRODUCT_CHANGED
     if not any(is_same_thing(decision.offer, offer.description) for offer in offers):
-        return Obstacle.OFFER_CHANGED
+        return Objection.OFFER_CHANGED
     return None
 
 

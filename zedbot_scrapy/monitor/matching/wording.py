@@ -7,48 +7,48 @@ from typing import NamedTuple
 from zedbot_scrapy.monitor.articles import Article
 from zedbot_scrapy.monitor.matching.features import compare, split_dimensions, unshared_words
 from zedbot_scrapy.monitor.matching.names import ParsedName, words_of
-from zedbot_scrapy.values.match_reasons import Basis, Obstacle, Reason
+from zedbot_scrapy.values.match_reasons import MatchedBy, Objection, Reason
 from zedbot_scrapy.vocabulary.folding import fold
 
 _MOST_WORDS = 5
 
-_BASES = {
-    Basis.BARCODE: "same barcode",
-    Basis.PART_NUMBER: "same brand and part number",
-    Basis.BARCODE_IN_SKU: "same barcode, in their SKU",
-    Basis.PART_NUMBER_AS_SKU: "same brand and part number, as their SKU",
-    Basis.MODEL_NUMBER: "same model number",
-    Basis.SAME_NAME: "same name",
-    Basis.WORDS: "a like name",
-    Basis.USER: "linked by you",
+_MATCHED_BY = {
+    MatchedBy.BARCODE: "same barcode",
+    MatchedBy.PART_NUMBER: "same brand and part number",
+    MatchedBy.BARCODE_IN_SKU: "same barcode, in their SKU",
+    MatchedBy.PART_NUMBER_AS_SKU: "same brand and part number, as their SKU",
+    MatchedBy.MODEL_NUMBER: "same model number",
+    MatchedBy.SAME_NAME: "same name",
+    MatchedBy.WORDS: "a like name",
+    MatchedBy.USER: "linked by you",
 }
-_OBSTACLES = {
-    Obstacle.OTHER_SIZE: "another size",
-    Obstacle.OTHER_PACK: "another pack",
-    Obstacle.ACCESSORY: "one is an accessory",
-    Obstacle.DESCRIBED_SIZE: "the descriptions give another size",
-    Obstacle.MULTIPACK: "only one is a multipack",
-    Obstacle.NOT_NEW: "one is not new",
-    Obstacle.FAR_PRICES: "the prices are far apart",
-    Obstacle.NAMESAKES: "the shop has several offers of this name",
-    Obstacle.ONE_PRICE: "the page has one price for several sizes",
-    Obstacle.SHARED_CODE: "several of my products have it",
-    Obstacle.OTHER_BRAND: "another brand",
-    Obstacle.OFFER_CHANGED: "the offer has become another product since the decision",
-    Obstacle.PRODUCT_CHANGED: "my product has become another since the decision",
-    Obstacle.VARIANTS_CHANGED: "the page was confirmed before its variants changed",
-    Obstacle.TAKEN: "the offer is confirmed for another of my products",
+_OBJECTIONS = {
+    Objection.OTHER_SIZE: "another size",
+    Objection.OTHER_PACK: "another pack",
+    Objection.ACCESSORY: "one is an accessory",
+    Objection.DESCRIBED_SIZE: "the descriptions give another size",
+    Objection.MULTIPACK: "only one is a multipack",
+    Objection.NOT_NEW: "one is not new",
+    Objection.FAR_PRICES: "the prices are far apart",
+    Objection.NAMESAKES: "the shop has several offers of this name",
+    Objection.ONE_PRICE: "the page has one price for several sizes",
+    Objection.SHARED_CODE: "several of my products have it",
+    Objection.OTHER_BRAND: "another brand",
+    Objection.OFFER_CHANGED: "the offer has become another product since the decision",
+    Objection.PRODUCT_CHANGED: "my product has become another since the decision",
+    Objection.VARIANTS_CHANGED: "the page was confirmed before its variants changed",
+    Objection.TAKEN: "the offer is confirmed for another of my products",
 }
-_EVIDENT_OBSTACLES = {
-    Obstacle.OTHER_COLOUR: "another colour",
-    Obstacle.OTHER_EDITION: "one names an edition",
-    Obstacle.OTHER_MODEL: "other model numbers",
-    Obstacle.OTHER_MEASURE: "another measure",
-    Obstacle.ACCESSORY_WORD: "one names an accessory",
-    Obstacle.EACH_SAYS_MORE: "each has words of its own",
-    Obstacle.MINE_SAYS_MORE: "mine has more words",
-    Obstacle.THEIRS_SAYS_MORE: "theirs has more words",
-    Obstacle.LITTLE_EVIDENCE: "the same words, but few, or as near to something else",
+_EVIDENT_OBJECTIONS = {
+    Objection.OTHER_COLOUR: "another colour",
+    Objection.OTHER_EDITION: "one names an edition",
+    Objection.OTHER_MODEL: "other model numbers",
+    Objection.OTHER_MEASURE: "another measure",
+    Objection.ACCESSORY_WORD: "one names an accessory",
+    Objection.EACH_SAYS_MORE: "each has words of its own",
+    Objection.MINE_SAYS_MORE: "mine has more words",
+    Objection.THEIRS_SAYS_MORE: "theirs has more words",
+    Objection.LITTLE_EVIDENCE: "the same words, but few, or as near to something else",
 }
 """A pair's own differences say these better."""
 
@@ -62,20 +62,20 @@ class DifferingWords(NamedTuple):
 
 def explain_pair(product: Article, offer: Article, reason: Reason) -> str:
     """Say what the match rests on, and how the two differ."""
-    is_by_name = reason.basis in (Basis.MODEL_NUMBER, Basis.WORDS)
-    parts = [] if is_by_name else [_BASES[reason.basis]]
-    if reason.obstacle in _OBSTACLES:
-        parts.append(_OBSTACLES[reason.obstacle])
-    if is_by_name or reason.obstacle:
+    is_by_name = reason.matched_by in (MatchedBy.MODEL_NUMBER, MatchedBy.WORDS)
+    parts = [] if is_by_name else [_MATCHED_BY[reason.matched_by]]
+    if reason.objection in _OBJECTIONS:
+        parts.append(_OBJECTIONS[reason.objection])
+    if is_by_name or reason.objection:
         parts += _differences(ParsedName(product), ParsedName(offer))
     return "; ".join(parts)
 
 
 def explain_group(reason: Reason) -> str:
     """Say what all the pairs with this reason have in common."""
-    parts = [_BASES[reason.basis]]
-    if reason.obstacle:
-        parts.append(_OBSTACLES.get(reason.obstacle) or _EVIDENT_OBSTACLES[reason.obstacle])
+    parts = [_MATCHED_BY[reason.matched_by]]
+    if reason.objection:
+        parts.append(_OBJECTIONS.get(reason.objection) or _EVIDENT_OBJECTIONS[reason.objection])
     text = "; ".join(parts)
     return f'{text}: "{reason.words}"' if reason.words else text
 
