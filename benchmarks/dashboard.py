@@ -14,7 +14,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from statistics import median
 from threading import Thread
@@ -25,7 +25,7 @@ from sqlalchemy import insert, text, update
 
 from zedbot_scrapy.configuration import Configuration
 from zedbot_scrapy.demo.competition import my_catalogue
-from zedbot_scrapy.demo.products import make_product
+from zedbot_scrapy.demo.products import Product, make_product
 from zedbot_scrapy.monitor.catalogue.loading import load_products
 from zedbot_scrapy.monitor.catalogue.products import CatalogueSource
 from zedbot_scrapy.monitor.standings import update_standings
@@ -44,13 +44,19 @@ from zedbot_scrapy.store.tables.matching import matched_offers, matches
 from zedbot_scrapy.store.tables.shop_products import changes, products
 from zedbot_scrapy.values.offer import Offer
 
-SHOPS, NIGHTS, REPEATS = 10, 30, 5
+SHOPS = 10
+NIGHTS = 30
+REPEATS = 5
 SELLERS = 2
 """Of each of the goods, which are half of the user's."""
 ONE_UNSURE_IN = 20
 REVIEWED_AT_ONCE = 5
-PARENT, OWN_TIME, ENDED_CHILDRENS_TIME = 1, slice(11, 13), slice(13, 15)
-"""Places in /proc/PID/stat, after the name."""
+# Places in /proc/PID/stat, after the name.
+PARENT = 1
+OWN_TIME = slice(11, 13)
+ENDED_CHILDRENS_TIME = slice(13, 15)
+
+Row = dict[str, Any]
 
 
 def goods_of(number: int, size: int) -> int:
@@ -58,36 +64,89 @@ def goods_of(number: int, size: int) -> int:
 
 
 def fill_shops(database: Database, size: int) -> None:
-    """Ten shops, crawled on thirty nights, in which each price changes twice."""
-    chance, each = random.Random(0), size // SHOPS
+    """Ten shops, crawled on thirty nights, in which each price changes twice.
+
+    The database numbers the rows, from 1 in an empty one, so that a real crawl can add to them.
+    """
+    chance = random.Random(0)
+    each = size // SHOPS
     nights = [now() - timedelta(days=NIGHTS - 1 - night, hours=3) for night in range(NIGHTS)]
-    profile = {"curve": [(n * each // 8, n * each // 10) for n in range(11)], "fill": {"name": 1, "price": 0.98}}
     history = []
     with database.write() as connection:
         for shop in range(SHOPS):
-            row = {"id": shop + 1, "name": f"shop-{shop}", "host": f"shop-{shop}.example", "products": each}
-            connection.execute(insert(shops), row)
-            run = {"shop_id": shop + 1, "fingerprint": "", "strategy": "focused", "start_urls": [], "wrapper": {}}
-            run |= {"wrapper_origin": "", "state": "finished", "verdict": "healthy", "profile": profile}
-            run |= {"records": each, "published": each, "fetches": each * 10 // 8}
-            connection.execute(insert(runs), [run | {"started_at": at, "ended_at": at} for at in nights])
+            connection.execute(
+                insert(shops), {"name": f"shop-{shop}", "host": f"shop-{shop}.example", "products": each}
+            )
+            connection.execute(insert(runs), [run_row(shop, each, at) for at in nights])
             rows = []
             for number in range(shop * each + 1, (shop + 1) * each + 1):
-                item, offer = make_product(goods_of(number, size)), {}
-                for night in (0, *sorted(chance.sample(range(1, NIGHTS), 2))):
-                    after = {"price": str(item.price + chance.randrange(-7, 20)), "currency": "EUR"}
-                    change = {"shop_id": shop + 1, "run_id": shop * NIGHTS + night + 1, "product_id": number}
-                    change |= {"at": nights[night], "kind": "price" if night else "new"}
-                    change["percent"] = float(Offer.from_json(after).percent_from(Offer.from_json(offer)) or 0) or None
-                    history.append(change | {"before": offer, "after": (offer := after)})
-                url = f"https://shop-{shop}.example{item.path}"
-                record = {"url": url, "name": item.name, "sku": item.sku, "brand": item.brand, **offer}
-                record |= {"availability": "InStock", "description": "Made to last. " * 70}
-                row = {"id": number, "shop_id": shop + 1, "key": str(number), "url": url, "page_url": url, **offer}
-                row |= {"name": item.name, "words": search_words([item.name, item.brand], [item.sku])}
-                rows.append(row | {"first_seen": nights[0], "last_seen": nights[-1], "offer": offer, "data": record})
+                item = make_product(goods_of(number, size))
+                its_changes = change_rows(chance, shop, number, item, nights)
+                history += its_changes
+                rows.append(product_row(shop, number, item, its_changes[-1]["after"], nights))
             connection.execute(insert(products), rows)
         connection.execute(insert(changes), sorted(history, key=lambda change: change["at"]))
+
+
+def run_row(shop: int, size: int, at: datetime) -> Row:
+    curve = [(step * size // 8, step * size // 10) for step in range(11)]
+    return {
+        "shop_id": shop + 1,
+        "fingerprint": "",
+        "strategy": "focused",
+        "start_urls": [],
+        "wrapper": {},
+        "wrapper_origin": "",
+        "state": "finished",
+        "verdict": "healthy",
+        "profile": {"curve": curve, "fill": {"name": 1, "price": 0.98}},
+        "records": size,
+        "published": size,
+        "fetches": size * 10 // 8,
+        "started_at": at,
+        "ended_at": at,
+    }
+
+
+def change_rows(chance: random.Random, shop: int, number: int, item: Product, nights: list[datetime]) -> list[Row]:
+    rows = []
+    before = {}
+    for night in [0, *sorted(chance.sample(range(1, NIGHTS), 2))]:
+        after = {"price": str(item.price + chance.randrange(-7, 20)), "currency": "EUR"}
+        percent = Offer.from_json(after).percent_from(Offer.from_json(before))
+        rows.append(
+            {
+                "shop_id": shop + 1,
+                "run_id": shop * NIGHTS + night + 1,
+                "product_id": number,
+                "at": nights[night],
+                "kind": "price" if night else "new",
+                "percent": float(percent) if percent else None,
+                "before": before,
+                "after": after,
+            }
+        )
+        before = after
+    return rows
+
+
+def product_row(shop: int, number: int, item: Product, offer: Row, nights: list[datetime]) -> Row:
+    url = f"https://shop-{shop}.example{item.path}"
+    record = {"url": url, "name": item.name, "sku": item.sku, "brand": item.brand, **offer}
+    record |= {"availability": "InStock", "description": "Made to last. " * 70}
+    return {
+        "shop_id": shop + 1,
+        "key": str(number),
+        "url": url,
+        "page_url": url,
+        "name": item.name,
+        "words": search_words([item.name, item.brand], [item.sku]),
+        "first_seen": nights[0],
+        "last_seen": nights[-1],
+        "offer": offer,
+        "data": record,
+        **offer,
+    }
 
 
 def fill_matches(database: Database, size: int) -> None:

@@ -41,7 +41,10 @@ def words(count: int) -> list[str]:
     ]
 
 
-BRANDS, SERIES, KINDS, PRAISE = words(400), words(6000), words(300), words(2000)
+BRANDS = words(400)
+SERIES = words(6000)
+KINDS = words(300)
+PRAISE = words(2000)
 
 
 def common(choices: list[str]) -> str:
@@ -51,7 +54,8 @@ def common(choices: list[str]) -> str:
 
 def family() -> list[list[str]]:
     """Four goods that differ in a model number, a size or a colour."""
-    start, prefix = [common(BRANDS), common(SERIES), common(KINDS)], common(SERIES)[:3].upper()
+    start = [common(BRANDS), common(SERIES), common(KINDS)]
+    prefix = common(SERIES)[:3].upper()
     if rng.random() < 0.5:
         return [[*start, f"{prefix}-{rng.randint(100, 9999)}", rng.choice(COLOURS)] for _ in range(4)]
     return [[*start, rng.choice(SERIES), size] for size in rng.sample(SIZES, 4)]
@@ -73,14 +77,20 @@ def article(number: int, parts: list[str], is_mine: bool) -> Article:
 def write_catalogue(path: Path, mine: Sequence[Article]) -> None:
     fields = ("id", "name", "brand", "gtin", "price", "description")
     with path.open("w", encoding="utf-8", newline="") as stream:
-        csv.writer(stream).writerows([fields, *([getattr(each, name) for name in fields] for each in mine)])
+        writer = csv.writer(stream)
+        writer.writerow(fields)
+        for each in mine:
+            writer.writerow([getattr(each, name) for name in fields])
 
 
 def store_night(database: Database, shop_id: int, offers: Sequence[Article]) -> None:
     """What a crawl would leave, without its cost."""
-    rows, at, host = [], now(), f"shop-{shop_id}.example"
+    at = now()
+    host = f"shop-{shop_id}.example"
+    rows = []
     for each in offers:
-        url, offer = f"https://{host}/p/{each.id}", {"price": str(each.price), "currency": "EUR"}
+        url = f"https://{host}/p/{each.id}"
+        offer = {"price": str(each.price), "currency": "EUR"}
         record = {"url": url, "name": each.name, "brand": each.brand, "description": each.description, **offer}
         row = {"shop_id": shop_id, "key": each.id, "url": url, "page_url": url, "name": each.name, "words": ""}
         row |= {"gtin": padded_gtin(each.gtin), "first_seen": at, "last_seen": at, "offer": offer, "data": record}
@@ -105,7 +115,8 @@ def main() -> None:
     parser.add_argument("--products", type=int, default=20_000)
     parser.add_argument("--offers", type=int, default=500_000)
     options = parser.parse_args()
-    (folder := options.folder.resolve()).mkdir()
+    folder = options.folder.resolve()
+    folder.mkdir()
     goods = [parts for _ in range(options.products * 3 // 4) for parts in family()]
     own = rng.sample(range(len(goods)), options.products)
     write_catalogue(folder / "mine.csv", [article(n, goods[n], True) for n in own])

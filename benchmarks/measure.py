@@ -22,17 +22,22 @@ class Cost:
 
 def run(folder: str | Path, program: str, *arguments: object, **environment: str) -> Cost:
     environment = os.environ | {"ZEDBOT_DATABASE": f"sqlite:///{folder}/state.db"} | environment
-    command, started, peak = [BIN / program, *map(str, arguments)], time.monotonic(), 0
+    command = [BIN / program, *map(str, arguments)]
+    started = time.monotonic()
+    peak = 0
     process = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
-    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+    while True:
+        ended, status, usage = os.wait4(process.pid, os.WNOHANG)
+        if ended:
+            break
         # The kernel's own peak would include this process's memory, from before the child's exec.
         resident = re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
         peak = max(peak, int(resident[1]) if resident else 0)
         time.sleep(0.01)
-    process.returncode = os.waitstatus_to_exitcode(ended[1])
+    process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         print(f"{program} {arguments[0]} exited with {process.returncode}", file=sys.stderr)
-    return Cost(ended[2].ru_utime + ended[2].ru_stime, time.monotonic() - started, peak / 1024)
+    return Cost(usage.ru_utime + usage.ru_stime, time.monotonic() - started, peak / 1024)
 
 
 def crawl(folder: str | Path, url: str, *arguments: object) -> Cost:
